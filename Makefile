@@ -1,0 +1,45 @@
+# `make` builds, `make test` and `make demo` also set the machine up; docs/development.md lists the rest.
+
+BUILD := build$(if $(SANITIZE),/sanitize)$(if $(COVERAGE),/coverage)
+LIBRARIES := libcurl libcjson libgit2 libpcre2-8 libarchive nettle
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(if $(CI),-Werror)
+
+CFLAGS ?= -O2 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
+ifdef SANITIZE
+CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+ifdef COVERAGE
+CFLAGS := -O0 -g --coverage -fprofile-update=atomic
+endif
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -DBUILD_FOLDER='"$(BUILD)"' $(WARNINGS)
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -pthread -lm
+
+# bench/cases holds the projects that are reviewed, and sandbox/guest is a program of its own.
+FOLDERS := $(wildcard util patch llm sandbox prompts agent bench cli)
+SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path 'bench/cases/*' -not -path 'sandbox/guest/*'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+
+all: $(if $(wildcard cli/main.c),$(BUILD)/assay) $(BUILD)/libassay.a
+
+$(BUILD)/assay: $(BUILD)/cli/main.o $(BUILD)/libassay.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-z,relro,--as-needed -o $@ $^ $(LDLIBS)
+
+$(BUILD)/libassay.a: $(filter-out %/cli/main.o,$(OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf build
+
+include $(sort $(shell find $(FOLDERS) tests -name rules.mk -not -path 'bench/cases/*'))
+-include $(shell find $(BUILD) -name '*.d' -not -path '*/venv/*' 2>/dev/null)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:

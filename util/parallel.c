@@ -1,0 +1,72 @@
+#include "util/parallel.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+pthread_mutex_t *mutex_lock(pthread_mutex_t *mutex)
+{
+	pthread_mutex_lock(mutex);
+	return mutex;
+}
+
+void mutex_unlock(pthread_mutex_t **mutex)
+{
+	pthread_mutex_unlock(*mutex);
+}
+
+static void *task_main(void *argument)
+{
+	struct task *task = argument;
+
+	task->work(task->context);
+	return NULL;
+}
+
+void task_start(struct task *task, void (*work)(void *context), void *context)
+{
+	*task = (struct task){.work = work, .context = context};
+	task->started = pthread_create(&task->thread, NULL, task_main, task) == 0;
+	if (!task->started)
+		work(context);
+}
+
+void task_wait(struct task *task)
+{
+	if (TAKE(task->started))
+		pthread_join(task->thread, NULL);
+}
+
+struct queue {
+	atomic_size_t next;
+	size_t count;
+	void (*work)(void *context, size_t index);
+	void *context;
+};
+
+static void drain(void *argument)
+{
+	struct queue *queue = argument;
+
+	for (size_t index; (index = queue->next++) < queue->count;)
+		queue->work(queue->context, index);
+}
+
+void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t index), void *context)
+{
+	struct queue queue = {.count = count, .work = work, .context = context};
+	size_t threads = MIN(count, jobs);
+	AUTO_FREE struct task *tasks = xalloc(threads, sizeof(*tasks));
+
+	for (size_t i = 1; i < threads; i++)
+		task_start(&tasks[i], drain, &queue);
+	drain(&queue);
+	for (size_t i = 1; i < threads; i++)
+		task_wait(&tasks[i]);
+}
+
+size_t processor_count(void)
+{
+	cpu_set_t set;
+
+	return sched_getaffinity(0, sizeof(set), &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
+}

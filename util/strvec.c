@@ -1,0 +1,73 @@
+#include "util/strvec.h"
+
+void strvec_release(struct strvec *list)
+{
+	EACH(item, list)
+		free(*item);
+	free(list->items);
+	*list = (struct strvec){0};
+}
+
+void strvec_adopt(struct strvec *list, char *owned)
+{
+	if (!list->items)
+		list->items = array_grow(NULL, 0, sizeof(char *));
+	list->items[list->len++] = owned;
+	list->items = array_grow(list->items, list->len, sizeof(char *));
+}
+
+void strvec_push(struct strvec *list, const char *text)
+{
+	strvec_adopt(list, xstrdup(text));
+}
+
+void strvec_pushf(struct strvec *list, const char *format, ...)
+{
+	struct buf text = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	buf_vprintf(&text, format, arguments);
+	va_end(arguments);
+	strvec_adopt(list, buf_take(&text));
+}
+
+void strvec_push_all(struct strvec *list, const char *const *strings)
+{
+	for (; strings && *strings; strings++)
+		strvec_push(list, *strings);
+}
+
+const char *const *strvec_strings(const struct strvec *list)
+{
+	static const char *const none[] = {NULL};
+
+	return list->items ? (const char *const *)list->items : none;
+}
+
+bool strvec_has(const struct strvec *list, const char *text)
+{
+	return name_index(strvec_strings(list), list->len, text) >= 0;
+}
+
+static int compare(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strvec_sort(struct strvec *list)
+{
+	if (list->len)
+		qsort(list->items, list->len, sizeof(char *), compare);
+}
+
+bool strvec_sorted_has(const struct strvec *list, const char *text)
+{
+	return list->len && bsearch(&text, list->items, list->len, sizeof(char *), compare);
+}
+
+void strvec_join(struct buf *out, const struct strvec *list, const char *separator)
+{
+	for (size_t i = 0; i < list->len; i++)
+		buf_printf(out, "%s%s", i ? separator : "", list->items[i]);
+}
