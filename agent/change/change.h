@@ -1,0 +1,42 @@
+/* agent/change/change.h: the difference between base and head, as the model is shown it. */
+#pragma once
+
+#include "agent/change/range.h"
+
+/* About how much diff one conversation is given, and how many conversations a review may have. */
+#define CHANGE_PART_BYTES (160 * KIB)
+#define CHANGE_PART_LIMIT 12
+
+enum treatment {
+	FILE_SHOWN,	 /* the model sees all that changed, be it only the name or the mode */
+	FILE_SUMMARISED, /* it is told in a line: a lock file, generated, binary, LFS, a submodule, skipped */
+	FILE_UNSEEN,	 /* source that could not be shown, which makes the review incomplete */
+};
+
+struct changed_file {
+	char *path;	/* at head; at base, if deleted */
+	char *old_path; /* if renamed */
+	char status;	/* 'A', 'D', 'M', 'R' or 'T' */
+	enum treatment treatment;
+	char *reason; /* why it is not shown, else NULL */
+	size_t added, removed;
+	size_t part;	 /* the conversation that it goes to */
+	struct buf text; /* its header, and its hunks with line numbers and enclosing functions */
+};
+
+struct change {
+	ARRAY(struct changed_file) files;
+	struct buf messages; /* of the commits, oldest first, capped */
+	size_t parts;	     /* 0 if there is nothing for a model to read */
+};
+
+#define AUTO_CHANGE AUTO(change_release) struct change
+
+void change_release(struct change *change);
+
+/* `skip` lists the user's globs. A change that needs too many parts is an ERROR_INPUT, found quickly. */
+int change_load(struct change *out, struct repo *repo, const struct range *range, const char *const *skip,
+		struct error *err);
+
+/* Appends the text of one part's files, then a line for each changed file that is not in it (capped). */
+void change_render(struct buf *out, const struct change *change, size_t part);

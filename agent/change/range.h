@@ -1,0 +1,26 @@
+/* agent/change/range.h: decides what is compared with what. */
+#pragma once
+
+#include "agent/change/repo.h"
+
+enum side {
+	SIDE_BASE,
+	SIDE_HEAD,
+};
+
+struct range_request {
+	const char *base; /* NULL: the default branch; for staged or worktree changes, HEAD */
+	const char *head; /* NULL: HEAD */
+	bool staged,
+		worktree;  /* head is a commit that assay makes, in its cache, of the index or the files */
+	bool from_nothing; /* base is the empty tree */
+};
+
+/* Indexed by side. The commit of an empty base is the empty tree's id. */
+struct range {
+	struct oid commit[2], tree[2];
+	char how[256]; /* how base was chosen: "merge base with origin/main" */
+};
+
+int range_resolve(struct range *out, struct repo *repo, const struct range_request *request,
+		  struct error *err);

@@ -1,0 +1,35 @@
+/* patch/patch.h: V4A and unified patches. Bytes in, bytes out; only patch/disk.h touches files. */
+#pragma once
+
+#include "util/edits.h"
+#include "util/error.h"
+
+#define PATCH_LIMIT (16 * MIB)
+
+/*
+ * Where a patch finds the files that it names. `read` leaves `*out` zeroed if nothing is at `path`, and
+ * fails for what is no regular file: a folder, a link, or a path that leads through a link or a file.
+ */
+struct patch_source {
+	int (*read)(void *context, const char *path, struct content *out, struct error *err);
+	void *context;
+};
+
+/*
+ * Works out what a V4A patch would do, changing nothing. Files that end up as they were are left out.
+ * A tag from util/redact.h stands for the secret that the patched file holds. A refusal is an ERROR_INPUT
+ * that names the file, the hunk and the nearest candidate, so that a model can mend its patch from it.
+ */
+int v4a_plan(struct edits *out, struct span patch, const struct patch_source *source, struct error *err);
+
+/* Appends a redacted V4A patch, checked by applying it. Fails for edits that V4A cannot express. */
+int v4a_emit(struct buf *out, const struct edits *edits, struct error *err);
+
+/* Appends a redacted unified diff for `git apply`, whose context stops short of any secret. */
+void unified_emit(struct buf *out, const struct edits *edits);
+
+/*
+ * Merges `other` into `merged`; both start from the same tree. Changes to different lines combine, even
+ * next to each other, and identical ones count once. False, with `merged` untouched, on a conflict.
+ */
+bool edits_merge(struct edits *merged, const struct edits *other);

@@ -1,0 +1,70 @@
+/* sandbox/sandbox.h: runs untrusted commands, each in a workspace of its own. */
+#pragma once
+
+#include "util/edits.h"
+#include "util/halt.h"
+#include "util/observer.h"
+
+/* Where every command finds the project, and its home. A layer covers both. */
+#define SANDBOX_REPO "/sandbox/repo"
+#define SANDBOX_HOME "/sandbox/home"
+
+enum sandbox_kind {
+	SANDBOX_MICROVM,
+	SANDBOX_BWRAP,
+};
+
+/* Everything is borrowed, and must outlive the sandbox. Lists end in NULL, and NULL is an empty list. */
+struct sandbox_options {
+	enum sandbox_kind kind;
+	const char *store; /* holds the folders that jobs name: more may appear, but none may change */
+	const char *const
+		*mounts;   /* host folders and files, shown read-only at their own paths, beside /usr */
+	const char *layer; /* the path of an entry from layer_obtain, or NULL */
+	const struct halt *halt;
+	const struct observer *observer;
+};
+
+struct sandbox_job {
+	const char *command;	    /* for `bash -c`, in SANDBOX_REPO, with no input */
+	const char *const *env;	    /* NAME=value, over a default PATH, HOME, LANG and NO_COLOR */
+	const char *const *folders; /* names in the store, laid over each other as the project, top first */
+	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */
+	const char *const *watched; /* paths in the project that the command should leave alone */
+	int scratch;	     /* 0: a fresh workspace. Jobs that share another number share their files */
+	double timeout;	     /* seconds, as given: the caller allows for sandbox_slowness */
+	size_t output_limit; /* beyond it the middle is left out; 0: 1 MiB */
+};
+
+struct sandbox_result {
+	int status; /* 128 plus the number of a fatal signal */
+	bool timed_out;
+	char *touched;	   /* the first watched path that was written to, even if restored, or NULL */
+	struct buf output; /* stdout and stderr as they came: untrusted bytes */
+	double seconds;
+};
+
+#define AUTO_SANDBOX_RESULT AUTO(sandbox_result_release) struct sandbox_result
+#define AUTO_SANDBOX AUTO(sandbox_release) struct sandbox
+
+void sandbox_result_release(struct sandbox_result *result);
+
+/* Cheap, and starts nothing: whether the programs that this kind needs are there, and how to get them. */
+int sandbox_check(enum sandbox_kind kind, struct error *err);
+
+struct sandbox;
+
+/* Returns once the guest answers. The sandbox may outlive the calling thread, but never the process. */
+int sandbox_start(struct sandbox **out, const struct sandbox_options *options, struct error *err);
+void sandbox_release(struct sandbox **sandbox);
+
+/*
+ * Runs one job; several threads may at once, and wait their turn if the guest is full. Whatever the command
+ * does is a result. Failing means that nothing was learnt: ERROR_INPUT if the edits could not be made,
+ * ERROR_HALTED, or ERROR_FATAL once the sandbox is lost.
+ */
+int sandbox_run(struct sandbox *sandbox, const struct sandbox_job *job, struct sandbox_result *out,
+		struct error *err);
+
+/* What to multiply a native time limit by: 1, or more under emulation. */
+double sandbox_slowness(const struct sandbox *sandbox);
