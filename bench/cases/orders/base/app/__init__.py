@@ -1,0 +1,1 @@
+"""Order history and payments."""

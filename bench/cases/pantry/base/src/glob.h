@@ -1,0 +1,5 @@
+#pragma once
+
+#include <stdbool.h>
+
+bool glob_match(const char *pattern, const char *text);

@@ -1,0 +1,1 @@
+"""Shared expenses for a group of people."""

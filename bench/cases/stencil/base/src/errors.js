@@ -1,0 +1,7 @@
+'use strict';
+
+class TemplateError extends Error {
+  name = 'TemplateError';
+}
+
+module.exports = { TemplateError };
