@@ -1,0 +1,35 @@
+/* llm/probe.h: what can be learnt about a model and its endpoint without spending. */
+#pragma once
+
+#include "llm/llm.h"
+#include "llm/model.h"
+
+enum probe_answer {
+	PROBE_UNKNOWN,
+	PROBE_YES,
+	PROBE_NO
+};
+
+struct probe {
+	char *url; /* the base URL, as it is used */
+	const char *dialect, *key_variable;
+	bool has_key;
+	enum probe_answer key_accepted; /* unknown where nothing that is free needs the key */
+	double credit_left;		/* dollars under the key's limit; NAN if there is none, or unknown */
+	enum probe_answer model_listed; /* unknown if the server lists no models */
+	struct model model;		/* `priced` says whether `prices` holds anything */
+};
+
+#define AUTO_PROBE AUTO(probe_release) struct probe
+
+void probe_release(struct probe *probe);
+
+/*
+ * Fails, with the cause and the remedy, if a review would: for bad options, a missing or rejected key, a
+ * server out of reach, or a model that OpenRouter or OpenAI does not list. `out` holds what was learnt even
+ * then; its strings may be NULL.
+ */
+int llm_probe(struct probe *out, const struct llm_options *options, struct error *err);
+
+/* The built-in list prices of a model, for prices_apply. False if there are none. Sends nothing. */
+bool llm_list_prices(struct prices *out, const char *model);
