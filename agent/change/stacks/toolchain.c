@@ -1,0 +1,281 @@
+#include "agent/change/stacks/toolchain.h"
+
+#include "agent/change/stacks/host.h"
+#include "util/cache.h"
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/path.h"
+#include "util/process.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define VERSION_SECONDS 20
+#define PYENV "${PYENV_ROOT:-~/.pyenv}"
+#define RUSTUP "${RUSTUP_HOME:-~/.rustup}"
+#define MANAGED(asdf, mise)                                                                                  \
+	"${ASDF_DATA_DIR:-~/.asdf}/installs/" asdf "/", "~/.local/share/mise/installs/" mise "/"
+
+static const struct tool_kind {
+	const char *name, *program;
+	const char *ask;	     /* the argument that prints its version, if not --version */
+	const char *home;	     /* a variable that names its folder */
+	const char *variable;	     /* one that chooses its version */
+	const char *plugin;	     /* its name in .tool-versions */
+	const char *const *pins;     /* files in which a project chooses its version */
+	const char *choice;	     /* the file in which the user does */
+	const char *const *installs; /* where version managers keep it: a version completes each path */
+	const char *settings;	     /* a glob for the parts of it that distributions move to /etc */
+	bool alone;		     /* it is a single file */
+} kinds[TOOL_COUNT] = {
+	[TOOL_PYTHON] = {"Python", "python3", .variable = "PYENV_VERSION", .plugin = "python",
+			 .pins = STRINGS(".python-version"), .choice = PYENV "/version",
+			 .installs = STRINGS(PYENV "/versions/", MANAGED("python", "python"),
+					     "~/.local/share/uv/python/cpython-")},
+	[TOOL_UV] = {"uv", "uv", .alone = true},
+	[TOOL_NODE] = {"Node", "node", .variable = "NODENV_VERSION", .plugin = "nodejs",
+		       .pins = STRINGS(".nvmrc", ".node-version"), .choice = "~/.nodenv/version",
+		       .installs = STRINGS("${NVM_DIR:-~/.nvm}/versions/node/v", "~/.nodenv/versions/",
+					   "~/.volta/tools/image/node/", MANAGED("nodejs", "node"))},
+	[TOOL_GO] = {"Go", "go", .ask = "version", .plugin = "golang", .choice = "~/.goenv/version",
+		     .installs = STRINGS("~/.goenv/versions/", MANAGED("golang", "go"))},
+	[TOOL_RUST] = {"Rust", "cargo", .variable = "RUSTUP_TOOLCHAIN", .plugin = "rust",
+		       .pins = STRINGS("rust-toolchain.toml", "rust-toolchain"),
+		       .choice = RUSTUP "/settings.toml", .installs = STRINGS(RUSTUP "/toolchains/")},
+	[TOOL_JAVA] = {"Java", "javac", .ask = "-version", .home = "JAVA_HOME", .plugin = "java",
+		       .installs = STRINGS(MANAGED("java", "java")), .settings = "/etc/java*"},
+	[TOOL_MAVEN] = {"Maven", "mvn", .plugin = "maven", .installs = STRINGS(MANAGED("maven", "maven")),
+			.settings = "/etc/maven"},
+	[TOOL_CC] = {"cc", "cc"},
+	[TOOL_CMAKE] = {"CMake", "cmake"},
+	[TOOL_MAKE] = {"Make", "make"},
+};
+
+/* The version in a file that holds just that, or in rustup's TOML. It can never spell a path. */
+static char *version_in(struct span text)
+{
+	return first_match(text, "^(?:channel|default_toolchain) *= *[\"'](\\w[\\w.-]*)|^v?(\\w[\\w.-]*) *$");
+}
+
+static char *version_listed(const struct tool_kind *kind, struct span tool_versions)
+{
+	AUTO_FREE char *pattern = kind->plugin ? xformat("^%s +(\\w[\\w.-]*)", kind->plugin) : NULL;
+
+	return pattern ? first_match(tool_versions, pattern) : NULL;
+}
+
+static char *version_pinned(const struct tool_kind *kind, struct survey *survey)
+{
+	char *version = kind->variable ? version_in(span_of(getenv(kind->variable))) : NULL;
+
+	for (const char *const *pin = kind->pins; !version && pin && *pin; pin++)
+		version = version_in(survey_read(survey, *pin));
+	return version ? version : version_listed(kind, survey_read(survey, ".tool-versions"));
+}
+
+static char *version_chosen(const struct tool_kind *kind)
+{
+	AUTO_BUF listed = {0};
+	AUTO_BUF choice = {0};
+
+	host_read(&listed, "~/.tool-versions");
+	if (kind->choice)
+		host_read(&choice, kind->choice);
+	char *version = version_in(buf_span(&choice));
+
+	return version ? version : version_listed(kind, buf_span(&listed));
+}
+
+static void expand(struct strvec *out, const char *pattern)
+{
+	glob_t found = {0};
+
+	if (glob(pattern, GLOB_BRACE, NULL, &found) == 0)
+		strvec_push_all(out, (const char *const *)found.gl_pathv);
+	globfree(&found);
+}
+
+/* The newest installation of `version`, which may be partial ("3.12"), or NULL for any. */
+static char *find_installed(const struct tool_kind *kind, const char *version)
+{
+	for (const char *const *install = kind->installs; install && *install; install++) {
+		AUTO_FREE char *start = host_path(*install);
+		AUTO_STRVEC found = {0};
+		const char *newest = NULL;
+
+		if (!start)
+			continue;
+		AUTO_FREE char *pattern =
+			xformat("%s%s{,[.-]*}/{,go/}bin/%s", start, version ? version : "*", kind->program);
+
+		expand(&found, pattern);
+		EACH(path, &found)
+			if (!newest || strverscmp(*path, newest) > 0)
+				newest = *path;
+		if (newest)
+			return realpath(newest, NULL);
+	}
+	return NULL;
+}
+
+static bool is_shim(const char *folder, enum tool tool)
+{
+	AUTO_FREE char *rustup = xformat("%s/rustup", folder);
+
+	return ends_with(folder, "/shims") || ends_with(folder, "/.volta/bin") ||
+	       (tool == TOOL_RUST && file_exists(rustup));
+}
+
+static char *find_in(const char *folder, enum tool tool)
+{
+	const struct tool_kind *kind = &kinds[tool];
+	AUTO_FREE char *path = xformat("%s/%s", folder, kind->program);
+
+	if (folder[0] != '/' || access(path, X_OK) != 0)
+		return NULL;
+	if (is_shim(folder, tool)) {
+		AUTO_FREE char *version = version_chosen(kind);
+
+		return find_installed(kind, version);
+	}
+	if (streq(folder, "/snap/bin"))
+		replace(&path, xformat("/snap/%s/current/bin/%s", kind->program, kind->program));
+	return realpath(path, NULL);
+}
+
+static char *prefix_of(const char *program)
+{
+	struct span folder = path_folder(program);
+
+	return span_ends(folder, "/bin") ? span_dup(span_head(folder, folder.len - strlen("/bin"))) : NULL;
+}
+
+/* Takes `owned` as the tool's program, if the guest may see it. */
+static bool adopt(struct toolchains *toolchains, enum tool tool, char *owned, const struct repo *repo)
+{
+	AUTO_FREE char *program = owned;
+
+	if (!program)
+		return false;
+	/* Homebrew's and Nix's packages load libraries from their neighbours. */
+	AUTO_FREE char *store = first_match(span_of(program), "^/nix/store(?=/)|^.*(?=/Cellar/)");
+	AUTO_FREE char *prefix = store ? TAKE(store) : prefix_of(program);
+	AUTO_FREE char *folder = span_dup(path_folder(program));
+	AUTO_STRVEC settings = {0};
+
+	if ((kinds[tool].alone || !prefix || !host_show(&toolchains->mounts, prefix, repo)) &&
+	    !host_show(&toolchains->mounts, program, repo))
+		return false;
+	if (kinds[tool].settings && starts_with(program, "/usr/"))
+		expand(&settings, kinds[tool].settings);
+	EACH(path, &settings)
+		host_show(&toolchains->mounts, *path, repo);
+	if (!streq(folder, "/usr/bin") && !streq(folder, "/usr/local/bin") &&
+	    !strvec_has(&toolchains->path, folder))
+		strvec_push(&toolchains->path, folder);
+	toolchains->programs[tool] = TAKE(program);
+	return true;
+}
+
+static void find_tool(struct toolchains *toolchains, enum tool tool, struct survey *survey)
+{
+	const struct tool_kind *kind = &kinds[tool];
+	const char *home = kind->home ? getenv(kind->home) : NULL;
+	AUTO_FREE char *pinned = version_pinned(kind, survey);
+	AUTO_BUF search = {0};
+
+	if (pinned && adopt(toolchains, tool, find_installed(kind, pinned), survey->repo))
+		return;
+	if (home)
+		buf_printf(&search, "%s/bin:", home);
+	buf_add(&search, span_of(getenv("PATH")));
+	for (struct span rest = buf_span(&search), entry; span_next(&rest, ':', &entry);) {
+		AUTO_FREE char *folder = span_dup(entry);
+
+		if (adopt(toolchains, tool, find_in(folder, tool), survey->repo))
+			return;
+	}
+	/* A hook that an editor starts often lacks the PATH that a shell's profile would have set. */
+	AUTO_FREE char *chosen = version_chosen(kind);
+
+	adopt(toolchains, tool, find_installed(kind, chosen), survey->repo);
+}
+
+void toolchains_find(struct toolchains *out, struct survey *survey)
+{
+	for (enum tool tool = 0; tool < TOOL_COUNT; tool++)
+		find_tool(out, tool, survey);
+}
+
+void toolchains_release(struct toolchains *toolchains)
+{
+	for (enum tool tool = 0; tool < TOOL_COUNT; tool++)
+		free(TAKE(toolchains->programs[tool]));
+	strvec_release(&toolchains->mounts);
+	strvec_release(&toolchains->path);
+}
+
+char *toolchains_prefix(const struct toolchains *toolchains, enum tool tool)
+{
+	return toolchains->programs[tool] ? prefix_of(toolchains->programs[tool]) : NULL;
+}
+
+/* Asked at the root folder and with a bare environment, so that no project's files have a say. */
+static int ask_version(void *argv, const char *draft, struct error *err)
+{
+	AUTO_FREE char *search = xformat("PATH=%.*s", SPAN_ARGS(span_of(getenv("PATH"))));
+	AUTO_FREE char *path = xformat("%s/version", draft);
+	AUTO_PROCESS_RESULT result = {0};
+	struct halt halt = {.deadline = clock_seconds() + VERSION_SECONDS};
+	struct process process = {argv, STRINGS(search, "GOTOOLCHAIN=local"), "/", .halt = &halt};
+
+	if (process_run(&result, &process, err) < 0)
+		return -1;
+	return file_write(path, buf_span(result.out.len ? &result.out : &result.errors), 0644, err);
+}
+
+static char *version_of(const char *program, const struct tool_kind *kind)
+{
+	const char *argv[] = {program, kind->ask ? kind->ask : "--version", NULL};
+	struct stat status = {0};
+	struct error ignored;
+
+	stat(program, &status);
+	AUTO_FREE char *identity =
+		xformat("%s %lld %lld", program, (long long)status.st_mtime, (long long)status.st_size);
+	AUTO_FREE char *path = cache_path("versions/%s/%s", kind->program, digest_of(span_of(identity)).hex);
+	AUTO_FREE char *file = xformat("%s/version", path);
+	AUTO_CACHE_ENTRY entry = {0};
+	AUTO_BUF answer = {0};
+
+	if (cache_obtain(&entry, path, ask_version, argv, NULL, &ignored) == 0)
+		file_read(&answer, file, MIB, &ignored);
+	return first_match(buf_span(&answer), "\\d+(?:\\.\\d+)+|(?<=javac )\\d+");
+}
+
+char *toolchains_versions(const struct toolchains *toolchains, unsigned tools)
+{
+	AUTO_BUF versions = {0};
+
+	for (enum tool tool = 0; tool < TOOL_COUNT; tool++) {
+		if (!(tools & 1U << tool) || !toolchains->programs[tool])
+			continue;
+		AUTO_FREE char *version = version_of(toolchains->programs[tool], &kinds[tool]);
+
+		if (version)
+			buf_printf(&versions, "%s%s %s", versions.len ? ", " : "", kinds[tool].name, version);
+	}
+	return versions.len ? buf_take(&versions) : NULL;
+}
+
+char *toolchains_problem(const struct toolchains *toolchains, unsigned tools)
+{
+	for (enum tool tool = 0; tool < TOOL_COUNT; tool++)
+		if (tools & 1U << tool && !toolchains->programs[tool])
+			return xformat(
+				"this project needs %s, but '%s' is not on PATH; install it, or add its "
+				"folder to PATH",
+				kinds[tool].name, kinds[tool].program);
+	return NULL;
+}
