@@ -1,7 +1,7 @@
 /* patch/diff.h: which lines differ between two versions of a file. */
 #pragma once
 
-#include "util/span.h"
+#include "patch/lines.h"
 
 /* A run of lines replaced by another. The spans borrow from the two versions, line endings included. */
 struct difference {
@@ -20,3 +20,6 @@ struct differences {
 
 void differences_release(struct differences *differences);
 void diff_lines(struct differences *out, struct span before, struct span after);
+
+/* As diff_lines, for versions that are already split. */
+void diff_split_lines(struct differences *out, const struct lines *before, const struct lines *after);

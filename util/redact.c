@@ -1,6 +1,7 @@
 #include "util/redact.h"
 
 #include "util/hash.h"
+#include "util/lookup.h"
 #include "util/regex.h"
 
 #include <pthread.h>
@@ -39,8 +40,10 @@ static const char *const shapes[] = {
 	"(?:^[-+]?|[\\s\"'|])([A-Za-z0-9+/=]{4,76}+)(?=\\r?\\n[^\\n]{0,24}?-----END [A-Z ]{0,12}PRIVATE KEY)",
 };
 
+#define TAG_LEN (sizeof(REDACTED_MARK "123456]") - 1)
+
 struct tag {
-	char text[sizeof(REDACTED_MARK "123456]")];
+	char text[TAG_LEN + 1];
 };
 
 /* Written once, by compile_secrets. */
@@ -157,18 +160,54 @@ void redact_value(struct buf *text, struct span secret)
 	substitute(text, secret, span_of(tag.text));
 }
 
+bool redact_next_tag(struct span *rest, struct span *tag)
+{
+	size_t mark = strlen(REDACTED_MARK);
+
+	for (const char *at; rest->len && (at = memmem(rest->data, rest->len, REDACTED_MARK, mark));) {
+		*rest = span_skip(*rest, (size_t)(at - rest->data));
+		*tag = span_head(*rest, TAG_LEN);
+		bool whole = tag->len == TAG_LEN && span_ends(*tag, "]") &&
+			     strspn(at + mark, "0123456789abcdef") == TAG_LEN - mark - 1;
+
+		*rest = span_skip(*rest, whole ? TAG_LEN : mark);
+		if (whole)
+			return true;
+	}
+	return false;
+}
+
+/* A tag is short, so two secrets may share one. It then stands for neither. */
+static void find_meanings(struct span *meanings, const struct lookup *tags, struct span original)
+{
+	size_t offset = 0;
+
+	for (struct span secret; next_secret(original, &offset, &secret) > 0;) {
+		struct tag tag = tag_of(secret);
+		const size_t *at = lookup_find(tags, span_of(tag.text));
+
+		if (at && !meanings[*at].data)
+			meanings[*at] = secret;
+		else if (at && !span_equal(meanings[*at], secret))
+			meanings[*at].len = 0;
+	}
+}
+
 void redact_restore(struct buf *out, struct span text, struct span original)
 {
-	AUTO_BUF restored = {0};
-	size_t offset = 0;
-	struct span secret;
+	AUTO_LOOKUP tags = {0};
 
-	buf_add(&restored, text);
-	while (span_has(buf_span(&restored), span_of(REDACTED_MARK)) &&
-	       next_secret(original, &offset, &secret) > 0) {
-		struct tag tag = tag_of(secret);
+	for (struct span rest = text, tag; redact_next_tag(&rest, &tag);)
+		lookup_add(&tags, tag, tags.len);
+	AUTO_FREE struct span *meanings = xalloc(tags.len, sizeof(*meanings));
 
-		substitute(&restored, span_of(tag.text), secret);
+	if (tags.len)
+		find_meanings(meanings, &tags, original);
+	for (struct span rest = text, tag; redact_next_tag(&rest, &tag); text = rest) {
+		struct span secret = meanings[*lookup_find(&tags, tag)];
+
+		buf_add(out, span_head(text, (size_t)(tag.data - text.data)));
+		buf_add(out, secret.len ? secret : tag);
 	}
-	buf_add(out, buf_span(&restored));
+	buf_add(out, text);
 }

@@ -25,3 +25,6 @@ void redact_value(struct buf *text, struct span secret);
 
 /* Appends `text` with each tag that stands for a secret in `original` turned back into that secret. */
 void redact_restore(struct buf *out, struct span text, struct span original);
+
+/* Finds the next tag in `*rest`, and moves `*rest` past it. */
+bool redact_next_tag(struct span *rest, struct span *tag);

@@ -1,0 +1,16 @@
+/* patch/locate.h: decides where in a file each hunk belongs, or explains why it cannot. */
+#pragma once
+
+#include "patch/lines.h"
+#include "patch/parse.h"
+
+/* A hunk and the lines of the file that it quotes. */
+struct place {
+	const struct hunk *hunk;
+	size_t number; /* of the hunk, from 1 */
+	size_t start, count;
+};
+
+/* Fills a place for each hunk, in the file's order. None overlaps another. */
+int locate_hunks(struct place *out, const struct operation *operation, const struct lines *file,
+		 struct error *err);
