@@ -117,6 +117,34 @@ bool conversation_forget_reasoning(struct conversation *conversation)
 	return true;
 }
 
+static bool mend_arguments(cJSON *call)
+{
+	const char *text = json_text(call, "arguments");
+	AUTO_JSON *arguments = NULL;
+	AUTO_JSON *wrapper = cJSON_CreateObject();
+	AUTO_BUF printed = {0};
+	struct error ignored;
+
+	if (!text || (json_parse(&arguments, span_of(text), &ignored) == 0 && cJSON_IsObject(arguments)))
+		return false;
+	json_add_text(wrapper, "malformed", text);
+	json_print(&printed, wrapper);
+	cJSON_SetValuestring(json_get(call, "arguments"), buf_text(&printed));
+	return true;
+}
+
+bool conversation_mend_arguments(struct conversation *conversation)
+{
+	bool found = false;
+	cJSON *item;
+
+	cJSON_ArrayForEach(item, conversation->items)
+		found |= mend_arguments(item);
+	if (found)
+		conversation->logged_items = 0;
+	return found;
+}
+
 cJSON *conversation_news(struct conversation *conversation, const cJSON *settings)
 {
 	cJSON *news = cJSON_CreateObject();

@@ -21,5 +21,8 @@ long conversation_tokens(const struct conversation *conversation);
 /* Removes the reasoning items, and the ids that tie others to them. False if there were none. */
 bool conversation_forget_reasoning(struct conversation *conversation);
 
+/* Wraps in an object the arguments of each call that are not one. False if there were none. */
+bool conversation_mend_arguments(struct conversation *conversation);
+
 /* The members of `settings` that differ from the last call's, and as "input" the items added since. */
 cJSON *conversation_news(struct conversation *conversation, const cJSON *settings);

@@ -183,6 +183,8 @@ void failure_from_json(struct failure *out, const cJSON *json, int http_status,
 
 	out->bad_reasoning =
 		(cause == CAUSE_REQUEST || cause == CAUSE_MISSING) && blames_reasoning(buf_text(&words));
+	out->bad_arguments =
+		strcasestr(buf_text(&words), "arguments") || strstr(buf_text(&words), "tool_use.input");
 	describe(out, cause, http_status, &words, endpoint);
 	if (cJSON_IsBool(json_get(availability, "retryable")))
 		out->attempts = json_is_true(availability, "retryable") ? FAILURE_MOST_ATTEMPTS : 1;

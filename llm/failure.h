@@ -10,6 +10,7 @@ struct failure {
 	int attempts;	    /* how many are worth making in all; 1 is final */
 	double retry_after; /* seconds; 0 if the server named none */
 	bool bad_reasoning; /* the server rejects the reasoning that was sent back to it */
+	bool bad_arguments; /* or the arguments of a call that it made itself */
 };
 
 /* From an error event, a failed response or an error body. `http_status` is 200 for one in a stream. */

@@ -292,6 +292,9 @@ int llm_ask(struct llm *llm, struct conversation *conversation, double reserve, 
 		 */
 		if (failure.bad_reasoning && conversation_forget_reasoning(conversation))
 			continue;
+		/* llama.cpp cannot put a call into its prompt unless the arguments parse. */
+		if (failure.bad_arguments && conversation_mend_arguments(conversation))
+			continue;
 		if (wait_to_retry(&turn, &failure, err) < 0)
 			return -1;
 	}

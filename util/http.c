@@ -133,7 +133,7 @@ static size_t take_header(char *data, size_t size, size_t count, void *context)
 	transfer->verdict = check_size(transfer, transfer->header_bytes, HEADERS_LIMIT);
 	curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
 	transfer->response->status = (int)status;
-	if (span_starts(line, "HTTP/")) /* what came before was an interim response's, or a proxy's */
+	if (span_starts(line, "HTTP/")) /* what came before was an interim response's */
 		strvec_release(&transfer->response->headers);
 	else if (line.len)
 		strvec_adopt(&transfer->response->headers, span_dup(line));
@@ -203,6 +203,7 @@ static int transfer_prepare(struct transfer *transfer)
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
 	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
 	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->complaint);
+	curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, take_header);
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_body);
@@ -233,12 +234,13 @@ static int transfer_outcome(struct transfer *transfer)
 
 static void transfer_note_progress(struct transfer *transfer)
 {
-	curl_off_t retry_after = 0, ready = 0;
+	curl_off_t retry_after = 0;
+	long sent = 0;
 
 	curl_easy_getinfo(transfer->easy, CURLINFO_RETRY_AFTER, &retry_after);
-	curl_easy_getinfo(transfer->easy, CURLINFO_PRETRANSFER_TIME_T, &ready);
+	curl_easy_getinfo(transfer->easy, CURLINFO_REQUEST_SIZE, &sent);
 	transfer->response->retry_after = (double)MAX(retry_after, 0);
-	transfer->response->reached = ready > 0;
+	transfer->response->reached = sent > 0;
 }
 
 /* The multi interface, since the easy one may sleep for a second between looks at the halt. */

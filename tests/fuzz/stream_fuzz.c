@@ -21,6 +21,7 @@ static void use_response(cJSON *response, struct buf *outcome)
 		abort();
 	conversation_extend(conversation, json_get(response, "output"), &used);
 	conversation_forget_reasoning(conversation);
+	conversation_mend_arguments(conversation);
 }
 
 static void read_in_chunks(struct span body, size_t chunk, struct buf *outcome)
