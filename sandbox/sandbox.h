@@ -9,9 +9,19 @@
 #define SANDBOX_REPO "/sandbox/repo"
 #define SANDBOX_HOME "/sandbox/home"
 
+/* Where a set-up command finds the proxy. */
+#define SANDBOX_PROXY "http://127.0.0.1:3128"
+#define SANDBOX_PROXY_PORT 3128
+
 enum sandbox_kind {
 	SANDBOX_MICROVM,
 	SANDBOX_BWRAP,
+};
+
+/* What one job may use. Zero leaves a limit to be sized from the host. */
+struct sandbox_limits {
+	size_t memory, disk; /* bytes */
+	size_t processes;    /* threads count too */
 };
 
 /* Everything is borrowed, and must outlive the sandbox. Lists end in NULL, and NULL is an empty list. */
@@ -23,6 +33,7 @@ struct sandbox_options {
 	const char *layer; /* the path of an entry from layer_obtain, or NULL */
 	const struct halt *halt;
 	const struct observer *observer;
+	struct sandbox_limits limits;
 };
 
 struct sandbox_job {

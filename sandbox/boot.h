@@ -1,0 +1,36 @@
+/* sandbox/boot.h: what the two kinds share in bringing a guest up. */
+#pragma once
+
+#include "sandbox/link.h"
+#include "sandbox/protocol.h"
+#include "sandbox/view.h"
+
+/* What is asked for. */
+struct boot_plan {
+	const struct sandbox_options *options;
+	struct view view;
+	enum layer_use layer_use;
+	const char *layer; /* an entry in the cache, or the draft of one */
+};
+
+/* One attempt to start a guest, and then the running guest. Begin with boot_prepare. */
+struct boot {
+	struct launch launch; /* already hands over GUEST_CHANNEL_FD and GUEST_RELAY_FD */
+	int channel, relay;   /* our ends of those */
+	struct config config;
+	struct link *link;
+	size_t slots; /* how many jobs may run at once */
+	double slowness;
+};
+
+#define AUTO_BOOT AUTO(boot_release) struct boot
+
+/* `memory` is what all the jobs may use together. Whatever fails in here makes boot_finish fail. */
+struct boot boot_prepare(const struct boot_plan *plan, size_t memory);
+void boot_release(struct boot *boot);
+
+/* Starts the launch, and waits up to `seconds` for the guest to be ready. */
+int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds, struct error *err);
+
+/* The machine's memory, or the container's if that is less. */
+size_t host_memory(void);

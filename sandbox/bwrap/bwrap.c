@@ -1,0 +1,101 @@
+#include "sandbox/bwrap/bwrap.h"
+
+#include "sandbox/program.h"
+#include "util/process.h"
+
+#define START_SECONDS 60
+
+static char *find_bwrap(struct error *err)
+{
+	char *program = process_find("bwrap");
+
+	if (!program)
+		error_format(err, ERROR_FATAL, "bwrap is not installed; install the package bubblewrap");
+	return program;
+}
+
+int bwrap_check(struct error *err)
+{
+	AUTO_FREE char *program = find_bwrap(err);
+
+	return program ? 0 : -1;
+}
+
+bool bwrap_works(void)
+{
+	AUTO_FREE char *program = process_find("bwrap");
+	struct process trial = {.argv = STRINGS(program, "--unshare-all", "--unshare-user",
+						"--die-with-parent", "--ro-bind", "/", "/", "--proc", "/proc",
+						"--dev", "/dev", "/bin/true"),
+				.env = (const char *const[]){NULL}};
+
+	return program && process_output(NULL, &trial, &(struct error){0}) == 0;
+}
+
+static void add_file(struct launch *launch, const char *path, const char *mode, struct span bytes)
+{
+	AUTO_FREE char *fd = xformat("%d", launch_hand_bytes(launch, bytes));
+
+	strvec_push_all(&launch->argv, STRINGS("--perms", mode, "--file", fd, path));
+}
+
+static void add_sight(struct launch *launch, const struct sight *sight)
+{
+	switch (sight->kind) {
+	case SIGHT_HOST:
+		strvec_push_all(&launch->argv, STRINGS("--ro-bind", sight->source, sight->path));
+		break;
+	case SIGHT_LINK:
+		strvec_push_all(&launch->argv, STRINGS("--symlink", sight->source, sight->path));
+		break;
+	case SIGHT_TEXT:
+		add_file(launch, sight->path, "0644", span_of(sight->source));
+		break;
+	case SIGHT_FOLDER:
+		strvec_push_all(&launch->argv, STRINGS("--dir", sight->path));
+		break;
+	}
+}
+
+int bwrap_begin(struct launch *launch, const struct view *view, size_t uid, size_t gid, struct error *err)
+{
+	AUTO_FREE char *program = find_bwrap(err);
+	AUTO_FREE char *user = xformat("%zu", uid);
+	AUTO_FREE char *group = xformat("%zu", gid);
+
+	if (!program)
+		return -1;
+	strvec_push_all(&launch->argv,
+			STRINGS(program, "--unshare-all", "--unshare-user", "--die-with-parent", "--as-pid-1",
+				"--uid", user, "--gid", group, "--proc", "/proc", "--dev", "/dev"));
+	EACH(sight, &view->sights)
+		add_sight(launch, sight);
+	return 0;
+}
+
+int bwrap_boot(struct boot *out, const struct boot_plan *plan, struct error *err)
+{
+	AUTO_BOOT boot = boot_prepare(plan, host_memory() * 3 / 4);
+	struct strvec *argv = &boot.launch.argv;
+
+	/* The guest is root of its own user namespace, where it may mount. Commands give that up. */
+	if (bwrap_begin(&boot.launch, &plan->view, 0, 0, err) < 0)
+		return -1;
+	if (plan->layer_use != LAYER_NONE)
+		strvec_push_all(argv, STRINGS(plan->layer_use == LAYER_BUILD ? "--bind" : "--ro-bind",
+					      plan->layer, GUEST_LAYER));
+	add_file(&boot.launch, GUEST_PROGRAM, "0500", guest_program());
+	strvec_push_all(argv, STRINGS("--cap-add", "ALL", GUEST_PROGRAM));
+	/* Root's commands have no RLIMIT_NPROC, so their supervisor must be able to outrun a fork bomb. */
+	boot.launch.urgent = true;
+	if (boot_finish(&boot, plan, START_SECONDS, err) < 0) {
+		if (err->kind == ERROR_HALTED || bwrap_works())
+			return -1;
+		return error_set(err, ERROR_FATAL,
+				 "%s; this machine does not let bubblewrap make user namespaces: allow that, "
+				 "or use --sandbox microvm",
+				 err->message);
+	}
+	*out = TAKE(boot);
+	return 0;
+}

@@ -1,0 +1,46 @@
+/* sandbox/frame.h: how the host and the guest cut a stream of bytes into messages. Both compile this. */
+#pragma once
+
+#include "util/buf.h"
+
+#define FRAME_LIMIT (96 * MIB)
+
+enum frame_type {
+	/* The host asks; the guest answers each question once, under the same id. */
+	FRAME_CONFIGURE = 1,
+	FRAME_RUN,
+	FRAME_DONE,
+	FRAME_REFUSED, /* the request was at fault: the payload says how */
+	FRAME_FAILED,  /* the guest was */
+	/* The relay, on a channel of its own, where the id names a connection. */
+	FRAME_OPEN,
+	FRAME_DATA,
+	FRAME_CREDIT,
+	FRAME_END,
+	FRAME_RESET,
+};
+
+/* On the wire: type, id and length as 32-bit little-endian numbers, then the payload. */
+struct frame {
+	enum frame_type type;
+	uint32_t id;
+	struct span payload;
+};
+
+void frame_put(struct buf *out, struct frame frame);
+
+/* Bytes that have arrived and are not yet frames. All zero is empty. */
+struct inbox {
+	struct buf bytes;
+	size_t taken;
+};
+
+#define AUTO_INBOX AUTO(inbox_release) struct inbox
+
+void inbox_release(struct inbox *inbox);
+
+/* Reads once. False when nothing more will ever come. */
+bool inbox_fill(struct inbox *inbox, int fd);
+
+/* 1 with a frame that holds until the next fill; 0 if none is whole yet; -1 for nonsense. */
+int inbox_next(struct inbox *inbox, struct frame *out);

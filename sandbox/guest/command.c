@@ -1,0 +1,114 @@
+#include "sandbox/guest/command.h"
+
+#include "sandbox/guest/mounts.h"
+#include "util/file.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* Before Linux 6.14 the setting is the whole machine's, and must be left alone. */
+static bool pid_max_is_per_namespace(void)
+{
+	struct utsname system;
+
+	return uname(&system) == 0 && strverscmp(system.release, "6.14") >= 0;
+}
+
+static int enter_root(struct error *err)
+{
+	if (chdir(JOB_ROOT) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0 ||
+	    chdir(SANDBOX_REPO) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot enter the workspace");
+	return 0;
+}
+
+/* The capabilities that a new user namespace grants are lost at exec, since our id in it is not 0. */
+static int become_user(const struct guest *guest, int proc, struct error *err)
+{
+	uid_t uid = (uid_t)guest->config.uid;
+	gid_t gid = (gid_t)guest->config.gid;
+
+	if (setresgid(gid, gid, gid) < 0 || setresuid(uid, uid, uid) < 0 || prctl(PR_SET_DUMPABLE, 1) < 0 ||
+	    unshare(CLONE_NEWUSER | CLONE_NEWCGROUP) < 0 ||
+	    setting_write(proc, "self/setgroups", "deny") < 0 ||
+	    setting_write(proc, "self/uid_map", "%d %u 1", GUEST_USER, uid) < 0 ||
+	    setting_write(proc, "self/gid_map", "%d %u 1", GUEST_USER, gid) < 0 ||
+	    setting_write(proc, "sys/user/max_user_namespaces", "0") < 0)
+		return error_errno(err, ERROR_FATAL, "cannot make a user namespace for the command");
+	return 0;
+}
+
+static int confine(const struct guest *guest, struct error *err)
+{
+	/* Backstops, above the limit that the census enforces and explains. */
+	rlim_t processes = guest->config.limits.processes * 5 / 4;
+	AUTO_CLOSE int proc = open("/proc", O_PATH | O_CLOEXEC);
+
+	/* RLIMIT_NPROC does not bind the host's root. The first 300 ids are not used a second time. */
+	if (pid_max_is_per_namespace())
+		setting_write(proc, "sys/kernel/pid_max", "%lu", 300 + 2 * processes);
+	setting_write(proc, "self/oom_score_adj", "1000");
+	setpriority(PRIO_PROCESS, 0, (int)guest->config.priority - NZERO);
+	setsid();
+	if (enter_root(err) < 0 || become_user(guest, proc, err) < 0)
+		return -1;
+	setrlimit(RLIMIT_NPROC, &(struct rlimit){processes, processes});
+	/* Unlike 0, a limit of 1 also keeps a crash from the host's core dump handler. */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
+	return 0;
+}
+
+/* Returns only if it fails. */
+static void execute(const struct guest *guest, const struct order *order, int output, struct error *err)
+{
+	sigset_t none;
+
+	if (confine(guest, err) < 0)
+		return;
+	AUTO_CLOSE int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	clearenv();
+	EACH(variable, &order->env)
+		putenv(*variable);
+	if (dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
+	    dup2(output, STDERR_FILENO) >= 0)
+		execl("/bin/bash", "bash", "-c", "--", buf_text(&order->command), NULL);
+	error_format_errno(err, ERROR_FATAL, "cannot run /bin/bash");
+}
+
+int command_start(struct command *out, const struct guest *guest, const struct order *order,
+		  struct error *err)
+{
+	int output[2], complaint[2];
+	AUTO_BUF message = {0};
+
+	/* The command must own the pipe to open it again as /dev/stdout. */
+	if (pipe2(output, O_CLOEXEC) < 0 || pipe2(complaint, O_CLOEXEC) < 0 ||
+	    fchown(output[1], (uid_t)guest->config.uid, (gid_t)guest->config.gid) < 0 ||
+	    fcntl(output[0], F_SETFL, O_NONBLOCK) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot make a pipe");
+	*out = (struct command){fork(), output[0]};
+	if (out->pid < 0)
+		return error_errno(err, ERROR_FATAL, "cannot start the command");
+	if (out->pid == 0) {
+		execute(guest, order, output[1], err);
+		fd_write_all(complaint[1], span_of(err->message));
+		_exit(EXIT_FAILURE);
+	}
+	/* Our own end of `output` stays open, so that it never reads as hung up. */
+	close(complaint[1]);
+	if (fd_read_all(&message, complaint[0], "the command's start", MIB, err) < 0)
+		return -1;
+	return message.len ? error_set(err, ERROR_FATAL, "%s", message.data) : 0;
+}

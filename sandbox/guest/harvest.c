@@ -1,0 +1,260 @@
+#include "sandbox/guest/harvest.h"
+
+#include "sandbox/guest/workspace.h"
+#include "util/file.h"
+#include "util/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* 2100-01-01. Go deletes what looks unused from its build cache, and finds the rest by content alone. */
+#define NEVER_OLD 4102444800
+
+struct crop {
+	const struct config *config;
+	const struct order *order;
+	bool is_project;
+};
+
+/* One name in the crop: `path` is relative to both of its folders. */
+struct item {
+	char *path, *from, *to;
+	struct stat info;
+	time_t time;
+};
+
+static void item_release(struct item *item)
+{
+	free(item->path);
+	free(item->from);
+	free(item->to);
+}
+
+static bool holds_secret(const struct crop *crop, struct span bytes)
+{
+	EACH(secret, &crop->order->secrets)
+		if (span_has(bytes, span_of(*secret)))
+			return true;
+	return false;
+}
+
+static bool file_holds_secret(const struct crop *crop, const struct item *item)
+{
+	size_t size = (size_t)item->info.st_size;
+
+	if (!crop->order->secrets.len || !size)
+		return false;
+	AUTO_CLOSE int fd = open(item->from, O_RDONLY | O_CLOEXEC);
+	char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (bytes == MAP_FAILED)
+		return true;
+	bool found = holds_secret(crop, (struct span){bytes, size});
+
+	munmap(bytes, size);
+	return found;
+}
+
+/* A folder that the tree has too may still hold something new. */
+static bool is_tracked(const struct crop *crop, const struct item *item)
+{
+	EACH(folder, &crop->order->folders) {
+		AUTO_FREE char *path = xformat(GUEST_STORE "/%s/%s", *folder, item->path);
+		struct stat info;
+
+		if (lstat(path, &info) == 0 && !(S_ISDIR(info.st_mode) && S_ISDIR(item->info.st_mode)))
+			return true;
+	}
+	return false;
+}
+
+static bool is_barred(const struct crop *crop, const struct item *item)
+{
+	if (holds_secret(crop, span_of(item->path)))
+		return true;
+	if (crop->is_project)
+		return streq(item->path, ".git") || is_tracked(crop, item);
+	return strvec_has(&crop->order->discard, item->path);
+}
+
+static bool is_wanted(const struct crop *crop, const struct item *item)
+{
+	return !crop->is_project || path_matches_any(item->path, strvec_strings(&crop->order->keep));
+}
+
+/*
+ * Python's bytecode records its source's time, and would be compiled again in every run once that has
+ * changed. So the record changes with it. False if the source is not the set-up's own.
+ */
+static bool restamp_bytecode(const struct item *item)
+{
+	struct {
+		uint32_t magic, flags, source_time;
+	} header;
+	const char *name = path_name(item->from);
+	AUTO_FREE char *source =
+		xformat("%.*s/../%.*s.py", SPAN_ARGS(path_folder(item->from)), (int)strcspn(name, "."), name);
+	AUTO_CLOSE int fd = open(item->from, O_RDWR | O_CLOEXEC);
+	struct stat info;
+
+	if (stat(source, &info) < 0 || read(fd, &header, sizeof(header)) != sizeof(header))
+		return false;
+	if (header.flags || header.source_time != (uint32_t)info.st_mtime)
+		return true;
+	header.source_time = LAYER_TIME;
+	return pwrite(fd, &header, sizeof(header), 0) == sizeof(header);
+}
+
+static int copy_file(const struct item *item)
+{
+	AUTO_CLOSE int from = open(item->from, O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int to = open(item->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	ssize_t sent = from < 0 || to < 0 ? -1 : 1;
+
+	while (sent > 0)
+		sent = sendfile(to, from, NULL, INT_MAX);
+	return (int)sent;
+}
+
+/* These return 1 if they kept something, 0 if not, and -1 with errno set. */
+static int keep_file(const struct crop *crop, const struct item *item)
+{
+	bool is_bytecode = ends_with(item->path, ".pyc") && span_ends(path_folder(item->path), "__pycache__");
+
+	if (file_holds_secret(crop, item) || (is_bytecode && !restamp_bytecode(item)))
+		return 0;
+	if (rename(item->from, item->to) < 0) {
+		/* A sparse file costs a workspace nothing, but its copy could fill the host's disk. */
+		if (item->info.st_size / 2 > item->info.st_blocks * 512 + (off_t)MIB)
+			return 0;
+		if (copy_file(item) < 0)
+			return -1;
+	}
+	return chmod(item->to, item->info.st_mode & S_IXUSR ? 0755 : 0644) < 0 ? -1 : 1;
+}
+
+static int keep_link(const struct crop *crop, const struct item *item)
+{
+	char target[PATH_MAX] = "";
+
+	if (readlink(item->from, target, sizeof(target) - 1) < 0)
+		return -1;
+	if (holds_secret(crop, span_of(target)))
+		return 0;
+	return symlink(target, item->to) < 0 ? -1 : 1;
+}
+
+static int keep(const struct crop *crop, struct item *item, struct error *err);
+
+static int keep_children(const struct crop *crop, const struct item *folder, struct error *err)
+{
+	AUTO_STRVEC names = {0};
+	int kept = 0;
+
+	folder_list(&names, folder->from);
+	bool is_go_cache = !crop->is_project && strvec_has(&names, "trim.txt") && strvec_has(&names, "ff");
+
+	/* Bytecode goes first, while its sources are still in place. */
+	EACH(name, &names)
+		if (streq(*name, "__pycache__")) {
+			char *first = names.items[0];
+
+			names.items[0] = *name;
+			*name = first;
+		}
+	EACH(name, &names) {
+		AUTO(item_release)
+		struct item child = {
+			.path = xformat("%s%s%s", folder->path, *folder->path ? "/" : "", *name),
+			.from = xformat("%s/%s", folder->from, *name),
+			.to = xformat("%s/%s", folder->to, *name),
+			.time = is_go_cache ? NEVER_OLD : folder->time,
+		};
+		int result = keep(crop, &child, err);
+
+		if (result < 0)
+			return -1;
+		kept |= result;
+	}
+	return kept;
+}
+
+static int fail(const struct item *item, struct error *err)
+{
+	return error_errno(err, ERROR_FATAL, "cannot keep '%.200s' in the set-up layer", item->path);
+}
+
+/* As keep_file, but it fills `err`. Whiteouts, pipes and sockets are left behind. */
+static int keep(const struct crop *crop, struct item *item, struct error *err)
+{
+	const struct timespec times[] = {{item->time}, {item->time}};
+	int kept = 0;
+
+	if (lstat(item->from, &item->info) < 0)
+		return fail(item, err);
+	if (is_barred(crop, item))
+		return 0;
+	if (S_ISDIR(item->info.st_mode)) {
+		if (mkdir(item->to, 0755) < 0)
+			return fail(item, err);
+		kept = keep_children(crop, item, err);
+		if (kept < 0)
+			return -1;
+		kept = kept || !*item->path || is_wanted(crop, item) ? 1 : rmdir(item->to);
+	} else if (S_ISREG(item->info.st_mode) && is_wanted(crop, item)) {
+		kept = keep_file(crop, item);
+	} else if (S_ISLNK(item->info.st_mode) && is_wanted(crop, item)) {
+		kept = keep_link(crop, item);
+	}
+	if (kept > 0 && (lchown(item->to, (uid_t)crop->config->uid, (gid_t)crop->config->gid) < 0 ||
+			 utimensat(AT_FDCWD, item->to, times, AT_SYMLINK_NOFOLLOW) < 0))
+		kept = -1;
+	return kept < 0 ? fail(item, err) : kept;
+}
+
+static int gather(const struct crop *crop, const char *workspace, const char *from, const char *to,
+		  struct error *err)
+{
+	AUTO(item_release)
+	struct item top = {xstrdup(""), xformat("%s/%s", workspace, from), xformat(GUEST_LAYER "/%s", to),
+			   .time = LAYER_TIME};
+
+	return keep(crop, &top, err);
+}
+
+/* What was not kept leaves the disk image altogether: it may be large, or a secret. */
+static int clean_disk(const char *workspace, struct error *err)
+{
+	AUTO_CLOSE int disk = open(GUEST_LAYER, O_RDONLY | O_CLOEXEC);
+	struct fstrim_range everything = {.len = ULLONG_MAX};
+
+	for (const char *const *name = STRINGS(WORKSPACE_CHANGES, "home.upper", "tmp", "var", "shm"); *name;
+	     name++) {
+		AUTO_FREE char *path = xformat("%s/%s", workspace, *name);
+
+		folder_remove(path);
+	}
+	if (syncfs(disk) < 0)
+		return error_errno(err, ERROR_FATAL,
+				   "cannot write the set-up layer; is the cache's disk full?");
+	ioctl(disk, FITRIM, &everything);
+	return 0;
+}
+
+int harvest(const struct guest *guest, const struct order *order, const char *workspace, struct error *err)
+{
+	struct crop project = {&guest->config, order, .is_project = true}, home = {&guest->config, order};
+
+	if (gather(&project, workspace, WORKSPACE_CHANGES, "repo", err) < 0 ||
+	    gather(&home, workspace, "home.upper", "home", err) < 0)
+		return -1;
+	return guest->is_machine ? clean_disk(workspace, err) : 0;
+}

@@ -1,0 +1,175 @@
+#include "sandbox/guest/job.h"
+
+#include "sandbox/guest/capture.h"
+#include "sandbox/guest/census.h"
+#include "sandbox/guest/command.h"
+#include "sandbox/guest/harvest.h"
+#include "sandbox/guest/root.h"
+#include "sandbox/guest/watch.h"
+#include "sandbox/guest/workspace.h"
+#include "sandbox/relay.h"
+
+#include <math.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define FLOOD (128 * MIB)
+#define KILLED (128 + SIGKILL)
+
+/* A census takes at most about a thirtieth of a processor, within these bounds on the time between two. */
+#define CENSUS_SHARE 30
+#define CENSUS_SOONEST 0.025
+#define CENSUS_LATEST 1.0
+
+struct job {
+	const struct guest *guest;
+	const struct order *order;
+	const char *workspace;
+	struct command command;
+	struct capture capture;
+	struct watch watch;
+	int children; /* readable when one has ended */
+	double deadline, next_census;
+	char *stopped_because;
+	bool was_full;
+};
+
+/* Listens before the command starts, and relays from a process of its own. */
+static int start_relay(const struct guest *guest, const struct order *order, struct error *err)
+{
+	struct relay_end end = {.channel = guest->relay};
+
+	EACH(text, &order->ports) {
+		uint16_t port = (uint16_t)strtoul(*text, NULL, 10);
+		struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+		int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+		if (bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0)
+			return error_errno(err, ERROR_FATAL, "cannot listen on port %s", *text);
+		*PUSH(&end.listeners) = (struct relay_listener){fd, port};
+	}
+	pid_t child = fork();
+
+	if (child == 0) {
+		relay_run(&end);
+		_exit(EXIT_SUCCESS);
+	}
+	EACH(listener, &end.listeners)
+		close(listener->fd);
+	return child < 0 ? error_errno(err, ERROR_FATAL, "cannot start the relay") : 0;
+}
+
+/* Reaps whatever has ended, orphans included. True once that is the command. */
+static bool reap(struct job *job, struct outcome *out)
+{
+	struct signalfd_siginfo ignored;
+	int status = 0;
+
+	while (read(job->children, &ignored, sizeof(ignored)) > 0)
+		continue;
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;)
+		if (pid == job->command.pid) {
+			out->status =
+				(size_t)(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+			return true;
+		}
+	return false;
+}
+
+static void enforce_limits(struct job *job, struct outcome *out)
+{
+	double now = clock_seconds();
+
+	if (now >= job->deadline) {
+		out->timed_out = true;
+		job->stopped_because =
+			xformat("it ran for more than %g s", (double)job->order->timeout_ms / 1e3);
+	} else if (job->capture.total > FLOOD) {
+		job->stopped_because = xformat("it printed more than %zu MiB", FLOOD / MIB);
+	} else if (now >= job->next_census) {
+		job->stopped_because = census_complaint(&job->guest->config.limits);
+		job->was_full |= workspace_is_full(job->workspace);
+		double pause = (clock_seconds() - now) * CENSUS_SHARE;
+
+		job->next_census = now + MIN(MAX(pause, CENSUS_SOONEST), CENSUS_LATEST);
+	}
+}
+
+static void follow(struct job *job, struct outcome *out)
+{
+	struct pollfd polled[] = {
+		{job->command.output, POLLIN}, {job->watch.events, POLLIN}, {job->children, POLLIN}};
+
+	out->status = KILLED;
+	while (!job->stopped_because) {
+		double wait = MIN(job->deadline, job->next_census) - clock_seconds();
+
+		poll(polled, COUNT(polled), (int)ceil(MAX(wait, 0) * 1e3));
+		if (polled[0].revents)
+			capture_read(&job->capture, job->command.output);
+		if (polled[1].revents)
+			watch_read(&job->watch);
+		if (polled[2].revents && reap(job, out))
+			break;
+		enforce_limits(job, out);
+	}
+	kill(-1, SIGKILL);
+	while (waitpid(-1, NULL, __WALL) > 0)
+		continue;
+	while (capture_read(&job->capture, job->command.output))
+		continue;
+}
+
+static void remark(struct outcome *out, const char *lead, const char *text)
+{
+	buf_end_line(&out->output);
+	buf_printf(&out->output, "[assay: %s%s]\n", lead, text);
+}
+
+static int run(struct job *job, struct outcome *out, struct error *err)
+{
+	size_t memory_kills = census_memory_kills();
+	double start = clock_seconds();
+	sigset_t child_ended;
+
+	sigemptyset(&child_ended);
+	sigaddset(&child_ended, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &child_ended, NULL);
+	job->children = signalfd(-1, &child_ended, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (job->children < 0)
+		return error_errno(err, ERROR_FATAL, "cannot wait for the command");
+	job->watch = watch_start(job->workspace, &job->order->watched);
+	job->deadline = start + (double)job->order->timeout_ms / 1e3;
+	job->next_census = start + CENSUS_SOONEST;
+	if (command_start(&job->command, job->guest, job->order, err) < 0)
+		return -1;
+	follow(job, out);
+	out->elapsed_us = (size_t)((clock_seconds() - start) * 1e6);
+	out->touched = watch_first_touched(&job->watch);
+	capture_finish(&job->capture, &out->output);
+	if (job->was_full || workspace_is_full(job->workspace))
+		remark(out, "", "the command filled the workspace's disk");
+	if (job->stopped_because)
+		remark(out, "the command was stopped: ", job->stopped_because);
+	else if (out->status && census_memory_kills() > memory_kills)
+		remark(out, "", "the machine ran out of memory while the command ran");
+	return 0;
+}
+
+int job_supervise(struct outcome *out, const struct guest *guest, const struct order *order,
+		  struct error *err)
+{
+	AUTO_FREE char *workspace = workspace_path(guest, order);
+	struct job job = {guest, order, workspace, .capture.limit = order->output_limit};
+	bool is_setup = guest->config.layer_use == LAYER_BUILD;
+
+	if ((!order->scratch && workspace_make(guest, order, workspace, err) < 0) ||
+	    workspace_edit(guest, order, workspace, err) < 0 || root_complete(guest, workspace, err) < 0 ||
+	    (is_setup && start_relay(guest, order, err) < 0) || run(&job, out, err) < 0)
+		return -1;
+	return is_setup && !out->status ? harvest(guest, order, workspace, err) : 0;
+}

@@ -1,0 +1,11 @@
+/* sandbox/guest/job.h: the supervisor of one job. */
+#pragma once
+
+#include "sandbox/guest/guest.h"
+
+/*
+ * Call it as process 1 of the job's namespaces, and exit afterwards: that frees what it leaves open.
+ * By the time it returns, every other process of the job is gone.
+ */
+int job_supervise(struct outcome *out, const struct guest *guest, const struct order *order,
+		  struct error *err);

@@ -1,0 +1,185 @@
+/* sandbox/guest/main.c: answers the host's requests until its channel closes. */
+#include "sandbox/frame.h"
+#include "sandbox/guest/filter.h"
+#include "sandbox/guest/job.h"
+#include "sandbox/guest/machine.h"
+#include "sandbox/guest/root.h"
+#include "sandbox/guest/workspace.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define JOB_NAMESPACES (CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS)
+
+/* A supervisor writes its answer, a whole frame, to a pipe. */
+struct running {
+	uint32_t id;
+	int pipe;
+	struct inbox answer;
+};
+
+struct server {
+	struct guest guest;
+	struct inbox inbox;
+	ARRAY(struct running) jobs;
+	struct strvec scratches; /* the workspaces that have been made */
+};
+
+static void answer(int fd, struct frame frame)
+{
+	AUTO_BUF bytes = {0};
+
+	frame_put(&bytes, frame);
+	if (fd_write_all(fd, buf_span(&bytes)) < 0)
+		_exit(EXIT_FAILURE);
+}
+
+static void answer_error(int fd, uint32_t id, const struct error *err)
+{
+	answer(fd, (struct frame){err->kind == ERROR_INPUT ? FRAME_REFUSED : FRAME_FAILED, id,
+				  span_of(err->message)});
+}
+
+static int configure(struct guest *guest, struct frame request, struct error *err)
+{
+	if (!wire_config(&(struct wire){.in = request.payload}, &guest->config))
+		return error_set(err, ERROR_FATAL, "cannot read the configuration");
+	if ((guest->is_machine && machine_configure(&guest->config, err) < 0) ||
+	    root_prepare(guest, err) < 0 || filter_install(err) < 0)
+		return -1;
+	answer(guest->channel, (struct frame){FRAME_DONE, request.id, span_of("")});
+	return 0;
+}
+
+static _Noreturn void supervise(struct guest *guest, const struct order *order, uint32_t id, int pipe)
+{
+	struct outcome outcome = {0};
+	struct buf payload = {0};
+	struct error err = {0};
+
+	close_indirect(&guest->channel);
+	if (job_supervise(&outcome, guest, order, &err) < 0) {
+		answer_error(pipe, id, &err);
+	} else {
+		wire_outcome(&(struct wire){.out = &payload}, &outcome);
+		answer(pipe, (struct frame){FRAME_DONE, id, buf_span(&payload)});
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+/* A scratch workspace is mounted here, where it outlasts its jobs and each of them inherits it. */
+static int ensure_scratch(struct server *server, const struct order *order, struct error *err)
+{
+	AUTO_FREE char *path = workspace_path(&server->guest, order);
+
+	if (!order->scratch || strvec_has(&server->scratches, path))
+		return 0;
+	if (workspace_make(&server->guest, order, path, err) < 0)
+		return -1;
+	strvec_push(&server->scratches, path);
+	return 0;
+}
+
+static int start_job(struct server *server, struct frame request, struct error *err)
+{
+	AUTO_ORDER order = {0};
+	int ends[2];
+
+	if (!wire_order(&(struct wire){.in = request.payload}, &order))
+		return error_set(err, ERROR_FATAL, "cannot read the job");
+	if (server->guest.is_machine)
+		machine_catch_up(order.now_ns);
+	if (ensure_scratch(server, &order, err) < 0)
+		return -1;
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot make a pipe");
+	long child = syscall(SYS_clone, JOB_NAMESPACES | SIGCHLD, 0, 0, 0, 0);
+
+	if (child == 0)
+		supervise(&server->guest, &order, request.id, ends[1]);
+	close_indirect(&ends[1]);
+	if (child < 0) {
+		close_indirect(&ends[0]);
+		return error_errno(err, ERROR_FATAL, "cannot make the job's namespaces");
+	}
+	*PUSH(&server->jobs) = (struct running){request.id, ends[0]};
+	return 0;
+}
+
+/* True once the job is answered. That does not wait for its namespaces to be taken down, which is slow. */
+static bool forward(struct running *job, int channel)
+{
+	struct frame frame = {FRAME_FAILED, job->id, span_of("the job's supervisor died")};
+
+	if (inbox_fill(&job->answer, job->pipe) && inbox_next(&job->answer, &frame) == 0)
+		return false;
+	answer(channel, frame);
+	inbox_release(&job->answer);
+	close(job->pipe);
+	return true;
+}
+
+static bool take_requests(struct server *server)
+{
+	struct frame request;
+	struct error err;
+	int found = 0;
+
+	if (!inbox_fill(&server->inbox, server->guest.channel))
+		return false;
+	while ((found = inbox_next(&server->inbox, &request)) > 0)
+		if ((request.type == FRAME_CONFIGURE ? configure(&server->guest, request, &err)
+						     : start_job(server, request, &err)) < 0)
+			answer_error(server->guest.channel, request.id, &err);
+	return found == 0;
+}
+
+static bool serve(struct server *server)
+{
+	size_t count = server->jobs.len, kept = 0;
+	AUTO_FREE struct pollfd *polled = xalloc(count + 1, sizeof(*polled));
+
+	for (size_t i = 0; i < count; i++)
+		polled[i] = (struct pollfd){server->jobs.items[i].pipe, POLLIN};
+	polled[count] = (struct pollfd){server->guest.channel, POLLIN};
+	if (poll(polled, count + 1, -1) < 0)
+		return errno == EINTR;
+	for (size_t i = 0; i < count; i++)
+		if (!polled[i].revents || !forward(&server->jobs.items[i], server->guest.channel))
+			server->jobs.items[kept++] = server->jobs.items[i];
+	server->jobs.len = kept;
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		continue;
+	return !polled[count].revents || take_requests(server);
+}
+
+/* When process 1 ends, so does every other, and a microVM with them. */
+int main(void)
+{
+	struct server server = {.guest = {file_exists(GUEST_EXPORTS), GUEST_CHANNEL_FD, GUEST_RELAY_FD}};
+	struct error err;
+
+	if (getpid() != 1) {
+		fputs("this program is the first process of assay's sandbox\n", stderr);
+		return EXIT_FAILURE;
+	}
+	umask(022);
+	if (server.guest.is_machine && machine_boot(&server.guest, &err) < 0) {
+		fprintf(stderr, "%s\n", err.message);
+		return EXIT_FAILURE;
+	}
+	fcntl(server.guest.channel, F_SETFD, FD_CLOEXEC);
+	fcntl(server.guest.relay, F_SETFD, FD_CLOEXEC);
+	while (serve(&server))
+		continue;
+	return EXIT_SUCCESS;
+}

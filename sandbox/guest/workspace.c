@@ -1,0 +1,163 @@
+#include "sandbox/guest/workspace.h"
+
+#include "sandbox/guest/mounts.h"
+#include "util/file.h"
+#include "util/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BYTES_PER_INODE (4 * KIB)
+
+/* A set-up in a microVM works on the layer's own disk: there is more room, and keeping is renaming. */
+static bool is_on_layer(const struct guest *guest)
+{
+	return guest->is_machine && guest->config.layer_use == LAYER_BUILD;
+}
+
+char *workspace_path(const struct guest *guest, const struct order *order)
+{
+	return is_on_layer(guest) ? xstrdup(GUEST_LAYER "/workspace")
+				  : xformat("/workspaces/%zu", order->scratch);
+}
+
+static int make_owned(const struct guest *guest, const char *name, mode_t mode, struct error *err)
+{
+	if (mkdir(name, 0) < 0 || chown(name, (uid_t)guest->config.uid, (gid_t)guest->config.gid) < 0 ||
+	    chmod(name, mode) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot make the workspace's %s", name);
+	return 0;
+}
+
+/* Lower folders are named through links, so that /proc/mounts reads the same whatever the tree. */
+static int make_overlay(const struct guest *guest, const char *name, const struct strvec *lowers,
+			struct error *err)
+{
+	AUTO_FREE char *upper = xformat("%s.upper", name);
+	AUTO_FREE char *work = xformat("%s.work", name);
+	AUTO_BUF options = {0};
+
+	if (make_owned(guest, name, 0755, err) < 0 || make_owned(guest, upper, 0755, err) < 0 ||
+	    make_owned(guest, work, 0755, err) < 0)
+		return -1;
+	if (!lowers->len)
+		return mount_bind(upper, name, err);
+	buf_printf(&options,
+		   "%s,upperdir=%s,workdir=%s,lowerdir=", guest->is_machine ? "redirect_dir=on" : "userxattr",
+		   upper, work);
+	for (size_t i = 0; i < lowers->len; i++) {
+		AUTO_FREE char *link = xformat("%s.%zu", name, i);
+
+		if (symlink(lowers->items[i], link) < 0 || !file_exists(link))
+			return error_errno(err, ERROR_FATAL, "cannot open %s", lowers->items[i]);
+		buf_printf(&options, "%s%s", i ? ":" : "", link);
+	}
+	return mount_new("overlay", name, MS_NODEV, buf_text(&options), err);
+}
+
+static int make_temporary_folders(const struct guest *guest, struct error *err)
+{
+	if (make_owned(guest, "tmp", 01777, err) < 0 || make_owned(guest, "var", 01777, err) < 0 ||
+	    make_owned(guest, "shm", 01777, err) < 0)
+		return -1;
+	EACH(path, &guest->config.below_tmp) {
+		AUTO_FREE char *source = xformat(GUEST_VIEW "%s", *path);
+
+		if (mount_bind(source, *path + 1, err) < 0 || mount_make_read_only(*path + 1, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int workspace_make(const struct guest *guest, const struct order *order, const char *path, struct error *err)
+{
+	size_t disk = guest->config.limits.disk;
+	AUTO_FREE char *size = xformat("mode=755,size=%zu,nr_inodes=%zu", disk, disk / BYTES_PER_INODE);
+	AUTO_STRVEC repo = {0};
+	AUTO_STRVEC home = {0};
+
+	if ((is_on_layer(guest) ? folder_make(path, err) : mount_new("tmpfs", path, MS_NODEV, size, err)) < 0)
+		return -1;
+	if (chdir(path) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot enter %s", path);
+	EACH(folder, &order->folders)
+		strvec_pushf(&repo, GUEST_STORE "/%s", *folder);
+	if (guest->config.layer_use == LAYER_READ) {
+		strvec_push(&repo, GUEST_LAYER "/repo");
+		strvec_push(&home, GUEST_LAYER "/home");
+	}
+	if (make_overlay(guest, "repo", &repo, err) < 0 || make_overlay(guest, "home", &home, err) < 0)
+		return -1;
+	return make_temporary_folders(guest, err);
+}
+
+/* Returns a descriptor for the folder that holds the edited file, or -1 with errno set. */
+static int open_parent(const struct config *config, const char *repo, const struct edit *edit)
+{
+	int folder = open(repo, O_PATH | O_CLOEXEC);
+
+	for (struct span rest = path_folder(edit->path), part; folder >= 0 && span_next(&rest, '/', &part);) {
+		AUTO_FREE char *name = span_dup(part);
+		AUTO_CLOSE int parent = folder;
+
+		if (edit->after.exists && mkdirat(parent, name, 0755) == 0 &&
+		    fchownat(parent, name, (uid_t)config->uid, (gid_t)config->gid, AT_SYMLINK_NOFOLLOW) < 0)
+			return -1;
+		folder = openat(parent, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	}
+	return folder;
+}
+
+static int remove_file(const struct config *config, const char *repo, const struct edit *edit)
+{
+	AUTO_CLOSE int folder = open_parent(config, repo, edit);
+
+	return (folder >= 0 && unlinkat(folder, path_name(edit->path), 0) == 0) || errno == ENOENT ? 0 : -1;
+}
+
+static int write_file(const struct config *config, const char *repo, const struct edit *edit)
+{
+	AUTO_CLOSE int folder = remove_file(config, repo, edit) < 0 ? -1 : open_parent(config, repo, edit);
+	struct timespec now;
+
+	if (folder < 0)
+		return -1;
+	AUTO_CLOSE int fd = openat(folder, path_name(edit->path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+				   edit->after.executable ? 0755 : 0644);
+
+	if (fd < 0 || fd_write_all(fd, buf_span(&edit->after.bytes)) < 0 ||
+	    fchown(fd, (uid_t)config->uid, (gid_t)config->gid) < 0)
+		return -1;
+	/* Finer than the kernel's own stamps, so that even a write within the same tick changes it. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
+	now.tv_nsec ^= 1;
+	return futimens(fd, (struct timespec[]){now, now});
+}
+
+int workspace_edit(const struct guest *guest, const struct order *order, const char *path, struct error *err)
+{
+	AUTO_FREE char *repo = xformat("%s/repo", path);
+
+	/* Removals first: a folder may take a file's place. */
+	EACH(edit, &order->edits)
+		if (!edit->after.exists && remove_file(&guest->config, repo, edit) < 0)
+			return error_errno(err, ERROR_INPUT, "cannot remove %s", edit->path);
+	EACH(edit, &order->edits)
+		if (edit->after.exists && write_file(&guest->config, repo, edit) < 0)
+			return error_errno(err, ERROR_INPUT, "cannot write %s%s", edit->path,
+					   errno == ENOTDIR ? ", whose path leads through a file or a link"
+							    : "");
+	return 0;
+}
+
+bool workspace_is_full(const char *path)
+{
+	struct statvfs info;
+
+	return statvfs(path, &info) == 0 && (!info.f_bavail || !info.f_favail);
+}

@@ -1,0 +1,241 @@
+#include "sandbox/link.h"
+
+#include "util/parallel.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define LOG_LIMIT 600 /* bytes of the program's own words that explain its end */
+#define EXIT_WAIT_MS 5000
+
+struct waiter {
+	uint32_t id;
+	enum frame_type answer; /* 0 until there is one */
+	struct buf payload;
+	struct waiter *next;
+};
+
+struct link {
+	pthread_t thread;
+	struct launch launch;
+	int channel;
+	pthread_mutex_t sending; /* held for the whole of a frame */
+	pthread_mutex_t mutex;	 /* guards the rest */
+	pthread_cond_t changed;
+	struct waiter *waiters;
+	uint32_t last_id;
+	char *lost; /* why, once it is */
+};
+
+static void lose(struct link *link, const char *reason)
+{
+	LOCKED(&link->mutex);
+
+	if (!link->lost)
+		link->lost = xstrdup(reason);
+	shutdown(link->channel, SHUT_RDWR);
+	pthread_cond_broadcast(&link->changed);
+}
+
+int link_abandon(struct link *link, const char *reason, struct error *err)
+{
+	lose(link, reason);
+	return error_set(err, ERROR_FATAL, "the sandbox %s", link->lost);
+}
+
+static bool deliver(struct link *link, struct frame frame)
+{
+	LOCKED(&link->mutex);
+
+	if (frame.type < FRAME_DONE || frame.type > FRAME_FAILED || !frame.id || frame.id > link->last_id)
+		return false;
+	/* There is no waiter if the call was halted. */
+	for (struct waiter *waiter = link->waiters; waiter; waiter = waiter->next)
+		if (waiter->id == frame.id && !waiter->answer) {
+			waiter->answer = frame.type;
+			buf_add(&waiter->payload, frame.payload);
+		}
+	pthread_cond_broadcast(&link->changed);
+	return true;
+}
+
+/* The first words are kept, since a kernel's last ones are only the trace of its panic. */
+static bool read_log(int fd, struct buf *log)
+{
+	char chunk[4 * KIB];
+	ssize_t got = read(fd, chunk, sizeof(chunk));
+
+	if (got > 0)
+		buf_add(log, span_head((struct span){chunk, (size_t)got}, LOG_LIMIT - log->len));
+	return got > 0;
+}
+
+static void listen_to(struct link *link, int log_fd, struct buf *log)
+{
+	struct pollfd polled[] = {{link->channel, POLLIN}, {log_fd, POLLIN}};
+	AUTO_INBOX inbox = {0};
+	struct frame frame;
+
+	for (int found = 0; found == 0;) {
+		if (poll(polled, COUNT(polled), -1) < 0)
+			continue;
+		if (polled[1].revents && !read_log(log_fd, log))
+			polled[1].fd = -1;
+		if (polled[0].revents && !inbox_fill(&inbox, link->channel))
+			return;
+		while ((found = inbox_next(&inbox, &frame)) > 0 && deliver(link, frame))
+			continue;
+	}
+	lose(link, "sent nonsense, and was shut down");
+}
+
+static void attend(struct link *link, pid_t child, int log_fd)
+{
+	AUTO_BUF log = {0};
+	AUTO_BUF reason = {0};
+
+	listen_to(link, log_fd, &log);
+	kill(child, SIGKILL);
+	kill(-child, SIGKILL);
+	/* Every process that the program started holds the log open. */
+	while (poll(&(struct pollfd){log_fd, POLLIN}, 1, EXIT_WAIT_MS) != 0 && read_log(log_fd, &log))
+		continue;
+	while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	buf_puts(&reason, log.len ? "stopped: " : "stopped unexpectedly");
+	text_one_line(&reason, span_trim(buf_span(&log)));
+	lose(link, buf_text(&reason));
+}
+
+static void *link_main(void *context)
+{
+	struct link *link = context;
+	struct error err = {.message = "cannot make a pipe"};
+	int log[2] = {-1, -1};
+	pid_t child = pipe2(log, O_CLOEXEC) < 0 ? -1 : launch_spawn(&link->launch, log[1], &err);
+
+	launch_release(&link->launch);
+	close_indirect(&log[1]);
+	if (child < 0) {
+		AUTO_FREE char *reason = xformat("did not start: %s", err.message);
+
+		lose(link, reason);
+	} else {
+		attend(link, child, log[0]);
+	}
+	close_indirect(&log[0]);
+	return NULL;
+}
+
+int link_open(struct link **out, struct launch *launch, int channel, struct error *err)
+{
+	struct link *link = xalloc(1, sizeof(*link));
+
+	link->launch = TAKE(*launch);
+	link->channel = channel;
+	pthread_mutex_init(&link->sending, NULL);
+	pthread_mutex_init(&link->mutex, NULL);
+	pthread_cond_init(&link->changed, NULL);
+	errno = pthread_create(&link->thread, NULL, link_main, link);
+	if (errno) {
+		error_format_errno(err, ERROR_FATAL, "cannot start a thread for the sandbox");
+		launch_release(&link->launch);
+		close(channel);
+		free(link);
+		return -1;
+	}
+	*out = link;
+	return 0;
+}
+
+void link_release(struct link **link)
+{
+	if (!*link)
+		return;
+	lose(*link, "was shut down");
+	pthread_join((*link)->thread, NULL);
+	close((*link)->channel);
+	free((*link)->lost);
+	free(TAKE(*link));
+}
+
+/* A broken channel is not reported here: the link's thread finds out why, and tells every waiter. */
+static void send_frame(struct link *link, struct frame frame, const struct halt *halt)
+{
+	LOCKED(&link->sending);
+	AUTO_BUF bytes = {0};
+	struct error err;
+
+	frame_put(&bytes, frame);
+	for (struct span rest = buf_span(&bytes); rest.len;) {
+		ssize_t sent = send(link->channel, rest.data, rest.len, MSG_NOSIGNAL | MSG_DONTWAIT);
+
+		if (sent >= 0) {
+			rest = span_skip(rest, (size_t)sent);
+		} else if (errno != EAGAIN) {
+			return;
+		} else if (halt_check(halt, &err) < 0) {
+			lose(link, "stopped listening");
+			return;
+		} else {
+			poll(&(struct pollfd){link->channel, POLLOUT}, 1, HALT_POLL_MS);
+		}
+	}
+}
+
+static void enlist(struct link *link, struct waiter *waiter)
+{
+	LOCKED(&link->mutex);
+
+	*waiter = (struct waiter){.id = ++link->last_id, .next = link->waiters};
+	link->waiters = waiter;
+}
+
+static void await(struct link *link, struct waiter *waiter, const struct halt *halt)
+{
+	LOCKED(&link->mutex);
+	struct waiter **place = &link->waiters;
+	struct error err;
+
+	while (!waiter->answer && !link->lost && halt_check(halt, &err) == 0) {
+		double until = clock_seconds() + HALT_POLL_MS / 1e3;
+		struct timespec limit = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
+
+		pthread_cond_clockwait(&link->changed, &link->mutex, CLOCK_MONOTONIC, &limit);
+	}
+	while (*place != waiter)
+		place = &(*place)->next;
+	*place = waiter->next;
+}
+
+int link_call(struct link *link, const struct call *call, struct buf *reply, struct error *err)
+{
+	struct halt patience = {.deadline = clock_seconds() + call->seconds, .parent = call->halt};
+	struct waiter waiter;
+	AUTO_BUF complaint = {0};
+
+	enlist(link, &waiter);
+	send_frame(link, (struct frame){call->type, waiter.id, call->payload}, &patience);
+	await(link, &waiter, &patience);
+	AUTO_BUF payload = waiter.payload;
+
+	if (waiter.answer == FRAME_DONE) {
+		*reply = TAKE(payload);
+		return 0;
+	}
+	if (halt_check(call->halt, err) < 0)
+		return -1;
+	if (!waiter.answer)
+		return link_abandon(link, "stopped answering, and was shut down", err);
+	text_one_line(&complaint, span_head(buf_span(&payload), LOG_LIMIT));
+	if (waiter.answer == FRAME_REFUSED)
+		return error_set(err, ERROR_INPUT, "%s", buf_text(&complaint));
+	return error_set(err, ERROR_FATAL, "the sandbox failed: %s", buf_text(&complaint));
+}

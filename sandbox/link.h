@@ -1,0 +1,33 @@
+/* sandbox/link.h: the host's end of a running guest: asks it things, and trusts nothing that it answers. */
+#pragma once
+
+#include "sandbox/frame.h"
+#include "sandbox/launch.h"
+#include "util/halt.h"
+
+struct link;
+
+#define AUTO_LINK AUTO(link_release) struct link
+
+/*
+ * Starts the program from a thread that lasts as long as the link. `launch` must hand it the other end of
+ * the socket `channel`. Both are taken over, even on failure.
+ */
+int link_open(struct link **out, struct launch *launch, int channel, struct error *err);
+
+/* Kills the program and all that it started, and waits for them. No call may be in progress. */
+void link_release(struct link **link);
+
+struct call {
+	enum frame_type type;
+	struct span payload;
+	double seconds; /* a guest that is silent for longer is lost */
+	const struct halt *halt;
+};
+
+/* Gives the payload of the guest's FRAME_DONE. Any thread may call. Once the guest is lost, all calls fail.
+ */
+int link_call(struct link *link, const struct call *call, struct buf *reply, struct error *err);
+
+/* Gives up on the guest, unless that has happened already. Fails with the first reason. */
+int link_abandon(struct link *link, const char *reason, struct error *err);

@@ -1,0 +1,151 @@
+#include "sandbox/protocol.h"
+
+void config_release(struct config *config)
+{
+	strvec_release(&config->below_tmp);
+	buf_release(&config->seed);
+}
+
+void order_release(struct order *order)
+{
+	buf_release(&order->command);
+	strvec_release(&order->env);
+	strvec_release(&order->folders);
+	strvec_release(&order->watched);
+	edits_release(&order->edits);
+	strvec_release(&order->keep);
+	strvec_release(&order->discard);
+	strvec_release(&order->secrets);
+	strvec_release(&order->ports);
+}
+
+void outcome_release(struct outcome *outcome)
+{
+	buf_release(&outcome->output);
+}
+
+static struct span take(struct wire *wire, size_t len)
+{
+	wire->broken |= len > wire->in.len;
+	struct span taken = span_head(wire->in, wire->broken ? 0 : len);
+
+	wire->in = span_skip(wire->in, taken.len);
+	return taken;
+}
+
+static void wire_number(struct wire *wire, size_t *number)
+{
+	if (wire->out) {
+		buf_add(wire->out, (struct span){(const char *)number, sizeof(*number)});
+		return;
+	}
+	struct span bytes = take(wire, sizeof(*number));
+
+	if (bytes.len)
+		memcpy(number, bytes.data, bytes.len);
+}
+
+static void wire_flag(struct wire *wire, bool *flag)
+{
+	size_t number = *flag;
+
+	wire_number(wire, &number);
+	*flag = number;
+}
+
+static void wire_bytes(struct wire *wire, struct buf *bytes)
+{
+	size_t len = bytes->len;
+
+	wire_number(wire, &len);
+	if (wire->out)
+		buf_add(wire->out, buf_span(bytes));
+	else
+		buf_add(bytes, take(wire, len));
+}
+
+static void wire_text(struct wire *wire, char **text)
+{
+	AUTO_BUF bytes = {0};
+
+	buf_add(&bytes, span_of(*text));
+	wire_bytes(wire, &bytes);
+	if (!wire->out)
+		*text = buf_take(&bytes);
+}
+
+static void wire_strings(struct wire *wire, struct strvec *list)
+{
+	size_t count = list->len;
+
+	wire_number(wire, &count);
+	for (size_t i = 0; i < count && !wire->broken; i++) {
+		char *text = wire->out ? list->items[i] : NULL;
+
+		wire_text(wire, &text);
+		if (!wire->out)
+			strvec_adopt(list, text);
+	}
+}
+
+static void wire_edits(struct wire *wire, struct edits *edits)
+{
+	size_t count = edits->len;
+
+	wire_number(wire, &count);
+	for (size_t i = 0; i < count && !wire->broken; i++) {
+		struct edit *edit = wire->out ? &edits->items[i] : PUSH(edits);
+
+		wire_text(wire, &edit->path);
+		wire_flag(wire, &edit->after.exists);
+		wire_flag(wire, &edit->after.executable);
+		wire_bytes(wire, &edit->after.bytes);
+	}
+}
+
+static bool wire_is_spent(const struct wire *wire)
+{
+	return !wire->broken && !wire->in.len;
+}
+
+bool wire_config(struct wire *wire, struct config *config)
+{
+	wire_number(wire, &config->uid);
+	wire_number(wire, &config->gid);
+	wire_number(wire, &config->priority);
+	wire_number(wire, &config->layer_use);
+	wire_number(wire, &config->limits.memory);
+	wire_number(wire, &config->limits.disk);
+	wire_number(wire, &config->limits.processes);
+	wire_strings(wire, &config->below_tmp);
+	wire_bytes(wire, &config->seed);
+	return wire_is_spent(wire);
+}
+
+bool wire_order(struct wire *wire, struct order *order)
+{
+	wire_bytes(wire, &order->command);
+	wire_strings(wire, &order->env);
+	wire_strings(wire, &order->folders);
+	wire_strings(wire, &order->watched);
+	wire_edits(wire, &order->edits);
+	wire_number(wire, &order->scratch);
+	wire_number(wire, &order->timeout_ms);
+	wire_number(wire, &order->output_limit);
+	wire_number(wire, &order->now_ns);
+	wire_strings(wire, &order->keep);
+	wire_strings(wire, &order->discard);
+	wire_strings(wire, &order->secrets);
+	wire_strings(wire, &order->ports);
+	return wire_is_spent(wire);
+}
+
+bool wire_outcome(struct wire *wire, struct outcome *outcome)
+{
+	wire_number(wire, &outcome->status);
+	wire_number(wire, &outcome->timed_out);
+	wire_number(wire, &outcome->elapsed_us);
+	wire_number(wire, &outcome->touched);
+	wire_bytes(wire, &outcome->output);
+	return wire_is_spent(wire) && outcome->status <= UINT8_MAX;
+}

@@ -1,0 +1,80 @@
+/* sandbox/protocol.h: what the host and the guest say to each other. Both compile this. */
+#pragma once
+
+#include "sandbox/sandbox.h"
+#include "util/strvec.h"
+
+/* Where the guest finds what the host shows it. Commands see only GUEST_VIEW, as their root. */
+#define GUEST_PROGRAM "/init"
+#define GUEST_SHARE "/share"
+#define GUEST_VIEW GUEST_SHARE "/view"
+#define GUEST_STORE GUEST_SHARE "/store"
+#define GUEST_LAYER "/layer"	 /* holds repo/ and home/ */
+#define GUEST_MODULES "/modules" /* in a microVM: loaded in the order of their names */
+#define GUEST_EXPORTS "/exports" /* in a microVM: links, named as 9p tags, to where each is mounted */
+
+/* Under bubblewrap. In a microVM they are virtio ports 1 and 2. */
+#define GUEST_CHANNEL_FD 3
+#define GUEST_RELAY_FD 4
+
+/* The user and group that commands see themselves as. */
+#define GUEST_USER 1000
+
+/* 2000-01-01, the time of a layer's files. */
+#define LAYER_TIME 946684800
+
+enum layer_use {
+	LAYER_NONE,
+	LAYER_READ,
+	LAYER_BUILD, /* the one job is a set-up, and what it leaves becomes the layer */
+};
+
+/* The payload of FRAME_CONFIGURE. */
+struct config {
+	size_t uid, gid; /* who owns the store, as the guest sees it */
+	size_t priority; /* for commands: their nice value plus NZERO */
+	size_t layer_use;
+	struct sandbox_limits limits;
+	struct strvec below_tmp; /* mounts that a fresh /tmp would hide */
+	struct buf seed;
+};
+
+/* The payload of FRAME_RUN. */
+struct order {
+	struct buf command;
+	struct strvec env, folders, watched;
+	struct edits edits;
+	size_t scratch, timeout_ms, output_limit;
+	size_t now_ns; /* the host's clock */
+	/* For a set-up: */
+	struct strvec keep, discard;
+	struct strvec secrets; /* values that no file of the layer may hold */
+	struct strvec ports;   /* where to listen for the relay */
+};
+
+/* The payload of the FRAME_DONE that answers FRAME_RUN. */
+struct outcome {
+	size_t status, timed_out, elapsed_us;
+	size_t touched; /* a place in `watched`, counted from 1; or 0 */
+	struct buf output;
+};
+
+#define AUTO_CONFIG AUTO(config_release) struct config
+#define AUTO_ORDER AUTO(order_release) struct order
+#define AUTO_OUTCOME AUTO(outcome_release) struct outcome
+
+void config_release(struct config *config);
+void order_release(struct order *order);
+void outcome_release(struct outcome *outcome);
+
+/* Writes to `out` if there is one, else reads from `in`: one description serves both directions. */
+struct wire {
+	struct buf *out;
+	struct span in;
+	bool broken;
+};
+
+/* Each is false if what it read was not exactly one such message. Read into a zeroed struct. */
+bool wire_config(struct wire *wire, struct config *config);
+bool wire_order(struct wire *wire, struct order *order);
+bool wire_outcome(struct wire *wire, struct outcome *outcome);

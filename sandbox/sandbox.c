@@ -1,0 +1,174 @@
+#include "sandbox/sandbox.h"
+
+#include "sandbox/bwrap/bwrap.h"
+#include "sandbox/microvm/microvm.h"
+#include "sandbox/setup.h"
+#include "util/path.h"
+
+#include <semaphore.h>
+#include <time.h>
+
+#define COMMAND_LIMIT (127 * KIB) /* the kernel passes no longer argument */
+#define OUTPUT_LIMIT (64 * MIB)
+#define LONGEST_TIMEOUT (7 * 24 * 3600.0)
+
+/* How long past a job's own limit the guest may take to answer; and to save a layer. Both are native. */
+#define GRACE_SECONDS 20
+#define HARVEST_SECONDS 300
+
+struct sandbox {
+	struct boot boot;
+	const struct halt *halt;
+	sem_t free_slots;
+};
+
+void sandbox_result_release(struct sandbox_result *result)
+{
+	free(result->touched);
+	buf_release(&result->output);
+	*result = (struct sandbox_result){0};
+}
+
+int sandbox_check(enum sandbox_kind kind, struct error *err)
+{
+	return kind == SANDBOX_BWRAP ? bwrap_check(err) : microvm_check(err);
+}
+
+static int start(struct sandbox **out, const struct sandbox_options *options, enum layer_use layer_use,
+		 const char *layer, struct error *err)
+{
+	AUTO_VIEW view = {0};
+	struct boot boot = {0};
+
+	if (halt_check(options->halt, err) < 0 || sandbox_check(options->kind, err) < 0 ||
+	    view_make(&view, options, err) < 0)
+		return -1;
+	AUTO_FREE char *absolute = layer ? realpath(layer, NULL) : NULL;
+	struct boot_plan plan = {options, view, layer_use, absolute};
+
+	if (layer && !absolute)
+		return error_errno(err, ERROR_FATAL, "cannot open the set-up layer %s", layer);
+	if ((options->kind == SANDBOX_BWRAP ? bwrap_boot : microvm_boot)(&boot, &plan, err) < 0)
+		return -1;
+	*out = xalloc(1, sizeof(**out));
+	**out = (struct sandbox){boot, options->halt};
+	sem_init(&(*out)->free_slots, 0, (unsigned)boot.slots);
+	return 0;
+}
+
+int sandbox_start(struct sandbox **out, const struct sandbox_options *options, struct error *err)
+{
+	return start(out, options, options->layer ? LAYER_READ : LAYER_NONE, options->layer, err);
+}
+
+int sandbox_start_setup(struct sandbox **out, const struct sandbox_options *options, const char *draft,
+			struct error *err)
+{
+	return start(out, options, LAYER_BUILD, draft, err);
+}
+
+void sandbox_release(struct sandbox **sandbox)
+{
+	if (!*sandbox)
+		return;
+	boot_release(&(*sandbox)->boot);
+	sem_destroy(&(*sandbox)->free_slots);
+	free(TAKE(*sandbox));
+}
+
+double sandbox_slowness(const struct sandbox *sandbox)
+{
+	return sandbox->boot.slowness;
+}
+
+int sandbox_relay(const struct sandbox *sandbox)
+{
+	return sandbox->boot.relay;
+}
+
+static int add_edits(struct order *order, const struct edits *edits, struct error *err)
+{
+	EACH(edit, edits) {
+		char *path = NULL;
+
+		if (path_confine(&path, span_of(edit->path), err) < 0)
+			return -1;
+		*PUSH(&order->edits) = (struct edit){.path = path, .after = content_copy(&edit->after)};
+	}
+	return 0;
+}
+
+int order_make(struct order *out, const struct sandbox_job *job, struct error *err)
+{
+	if (strlen(job->command) > COMMAND_LIMIT)
+		return error_set(err, ERROR_INPUT, "the command is longer than %zu KiB: put it in a file",
+				 COMMAND_LIMIT / KIB);
+	buf_puts(&out->command, job->command);
+	strvec_push_all(&out->env,
+			STRINGS("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+				("HOME=" SANDBOX_HOME), "USER=sandbox", "LANG=C.UTF-8", "NO_COLOR=1"));
+	strvec_push_all(&out->env, job->env);
+	strvec_push_all(&out->folders, job->folders);
+	strvec_push_all(&out->watched, job->watched);
+	out->scratch = (unsigned)job->scratch;
+	out->timeout_ms =
+		(size_t)(1e3 * (job->timeout > 0 ? MIN(job->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT));
+	out->output_limit = job->output_limit ? MIN(job->output_limit, OUTPUT_LIMIT) : MIB;
+	return job->edits ? add_edits(out, job->edits, err) : 0;
+}
+
+static int ask(struct sandbox *sandbox, struct order *order, struct buf *reply, struct error *err)
+{
+	bool is_setup = sandbox->boot.config.layer_use == LAYER_BUILD;
+	double grace = (is_setup ? HARVEST_SECONDS : GRACE_SECONDS) * MIN(sandbox->boot.slowness, 4);
+	AUTO_BUF request = {0};
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	order->now_ns = (size_t)now.tv_sec * 1000000000 + (size_t)now.tv_nsec;
+	wire_order(&(struct wire){.out = &request}, order);
+	if (request.len > FRAME_LIMIT)
+		return error_set(err, ERROR_INPUT, "the files to write come to more than %zu MiB",
+				 FRAME_LIMIT / MIB);
+	if (halt_check(sandbox->halt, err) < 0)
+		return -1;
+	struct call call = {FRAME_RUN, buf_span(&request), (double)order->timeout_ms / 1e3 + grace,
+			    sandbox->halt};
+
+	return link_call(sandbox->boot.link, &call, reply, err);
+}
+
+int sandbox_submit(struct sandbox *sandbox, struct order *order, struct sandbox_result *out,
+		   struct error *err)
+{
+	AUTO_BUF reply = {0};
+	AUTO_OUTCOME outcome = {0};
+
+	/* A halt ends the jobs that hold the slots, so this wait need not look for one. */
+	while (sem_wait(&sandbox->free_slots) < 0)
+		continue;
+	int asked = ask(sandbox, order, &reply, err);
+
+	sem_post(&sandbox->free_slots);
+	if (asked < 0)
+		return -1;
+	if (!wire_outcome(&(struct wire){.in = buf_span(&reply)}, &outcome) ||
+	    outcome.touched > order->watched.len || outcome.output.len > order->output_limit + KIB)
+		return link_abandon(sandbox->boot.link, "sent nonsense, and was shut down", err);
+	*out = (struct sandbox_result){
+		.status = (int)outcome.status,
+		.timed_out = outcome.timed_out,
+		.touched = outcome.touched ? xstrdup(order->watched.items[outcome.touched - 1]) : NULL,
+		.output = TAKE(outcome.output),
+		.seconds = (double)outcome.elapsed_us / 1e6,
+	};
+	return 0;
+}
+
+int sandbox_run(struct sandbox *sandbox, const struct sandbox_job *job, struct sandbox_result *out,
+		struct error *err)
+{
+	AUTO_ORDER order = {0};
+
+	return order_make(&order, job, err) < 0 ? -1 : sandbox_submit(sandbox, &order, out, err);
+}

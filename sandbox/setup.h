@@ -1,0 +1,16 @@
+/* sandbox/setup.h: the sandbox's side of building a layer. For sandbox/layer.c alone. */
+#pragma once
+
+#include "sandbox/protocol.h"
+
+/* As sandbox_start, for one job whose leavings go to the folder `draft`. */
+int sandbox_start_setup(struct sandbox **out, const struct sandbox_options *options, const char *draft,
+			struct error *err);
+
+/* The host's end of the relay's channel. It is the sandbox's to close. */
+int sandbox_relay(const struct sandbox *sandbox);
+
+/* sandbox_run in two steps, between which a set-up adds to the order. */
+int order_make(struct order *out, const struct sandbox_job *job, struct error *err);
+int sandbox_submit(struct sandbox *sandbox, struct order *order, struct sandbox_result *out,
+		   struct error *err);

@@ -1,0 +1,174 @@
+#include "sandbox/view.h"
+
+#include "sandbox/protocol.h"
+#include "util/file.h"
+#include "util/path.h"
+
+#include <fts.h>
+#include <glob.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* What toolchains need of /etc. Nothing here names the machine or says where to fetch packages from. */
+static const char system_settings[] =
+	"/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,os-release,debian_version,"
+	"protocols,services,mime.types,magic,locale.alias,terminfo,fonts,"
+	"ssl/certs,ssl/cert.pem,ssl/openssl.cnf,pki/tls/certs,pki/tls/cert.pem,pki/tls/openssl.cnf,"
+	"pki/ca-trust/extracted,pki/java,ca-certificates/extracted,crypto-policies,"
+	"python3*,perl,java,java-*,java[0-9]*,maven,clang,R}";
+
+static const char *const system_folders[] = {"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"};
+
+static const char *const mount_points[] = {"/proc", "/dev", "/tmp", "/var/tmp", SANDBOX_REPO, SANDBOX_HOME};
+
+static const char *const invented[][2] = {
+	{"/etc/passwd", "root:x:0:0::/root:/bin/bash\nsandbox:x:1000:1000::" SANDBOX_HOME ":/bin/bash\n"
+			"nobody:x:65534:65534::/nonexistent:/bin/false\n"},
+	{"/etc/group", "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n"},
+	{"/etc/hosts", "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n"},
+	{"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+};
+
+void view_release(struct view *view)
+{
+	EACH(sight, &view->sights) {
+		free(sight->path);
+		free(sight->source);
+	}
+	free(view->sights.items);
+	strvec_release(&view->below_tmp);
+	*view = (struct view){0};
+}
+
+static bool is_within(const char *path, const char *folder)
+{
+	size_t len = strlen(folder);
+
+	return strncmp(path, folder, len) == 0 && (!path[len] || path[len] == '/');
+}
+
+/* Whatever comes first wins, so a folder must be added before anything in it. */
+static bool add(struct view *view, enum sight_kind kind, const char *path, const char *source)
+{
+	AUTO_FREE char *inside = xformat(GUEST_VIEW "%s", path);
+
+	EACH(sight, &view->sights)
+		if (sight->kind != SIGHT_FOLDER && is_within(inside, sight->path))
+			return false;
+	*PUSH(&view->sights) = (struct sight){kind, TAKE(inside), xstrdup(source)};
+	return true;
+}
+
+static void add_system(struct view *view, const char *path)
+{
+	char target[PATH_MAX] = "";
+
+	if (readlink(path, target, sizeof(target) - 1) > 0)
+		add(view, SIGHT_LINK, path, target);
+	else if (file_exists(path))
+		add(view, SIGHT_HOST, path, path);
+}
+
+static bool is_all_public(const char *path)
+{
+	FTS *walk =
+		fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	const FTSENT *file = NULL;
+
+	if (!walk)
+		return false;
+	while ((file = fts_read(walk)) && file->fts_info != FTS_NS && (file->fts_statp->st_mode & S_IROTH))
+		continue;
+	bool is_public = !file;
+
+	fts_close(walk);
+	return is_public;
+}
+
+/* When assay runs as root a command would own what only root may read, so that is left out. */
+static void add_public(struct view *view, const char *path)
+{
+	AUTO_STRVEC names = {0};
+	struct stat info;
+
+	if (stat(path, &info) < 0 || !(info.st_mode & S_IROTH))
+		return;
+	if (is_all_public(path)) {
+		add(view, SIGHT_HOST, path, path);
+		return;
+	}
+	folder_list(&names, path);
+	EACH(name, &names) {
+		AUTO_FREE char *child = xformat("%s/%s", path, *name);
+
+		if (lstat(child, &info) == 0 && S_ISLNK(info.st_mode))
+			add_system(view, child);
+		else
+			add_public(view, child);
+	}
+}
+
+static int clean_mount(struct strvec *out, const char *path, struct error *err)
+{
+	AUTO_FREE char *relative = NULL;
+
+	if (*path != '/' || path_confine(&relative, span_of(path + strspn(path, "/")), err) < 0)
+		return error_set(
+			err, ERROR_INPUT,
+			"cannot mount '%s' in the sandbox: give an absolute path below /, with no '..' or '.git'",
+			path);
+	AUTO_FREE char *clean = xformat("/%s", relative);
+
+	for (size_t i = 0; i < COUNT(mount_points); i++)
+		if (is_within(mount_points[i], clean) ||
+		    (is_within(clean, mount_points[i]) && !is_within(clean, "/tmp")))
+			return error_set(err, ERROR_INPUT,
+					 "cannot mount %s in the sandbox, which has its own %s", clean,
+					 mount_points[i]);
+	strvec_adopt(out, TAKE(clean));
+	return 0;
+}
+
+static int add_mounts(struct view *view, const struct sandbox_options *options, struct error *err)
+{
+	AUTO_STRVEC paths = {0};
+
+	for (const char *const *path = options->mounts; path && *path; path++)
+		if (clean_mount(&paths, *path, err) < 0)
+			return -1;
+	strvec_sort(&paths);
+	EACH(path, &paths) {
+		if (!file_exists(*path))
+			observer_notice(options->observer,
+					"%s is not shown to the sandbox: it does not exist", *path);
+		else if (add(view, SIGHT_HOST, *path, *path) && is_within(*path, "/tmp"))
+			strvec_push(&view->below_tmp, *path);
+	}
+	return 0;
+}
+
+int view_make(struct view *out, const struct sandbox_options *options, struct error *err)
+{
+	AUTO(globfree) glob_t settings = {0};
+
+	if (folder_make(options->store, err) < 0)
+		return -1;
+	char *store = realpath(options->store, NULL);
+
+	if (!store)
+		return error_errno(err, ERROR_FATAL, "cannot open %s", options->store);
+	*PUSH(&out->sights) = (struct sight){SIGHT_HOST, xstrdup(GUEST_STORE), store};
+	for (size_t i = 0; i < COUNT(system_folders); i++)
+		add_system(out, system_folders[i]);
+	for (size_t i = 0; i < COUNT(mount_points); i++)
+		add(out, SIGHT_FOLDER, mount_points[i], NULL);
+	if (add_mounts(out, options, err) < 0)
+		return -1;
+	for (size_t i = 0; i < COUNT(invented); i++)
+		add(out, SIGHT_TEXT, invented[i][0], invented[i][1]);
+	glob(system_settings, GLOB_BRACE, NULL, &settings);
+	for (size_t i = 0; i < settings.gl_pathc; i++)
+		add_public(out, settings.gl_pathv[i]);
+	return 0;
+}
