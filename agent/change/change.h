@@ -13,6 +13,11 @@ enum treatment {
 	FILE_UNSEEN,	 /* source that could not be shown, which makes the review incomplete */
 };
 
+/* Lines of a file, counted from 0, without `end` itself. */
+struct stretch {
+	size_t start, end;
+};
+
 struct changed_file {
 	char *path;	/* at head; at base, if deleted */
 	char *old_path; /* if renamed */
@@ -20,14 +25,21 @@ struct changed_file {
 	enum treatment treatment;
 	char *reason; /* why it is not shown, else NULL */
 	size_t added, removed;
-	size_t part;	 /* the conversation that it goes to */
-	struct buf text; /* its header, and its hunks with line numbers and enclosing functions */
+	size_t part;	    /* the conversation that it goes to */
+	struct buf text;    /* its header, and its hunks with line numbers and enclosing functions */
+	size_t extra_parts; /* how many of the following conversations a huge file runs on into */
+
+	/* For context.h: */
+	ARRAY(struct stretch) shown; /* the lines of head that `text` holds */
+	struct strvec defines,
+		uses; /* the names whose definitions changed; those that changed lines rely on */
 };
 
 struct change {
 	ARRAY(struct changed_file) files;
 	struct buf messages; /* of the commits, oldest first, capped */
 	size_t parts;	     /* 0 if there is nothing for a model to read */
+	struct strvec skip;  /* the user's globs */
 };
 
 #define AUTO_CHANGE AUTO(change_release) struct change
@@ -37,6 +49,9 @@ void change_release(struct change *change);
 /* `skip` lists the user's globs. A change that needs too many parts is an ERROR_INPUT, found quickly. */
 int change_load(struct change *out, struct repo *repo, const struct range *range, const char *const *skip,
 		struct error *err);
+
+/* Whether the conversation `part` is shown some of the file. */
+bool change_part_has(const struct changed_file *file, size_t part);
 
 /* Appends the text of one part's files, then a line for each changed file that is not in it (capped). */
 void change_render(struct buf *out, const struct change *change, size_t part);

@@ -19,7 +19,8 @@ struct range_request {
 /* Indexed by side. The commit of an empty base is the empty tree's id. */
 struct range {
 	struct oid commit[2], tree[2];
-	char how[256]; /* how base was chosen: "merge base with origin/main" */
+	char how[256];	  /* how base was chosen: "merge base with origin/main" */
+	bool uncommitted; /* head is a commit that assay made */
 };
 
 int range_resolve(struct range *out, struct repo *repo, const struct range_request *request,

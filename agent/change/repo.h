@@ -10,6 +10,8 @@ struct oid {
 	char hex[65];
 };
 
+struct oid oid_of(struct span hex);
+
 struct repo;
 
 #define AUTO_REPO AUTO(repo_release) struct repo
@@ -25,7 +27,10 @@ const char *repo_common_folder(const struct repo *repo);
 /* Names this repository in the cache. */
 const char *repo_key(const struct repo *repo);
 
-/* Runs `git ARGUMENTS` at the repository's root. Its output goes to `out`, which may be NULL. */
+/*
+ * Runs `git ARGUMENTS` at the repository's root. Its output goes to `out`, which may be NULL.
+ * Commands that only read (log, merge-base, rev-list and the like) also see the commits that assay made.
+ */
 int repo_git(struct repo *repo, struct buf *out, const char *const *arguments, struct error *err);
 
 /* The commit that `revision` names; an ERROR_INPUT if none. */
