@@ -125,17 +125,6 @@ int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tre
 	return 0;
 }
 
-int checkout_fetch(struct repo *repo, const struct listing *listing, const struct halt *halt,
-		   struct error *err)
-{
-	AUTO_OIDS ids = {0};
-
-	EACH(entry, listing)
-		if (entry_is_file(entry) || entry->mode == MODE_LINK)
-			*PUSH(&ids) = entry->id;
-	return objects_fetch(repo, &ids, halt, err);
-}
-
 /*
  * Every call here fails if its path is taken. So each folder on the way to a file is one that we made, and
  * a tree that names a link and a folder alike cannot lead outside.
@@ -167,7 +156,7 @@ int checkout_write(void *checkout, struct draft *draft, struct error *err)
 	const struct checkout *plan = checkout;
 
 	EACH(part, &plan->parts) {
-		if (checkout_fetch(part->repo, &part->listing, plan->halt, err) < 0)
+		if (listing_fetch(part->repo, &part->listing, plan->halt, err) < 0)
 			return -1;
 		EACH(entry, &part->listing)
 			if (halt_check(plan->halt, err) < 0 || write_entry(draft, part, entry, err) < 0)

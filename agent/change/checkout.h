@@ -28,7 +28,3 @@ int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tre
 
 /* A sealed_recipe's `build`, whose context is a checkout. */
 int checkout_write(void *checkout, struct draft *draft, struct error *err);
-
-/* In a partial clone, fetches the listing's missing files. */
-int checkout_fetch(struct repo *repo, const struct listing *listing, const struct halt *halt,
-		   struct error *err);

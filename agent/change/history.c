@@ -1,6 +1,5 @@
 #include "agent/change/history.h"
 
-#include "agent/change/checkout.h"
 #include "agent/change/plumbing.h"
 #include "util/file.h"
 
@@ -173,7 +172,7 @@ int history_write(void *history, struct draft *draft, struct error *err)
 
 	sides[plan->side] = plan->listing;
 	if (tree_list(&listing, plan->repo, &plan->range->tree[other], err) < 0 ||
-	    checkout_fetch(plan->repo, &listing, plan->halt, err) < 0 || folder_make(packs, err) < 0 ||
+	    listing_fetch(plan->repo, &listing, plan->halt, err) < 0 || folder_make(packs, err) < 0 ||
 	    folder_make(refs, err) < 0 || write_commits(plan, draft, err) < 0 ||
 	    write_packs(plan, draft, sides, err) < 0 || write_index(plan, draft, err) < 0 ||
 	    draft_write(draft, ".git/config", span_of(configuration), false, err) < 0)

@@ -199,6 +199,17 @@ int objects_fetch(struct repo *repo, const struct oids *ids, const struct halt *
 	return 0;
 }
 
+int listing_fetch(struct repo *repo, const struct listing *listing, const struct halt *halt,
+		  struct error *err)
+{
+	AUTO_OIDS ids = {0};
+
+	EACH(entry, listing)
+		if (entry_is_file(entry) || entry->mode == MODE_LINK)
+			*PUSH(&ids) = entry->id;
+	return objects_fetch(repo, &ids, halt, err);
+}
+
 static int require(git_oid *raw, struct repo *repo, const struct oid *id, struct error *err)
 {
 	*raw = raw_id(id);

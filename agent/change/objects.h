@@ -57,6 +57,8 @@ bool object_is_here(struct repo *repo, const struct oid *id);
 
 /* In a partial clone, has git fetch those that are missing, all at once. */
 int objects_fetch(struct repo *repo, const struct oids *ids, const struct halt *halt, struct error *err);
+int listing_fetch(struct repo *repo, const struct listing *listing, const struct halt *halt,
+		  struct error *err);
 
 /* These fetch what is missing, one object at a time. */
 int object_size(size_t *out, struct repo *repo, const struct oid *id, struct error *err);

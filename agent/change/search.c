@@ -1,0 +1,141 @@
+#include "agent/change/search.h"
+
+#include "agent/change/kind.h"
+#include "agent/change/objects.h"
+#include "agent/change/source.h"
+#include "util/path.h"
+#include "util/regex.h"
+#include "util/text.h"
+
+#define FILE_BYTES (4 * MIB)
+#define LINE_BYTES 240
+/* A pattern may take a time that grows with the square of the line, so longer ones are tried in pieces. */
+#define PIECE_BYTES (2 * KIB)
+#define SEARCH_SECONDS 30
+
+struct searching {
+	struct repo *repo;
+	const struct regex *regex;
+	struct halt halt;
+	size_t limit, unsearched;
+	struct buf results;
+	bool full;
+};
+
+static void searching_release(struct searching *searching)
+{
+	buf_release(&searching->results);
+}
+
+/* Returns as regex_next does, with the place of the match in `*at`. */
+static int find_in_line(const struct regex *regex, struct span line, size_t *at)
+{
+	for (size_t start = 0;; start += PIECE_BYTES - LINE_BYTES) {
+		struct span piece = span_head(span_skip(line, start), PIECE_BYTES), match;
+		int found = regex_next(regex, piece, &(size_t){0}, &match);
+
+		if (found > 0)
+			*at = match.len ? (size_t)(match.data - line.data) : start;
+		if (found || start + PIECE_BYTES >= line.len)
+			return found;
+	}
+}
+
+static void add_result(struct searching *searching, const char *path, size_t number, struct span line,
+		       size_t at)
+{
+	struct buf *out = &searching->results;
+	size_t before = out->len, start = at > LINE_BYTES / 2 ? text_head(line, at - LINE_BYTES / 4).len : 0;
+	struct span shown = text_head(span_skip(line, start), LINE_BYTES);
+
+	source_print_path(out, path);
+	buf_printf(out, ":%zu: %s", number, start ? "[...]" : "");
+	text_printable(out, shown);
+	buf_puts(out, start + shown.len < line.len ? "[...]\n" : "\n");
+	searching->full = out->len > searching->limit;
+	if (searching->full)
+		buf_set_len(out, before);
+}
+
+static int search_file(struct searching *searching, const struct entry *entry, struct error *err)
+{
+	AUTO_BUF bytes = {0};
+	AUTO_SOURCE source = {0};
+	size_t size, at = 0;
+
+	if (object_size(&size, searching->repo, &entry->id, err) < 0 ||
+	    (size <= FILE_BYTES && object_read(&bytes, searching->repo, &entry->id, err) < 0))
+		return -1;
+	if (kind_is_binary(buf_span(&bytes)))
+		return 0;
+	source_decode(&source, buf_span(&bytes));
+	if (size > FILE_BYTES || !source_redact(&source)) {
+		searching->unsearched++;
+		return 0;
+	}
+	for (size_t i = 0; i < source.lines.len && !searching->full; i++) {
+		int found = find_in_line(searching->regex, source.lines.items[i], &at);
+
+		if (found < 0)
+			return error_set(err, ERROR_INPUT,
+					 "the pattern backtracks too much on %s:%zu; simplify it",
+					 entry->path, i + 1);
+		if (found)
+			add_result(searching, entry->path, i + 1, source.lines.items[i], at);
+		if (i % 16 == 0 && halt_check(&searching->halt, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void keep_matching(struct listing *listing, const char *glob)
+{
+	size_t kept = 0;
+
+	EACH(entry, listing) {
+		if (entry_is_file(entry) && (!glob || !*glob || path_matches(entry->path, glob)))
+			listing->items[kept++] = *entry;
+		else
+			free(entry->path);
+	}
+	listing->len = kept;
+}
+
+int search_tree(struct buf *out, struct repo *repo, const struct oid *tree, const struct search *search,
+		struct error *err)
+{
+	AUTO_REGEX *regex = NULL;
+	AUTO_LISTING listing = {0};
+
+	if (regex_compile(&regex, search->pattern, err) < 0 || tree_list(&listing, repo, tree, err) < 0)
+		return -1;
+	keep_matching(&listing, search->glob);
+	if (listing_fetch(repo, &listing, search->halt, err) < 0)
+		return -1;
+	AUTO(searching_release)
+	struct searching searching = {
+		.repo = repo,
+		.regex = regex,
+		.halt = {.deadline = clock_seconds() + SEARCH_SECONDS, .parent = search->halt},
+		.limit = search->limit,
+	};
+
+	for (size_t i = 0; i < listing.len && !searching.full; i++) {
+		if (search_file(&searching, &listing.items[i], err) == 0)
+			continue;
+		if (err->kind != ERROR_HALTED || halt_check(search->halt, err) < 0)
+			return -1;
+		buf_printf(out, "%s(stopped after %d s, at file %zu of %zu: narrow the search with a glob)\n",
+			   buf_text(&searching.results), SEARCH_SECONDS, i + 1, listing.len);
+		return 0;
+	}
+	buf_add(out, buf_span(&searching.results));
+	if (searching.unsearched)
+		buf_printf(out, "(not searched: %zu file%s over %zu MiB)\n", searching.unsearched,
+			   plural(searching.unsearched), FILE_BYTES / MIB);
+	if (searching.full)
+		buf_puts(out, "(more matches than fit: narrow the pattern or the glob)\n");
+	else if (!searching.results.len)
+		buf_puts(out, listing.len ? "(no matches)\n" : "(no matches: no file fits the glob)\n");
+	return 0;
+}
