@@ -66,6 +66,19 @@ static bool has_dependencies(const struct survey *survey, const cJSON *package)
 	       cJSON_GetArraySize(json_get(package, "optionalDependencies")) || is_workspace(survey, package);
 }
 
+/* Whether tests load the package by its name, by its folder, or from `output`, and not just its sources. */
+static bool tests_import(struct survey *survey, const cJSON *package, const char *output)
+{
+	AUTO_FREE char *name = first_match(span_of(json_text(package, "name")), "\\A[\\w@./-]{1,214}\\z");
+	AUTO_FREE char *pattern =
+		xformat("(?:from |require\\(|import\\()[\"'](?:[./]+|%s(?:/[\\w/.-]*)?)[\"']|[\"'/]%s[\"'/]",
+			name ? name : "", output);
+
+	return survey_any_mentions(
+		survey, "(?:[^/\\n]*[._-](?:test|spec)|test|(?:tests?|__tests__)/[^/\\n]*)\\.[cm]?[jt]sx?",
+		pattern);
+}
+
 /* The layer keeps no build output, so what imports the built package must build it first. */
 static bool needs_build(struct survey *survey, const cJSON *package, const struct strvec *steps)
 {
@@ -83,7 +96,7 @@ static bool needs_build(struct survey *survey, const cJSON *package, const struc
 			    "\"(?:main|exports|import|require|default)\": *\"(?:\\./)?(\\w+)/");
 	AUTO_FREE char *tracked = output ? xformat("^%s/.*", output) : NULL;
 
-	return tracked && !survey_finds(survey, tracked);
+	return tracked && !survey_finds(survey, tracked) && tests_import(survey, package, output);
 }
 
 static void add_suite_steps(struct strvec *steps, const struct survey *survey, const cJSON *package)

@@ -12,7 +12,7 @@
 #define CTEST_ID " *\\d+/\\d+ Test +#\\d+: (.+?) \\.* *"
 #define TAP_ID " \\d+ (?:- )?(?!.*# (?i:skip|todo))(.+?)(?: # time=.*)?$"
 #define TICKED_ID " (.+?)(?: \\(\\d+ tests?.*?\\))?(?: \\(?[\\d.]+ ?m?s\\)?)?$"
-#define SUREFIRE_ID "(?:\\[\\w+\\] )?(?!Tests run:)(\\S.*?) +(?:-- )?Time elapsed: [\\d.,]+ s(?:ec)?"
+#define SUREFIRE_ID "(?:\\[\\w+\\] )?+(?!Tests run:)(\\S.*?) +(?:-- )?Time elapsed: [\\d.,]+ s(?:ec)?"
 
 /* Each pattern starts at the start of a line, and its group is the name. */
 static const struct format {
