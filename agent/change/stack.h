@@ -11,13 +11,12 @@ struct stack_overrides {
 };
 
 struct stack {
-	char *name;	    /* "Python (uv, pytest)"; NULL if no stack is known */
-	char *setup, *test; /* commands, or NULL */
-	char *setup_script; /* what to run for `setup`: it first configures mirrors and installs clients */
-	char *hint;	    /* for the model: how to write and run one test here; or NULL */
-	char *versions;	    /* "Python 3.11.7"; or NULL */
-	char *problem;	    /* a toolchain that the host lacks, and how to get it; or NULL */
-	struct strvec env;  /* NAME=value, for every command */
+	char *name;			    /* "Python (uv, pytest)"; NULL if no stack is known */
+	char *setup, *test;		    /* commands, or NULL */
+	char *hint;			    /* for the model: how to write and run one test here; or NULL */
+	char *versions;			    /* "Python 3.11.7"; or NULL */
+	char *problem;			    /* a toolchain that the host lacks, and how to get it; or NULL */
+	struct strvec env;		    /* NAME=value, for every command */
 	struct strvec setup_env;	    /* more, for set-up alone; they win over `env` */
 	struct strvec setup_secrets;	    /* the same, where a value holds a credential */
 	struct strvec mounts;		    /* toolchains outside /usr */

@@ -3,6 +3,12 @@
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 
+/*
+ * Bash expands this variable before it reads its command. So the prelude runs, once, and the set-up command
+ * stays just what the user is shown and could type.
+ */
+#define RUN_PRELUDE "BASH_ENV=$(mkdir /tmp/.prelude 2>/dev/null && eval \"$ASSAY_PRELUDE\" >&2)"
+
 /* Where a set-up of the user's own plausibly installs. Anything else may be built from the sources. */
 static const char *const install_folders[] = {
 	".venv", "venv",  ".env",  "env",	  ".tox",	 ".nox",	   "vendor", ".bundle",
@@ -11,7 +17,7 @@ static const char *const install_folders[] = {
 
 void stack_release(struct stack *stack)
 {
-	char *texts[] = {stack->name, stack->setup,    stack->setup_script, stack->test,
+	char *texts[] = {stack->name, stack->setup,    stack->test,
 			 stack->hint, stack->versions, stack->problem};
 	struct strvec *lists[] = {&stack->env,	  &stack->setup_env,	&stack->setup_secrets,
 				  &stack->mounts, &stack->setup_mounts, &stack->hosts,
@@ -139,7 +145,10 @@ static void prepare_setup(struct plan *plan)
 	strvec_push_all(&stack->hosts, plan->overrides->hosts);
 	provide_python_clients(plan, span_of(commands));
 	provide_node_clients(plan, span_of(commands));
-	stack->setup_script = xformat("%s%s", buf_text(&plan->prelude), stack->setup);
+	if (plan->prelude.len) {
+		strvec_pushf(&stack->setup_env, "ASSAY_PRELUDE=%s", buf_text(&plan->prelude));
+		strvec_push(&stack->setup_env, RUN_PRELUDE);
+	}
 }
 
 /* The files that decide what set-up installs: manifests, and any that the command names. */
@@ -165,7 +174,8 @@ static struct digest key_of(const struct plan *plan)
 	struct hasher hasher = hasher_start();
 	AUTO_STRVEC inputs = {0};
 
-	hasher_add(&hasher, span_of(stack->setup_script));
+	hasher_add(&hasher, span_of(stack->setup));
+	hasher_add(&hasher, buf_span(&plan->prelude));
 	hasher_add(&hasher, span_of(stack->versions));
 	hasher_add(&hasher, span_of(ASSAY_VERSION));
 	hasher_add_all(&hasher, strvec_strings(&stack->keep));
@@ -208,8 +218,8 @@ int stack_detect(struct stack *out, struct repo *repo, const struct oid *tree,
 	override(&stack.test, plan.overrides->test);
 	if (stack.setup)
 		prepare_setup(&plan);
-	buf_release(&plan.prelude);
 	stack.key = key_of(&plan);
+	buf_release(&plan.prelude);
 	if (survey.failure.kind) {
 		*err = survey.failure;
 		return -1;

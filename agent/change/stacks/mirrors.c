@@ -224,7 +224,6 @@ static void copy_elements(struct buf *out, struct span settings, const char *ele
 	buf_printf(out, "</%ss>", element);
 }
 
-/* Maven heeds no proxy variable, so its settings name the relay that those variables point at. */
 static void follow_maven(struct plan *plan)
 {
 	AUTO_BUF text = {0};
@@ -242,10 +241,10 @@ static void follow_maven(struct plan *plan)
 		"(?s)\\A(?!.*<(?:passphrase|configuration)>).*<password>\\$\\{env\\.\\w+\\}</password>");
 	buf_puts(&settings, "<proxies>");
 	for (const char *const *scheme = STRINGS("http", "https"); *scheme; scheme++)
-		buf_printf(
-			&settings,
-			"<proxy><id>%s</id><protocol>%s</protocol><host>127.0.0.1</host><port>3128</port></proxy>",
-			*scheme, *scheme);
+		buf_printf(&settings,
+			   "<proxy><id>%s</id><protocol>%s</protocol><host>" RELAY_HOST
+			   "</host><port>" RELAY_PORT "</port></proxy>",
+			   *scheme, *scheme);
 	buf_puts(&settings, "</proxies></settings>\n");
 	write_file(plan, ".m2", "settings.xml", buf_text(&settings));
 }
@@ -280,9 +279,5 @@ void mirrors_trust(struct plan *plan)
 		{0},
 	};
 
-	for (const char *const *store = STRINGS("/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
-						"/etc/ca-certificates");
-	     *store; store++)
-		host_show(&plan->stack->setup_mounts, *store, plan->survey->repo);
 	pass_settings(plan, bundles, span_of(""), STRINGS(""));
 }

@@ -189,9 +189,9 @@ void provide_node_clients(struct plan *plan, struct span commands)
 	AUTO_FREE char *version = client_version(plan->survey, client);
 	bool berry = streq(client, "yarn") && version[0] != '1';
 
-	buf_printf(&plan->prelude, "npm install --global --prefix ~/.local --loglevel error %s@%s || exit\n",
+	buf_printf(&plan->prelude, "npm install --global --prefix ~/.local --loglevel error %s@%s\n",
 		   berry ? "@yarnpkg/cli-dist" : client, version);
 	if (berry)
-		buf_puts(&plan->prelude,
-			 "export YARN_HTTP_PROXY=$http_proxy YARN_HTTPS_PROXY=$https_proxy\n");
+		strvec_push_all(&plan->stack->setup_env,
+				STRINGS("YARN_HTTP_PROXY=" RELAY_URL, "YARN_HTTPS_PROXY=" RELAY_URL));
 }

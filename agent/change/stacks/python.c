@@ -248,7 +248,7 @@ static void install_client(struct plan *plan, const char *name)
 	buf_printf(
 		&plan->prelude,
 		"python3 -m venv ~/.clients && ~/.clients/bin/pip install -q %s && mkdir -p ~/.local/bin &&\n"
-		"ln -s ~/.clients/bin/%s ~/.local/bin/ || exit\n",
+		"ln -s ~/.clients/bin/%s ~/.local/bin/\n",
 		name, name);
 }
 

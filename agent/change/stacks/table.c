@@ -9,11 +9,9 @@ static const struct language python = {
 	.registry = REGISTRY_PYPI,
 	.env = STRINGS("PYTEST_ADDOPTS=-rpfE --continue-on-collection-errors", "UV_NO_SYNC=1",
 		       "UV_PYTHON_DOWNLOADS=never", "PIP_DISABLE_PIP_VERSION_CHECK=1"),
-	/* With SOURCE_DATE_EPOCH, bytecode is checked by hash, and so outlives the layer's change of times.
-	 */
-	.setup_env = STRINGS("SOURCE_DATE_EPOCH=315532800", "UV_COMPILE_BYTECODE=1", "UV_LINK_MODE=copy",
-			     "PIP_NO_CACHE_DIR=1", "PIP_PROGRESS_BAR=off", "PIP_RETRIES=2",
-			     "POETRY_KEYRING_ENABLED=false", "PYTHONPATH="),
+	.setup_env = STRINGS("UV_COMPILE_BYTECODE=1", "UV_LINK_MODE=copy", "PIP_NO_CACHE_DIR=1",
+			     "PIP_PROGRESS_BAR=off", "PIP_RETRIES=2", "POETRY_KEYRING_ENABLED=false",
+			     "PYTHONPATH="),
 	.keep = STRINGS("*.egg-info", "_version.py", "version.py", "__version__.py"),
 	.discard = STRINGS(".cache/pip", ".cache/uv", ".cache/pypoetry/cache", ".cache/pypoetry/artifacts"),
 };

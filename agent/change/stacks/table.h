@@ -4,6 +4,11 @@
 #include "agent/change/stack.h"
 #include "agent/change/stacks/toolchain.h"
 
+/* Where set-up finds the sandbox's proxy, for clients that do not heed https_proxy. */
+#define RELAY_HOST "127.0.0.1"
+#define RELAY_PORT "3128"
+#define RELAY_URL "http://" RELAY_HOST ":" RELAY_PORT
+
 /* Each ecosystem's packages come from one kind of registry. */
 enum registry {
 	REGISTRY_NONE,
@@ -45,7 +50,7 @@ struct plan {
 	const struct stack_overrides *overrides;
 	const char *home, *project;
 	const char *runner; /* what runs the tests, for the stack's name; may be NULL */
-	struct buf prelude; /* shell lines that come before the set-up command */
+	struct buf prelude; /* shell lines that run before the set-up command, in a shell of their own */
 };
 
 /* Both end in NULL or a zeroed row. Within a language, the first row that fits is taken. */

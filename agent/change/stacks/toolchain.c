@@ -26,7 +26,6 @@ static const struct tool_kind {
 	const char *const *pins;     /* files in which a project chooses its version */
 	const char *choice;	     /* the file in which the user does */
 	const char *const *installs; /* where version managers keep it: a version completes each path */
-	const char *settings;	     /* a glob for the parts of it that distributions move to /etc */
 	bool alone;		     /* it is a single file */
 } kinds[TOOL_COUNT] = {
 	[TOOL_PYTHON] = {"Python", "python3", .variable = "PYENV_VERSION", .plugin = "python",
@@ -44,9 +43,8 @@ static const struct tool_kind {
 		       .pins = STRINGS("rust-toolchain.toml", "rust-toolchain"),
 		       .choice = RUSTUP "/settings.toml", .installs = STRINGS(RUSTUP "/toolchains/")},
 	[TOOL_JAVA] = {"Java", "javac", .ask = "-version", .home = "JAVA_HOME", .plugin = "java",
-		       .installs = STRINGS(MANAGED("java", "java")), .settings = "/etc/java*"},
-	[TOOL_MAVEN] = {"Maven", "mvn", .plugin = "maven", .installs = STRINGS(MANAGED("maven", "maven")),
-			.settings = "/etc/maven"},
+		       .installs = STRINGS(MANAGED("java", "java"))},
+	[TOOL_MAVEN] = {"Maven", "mvn", .plugin = "maven", .installs = STRINGS(MANAGED("maven", "maven"))},
 	[TOOL_CC] = {"cc", "cc"},
 	[TOOL_CMAKE] = {"CMake", "cmake"},
 	[TOOL_MAKE] = {"Make", "make"},
@@ -87,21 +85,12 @@ static char *version_chosen(const struct tool_kind *kind)
 	return version ? version : version_listed(kind, buf_span(&listed));
 }
 
-static void expand(struct strvec *out, const char *pattern)
-{
-	glob_t found = {0};
-
-	if (glob(pattern, GLOB_BRACE, NULL, &found) == 0)
-		strvec_push_all(out, (const char *const *)found.gl_pathv);
-	globfree(&found);
-}
-
 /* The newest installation of `version`, which may be partial ("3.12"), or NULL for any. */
 static char *find_installed(const struct tool_kind *kind, const char *version)
 {
 	for (const char *const *install = kind->installs; install && *install; install++) {
 		AUTO_FREE char *start = host_path(*install);
-		AUTO_STRVEC found = {0};
+		AUTO(globfree) glob_t found = {0};
 		const char *newest = NULL;
 
 		if (!start)
@@ -109,10 +98,10 @@ static char *find_installed(const struct tool_kind *kind, const char *version)
 		AUTO_FREE char *pattern =
 			xformat("%s%s{,[.-]*}/{,go/}bin/%s", start, version ? version : "*", kind->program);
 
-		expand(&found, pattern);
-		EACH(path, &found)
-			if (!newest || strverscmp(*path, newest) > 0)
-				newest = *path;
+		glob(pattern, GLOB_BRACE, NULL, &found);
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			if (!newest || strverscmp(found.gl_pathv[i], newest) > 0)
+				newest = found.gl_pathv[i];
 		if (newest)
 			return realpath(newest, NULL);
 	}
@@ -162,15 +151,10 @@ static bool adopt(struct toolchains *toolchains, enum tool tool, char *owned, co
 	AUTO_FREE char *store = first_match(span_of(program), "^/nix/store(?=/)|^.*(?=/Cellar/)");
 	AUTO_FREE char *prefix = store ? TAKE(store) : prefix_of(program);
 	AUTO_FREE char *folder = span_dup(path_folder(program));
-	AUTO_STRVEC settings = {0};
 
 	if ((kinds[tool].alone || !prefix || !host_show(&toolchains->mounts, prefix, repo)) &&
 	    !host_show(&toolchains->mounts, program, repo))
 		return false;
-	if (kinds[tool].settings && starts_with(program, "/usr/"))
-		expand(&settings, kinds[tool].settings);
-	EACH(path, &settings)
-		host_show(&toolchains->mounts, *path, repo);
 	if (!streq(folder, "/usr/bin") && !streq(folder, "/usr/local/bin") &&
 	    !strvec_has(&toolchains->path, folder))
 		strvec_push(&toolchains->path, folder);
