@@ -1,5 +1,7 @@
 #include "util/edits.h"
 
+#include "util/lookup.h"
+
 void content_release(struct content *content)
 {
 	buf_release(&content->bytes);
@@ -67,11 +69,17 @@ struct edit *edits_put(struct edits *edits, const char *path, struct span bytes)
 
 void edits_add_all(struct edits *edits, const struct edits *from)
 {
+	AUTO_LOOKUP places = {0};
+
+	for (size_t i = 0; i < edits->len; i++)
+		lookup_add(&places, span_of(edits->items[i].path), i);
 	EACH(source, from) {
-		struct edit *edit = find_or_add(edits, source->path);
+		const size_t *at = lookup_find(&places, span_of(source->path));
+		struct edit *edit = at ? &edits->items[*at] : PUSH(edits);
+		char *path = at ? TAKE(edit->path) : xstrdup(source->path); /* `places` borrows it */
 
 		edit_release(edit);
-		*edit = (struct edit){xstrdup(source->path), xstrdup(source->moved_from),
-				      content_copy(&source->before), content_copy(&source->after)};
+		*edit = (struct edit){path, xstrdup(source->moved_from), content_copy(&source->before),
+				      content_copy(&source->after)};
 	}
 }

@@ -48,23 +48,40 @@ int path_confine(char **out, struct span path, struct error *err)
 	return 0;
 }
 
+static bool part_matches(struct span part, struct span glob)
+{
+	AUTO_FREE char *name = span_dup(part);
+	AUTO_FREE char *pattern = span_dup(glob);
+
+	return fnmatch(pattern, name, 0) == 0;
+}
+
+/* Part by part. On a mismatch the latest "**" takes one more part of the path, and the rest is tried again.
+ */
 bool path_matches(const char *path, const char *glob)
 {
-	struct span wanted = span_of(glob);
+	struct span rest = span_of(path), wanted = span_of(glob), part = {0};
 
 	if (span_ends(wanted, "/"))
 		wanted.len--;
-	bool floats = span_eat(&wanted, "**/") || !span_has(wanted, span_of("/"));
-	int flags = FNM_LEADING_DIR | (span_has(wanted, span_of("**")) ? 0 : FNM_PATHNAME);
+	bool floats = !span_has(wanted, span_of("/"));
 
 	span_eat(&wanted, "/");
-	AUTO_FREE char *pattern = span_dup(wanted);
+	if (!wanted.len)
+		return false;
+	struct span retry_rest = rest, retry_wanted = wanted;
 
-	while (fnmatch(pattern, path, flags) != 0) {
-		path = strchr(path, '/');
-		if (!floats || !path)
-			return false;
-		path++;
+	for (struct span piece; span_next(&wanted, '/', &piece);) {
+		if (span_is(piece, "**") && wanted.len) {
+			floats = true;
+			retry_rest = rest;
+			retry_wanted = wanted;
+		} else if (!span_next(&rest, '/', &part) || !part_matches(part, piece)) {
+			if (!floats || !span_next(&retry_rest, '/', &part))
+				return false;
+			rest = retry_rest;
+			wanted = retry_wanted;
+		}
 	}
 	return true;
 }

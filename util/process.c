@@ -23,10 +23,14 @@ void process_result_release(struct process_result *result)
 /* Returns 0 or an errno value. */
 static int spawn(pid_t *child, const struct process *process, const int streams[3])
 {
+	const char *name = process->argv[0];
+	AUTO_FREE char *program = strchr(name, '/') ? xstrdup(name) : process_find(name);
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t all, none;
 
+	if (!program)
+		return ENOENT;
 	sigfillset(&all);
 	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
@@ -38,9 +42,8 @@ static int spawn(pid_t *child, const struct process *process, const int streams[
 		posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
 	if (process->folder)
 		posix_spawn_file_actions_addchdir_np(&actions, process->folder);
-	int problem =
-		posix_spawnp(child, process->argv[0], &actions, &attributes, (char *const *)process->argv,
-			     process->env ? (char *const *)process->env : environ);
+	int problem = posix_spawn(child, program, &actions, &attributes, (char *const *)process->argv,
+				  process->env ? (char *const *)process->env : environ);
 
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
@@ -76,6 +79,21 @@ static int collect(struct process_result *result, const struct process *process,
 	return 0;
 }
 
+/* A child may close its output and still run on, so the halt holds here too. It is left for waitpid. */
+static int await_exit(pid_t child, const struct halt *halt, struct error *err)
+{
+	for (useconds_t pause = 50; halt; pause = MIN(pause * 2, HALT_POLL_MS * 1000)) {
+		siginfo_t info = {0};
+
+		if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid)
+			break;
+		if (halt_check(halt, err) < 0)
+			return -1;
+		usleep(pause);
+	}
+	return 0;
+}
+
 static void close_pair(int (*pair)[2])
 {
 	close_indirect(&(*pair)[0]);
@@ -99,6 +117,8 @@ int process_run(struct process_result *result, const struct process *process, st
 	close_indirect(&errors[1]);
 	int collected = collect(result, process, out[0], errors[0], err);
 
+	if (collected == 0)
+		collected = await_exit(child, process->halt, err);
 	if (collected < 0)
 		kill(child, SIGKILL);
 	while (waitpid(child, &status, 0) < 0 && errno == EINTR)

@@ -8,37 +8,58 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define SECRET_NAME "(?i:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d)"
-#define MIXED(class) "(?=" class "{0,200}?[0-9])(?=" class "{0,200}?[A-Za-z])"
-#define VALUE "[A-Za-z0-9_+/=~!@#%^&*-]"
-#define BASE64 "[A-Za-z0-9+/]"
+/* clang-format off */
+#define SOON(class, wanted) "(?=" class "{0,200}?" wanted ")"
+#define MIXED(class) SOON(class, "[0-9]") SOON(class, "[A-Za-z]")
 
-/* In each shape the capturing group, if there is one, is the secret. */
+/* Tokens that their issuers mark, at the start of a word or after an escaped newline. */
+#define ISSUED "(?:\\b|(?<=\\\\[nrt]))(?:" \
+	"sk-" MIXED("[\\w-]") "[\\w-]{20,}+|[sr]k_(?:live|test)_\\w{16,}+|whsec_[A-Za-z0-9+/]{24,}+|" \
+	"gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\\w{30,}+|glpat-[\\w-]{20,}+|gsk_[A-Za-z0-9]{40,}+|" \
+	"A[KS]IA[A-Z0-9]{16}\\b|AIza[\\w-]{35,}+|ya29\\.[\\w-]{20,}+|xox[abeprs]-[\\w-]{10,}+|" \
+	"SG\\.[\\w-]{20,}+\\.[\\w-]{20,}+|npm_[A-Za-z0-9]{36,}+|pypi-[\\w-]{50,}+|hf_[A-Za-z0-9]{30,}+|" \
+	"eyJ[\\w-]{8,500}+\\.eyJ[\\w-]{8,}+\\.[\\w-]{8,}+|hooks\\.slack\\.com/services/([\\w/]{20,}+)|" \
+	"B(?:earer|asic) " MIXED("[\\w.+/=-]") "([\\w.+/=-]{20,}+))"
+
+#define URL_PASSWORD "://[\\w.%+-]{0,100}+:(?![$%{<\\[])([^\\s/@\"'`]{6,200}+)@"
+
+/* A name that says "secret", given a value that is no word and no expression. */
+#define NAME "(?i:(?:api|access|private|account)[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d)"
+#define QUOTE "\\\\?[\"']"
+#define QUOTED "[\\w+/=~!@#$%^&*()-]"
+#define BARE "[\\w+/-]"
+#define ASSIGNED NAME "(?:" \
+	"(?:" QUOTE "\\]?)?[ \\t]{0,9}(?:=>|:=|[:=])[ \\t]{0,9}" QUOTE "(?![$%])" MIXED(QUOTED) \
+		"(" QUOTED "{12,}+)" QUOTE "|" \
+	"(?:=|: | = )" MIXED(BARE) "(?![a-z0-9]*+_[a-z0-9_]*+\\b)(" BARE "{16,}+=*+)(?![(.\\[]))"
+
+/* The same in a .env file, where a shorter value is no name of a variable either. */
+#define DOTENV "(?:SECRET|TOKEN|PASSW(?:OR)?D|_PASS|_KEY(?:_BASE)?)=[\"']?(?![$%/.~])" MIXED("[^\\s\"']") \
+	"([\\w+/=~!@#$%^&*.:-]{8,500}+)(?=[\"']?(?:[ \\t]|$))"
+
+/*
+ * A private key is taken line by line, since a diff may show any line alone and behind a number and a sign.
+ * A line's own leading plus signs cannot be told from a diff's, so the secret starts after them.
+ */
+#define BASE64 "[A-Za-z0-9+/]"
+#define RANDOM "(?!(?i)abcdefgh|0123456789)" SOON(BASE64, "[g-z]") SOON(BASE64, "[G-Z]") /* no alphabet */
+#define LINE_START "(?:^|(?<=[\\s\"'|:]))[-+]?"
+#define LINE_END "(?:\\\\r)?(?:\\\\n)?[\"',+ \\\\]{0,4}$"
+#define NEXT_LINE LINE_END "\\r?\\n(?:[-+ \\t0-9|:]{0,24}[ \\t|:])?[-+]?[ \\t]{0,24}[\"']?"
+#define KEY_LINE "\\+{0,9}+(" BASE64 "{2,76}+={0,2}+)(?=" LINE_END ")"
+#define KEY_IN_STRING "PRIVATE KEY-----(?:\\\\r|\\\\n| )++(" BASE64 "[A-Za-z0-9+/=\\\\ ]{40,}+)"
+#define KEY_FIRST "PRIVATE KEY-----" NEXT_LINE "(?=" BASE64 "{16})" KEY_LINE
+#define KEY_OTHER LINE_START "(?:" \
+	"(?=" BASE64 "{62}[A-Za-z0-9+/=]{2}(?:[A-Za-z0-9+/=]{6}){0,2}" LINE_END ")" RANDOM SOON(BASE64, "[0-9]") "|" \
+	"(?=[A-Za-z0-9+/=]{4,76}+" NEXT_LINE "-----END [A-Z ]{0,12}PRIVATE KEY))" KEY_LINE
+#define KEY_AFTER_FULL_LINE "(?=[\\r\\n])(?<=" BASE64 "{64})" NEXT_LINE "(?=" BASE64 "{16})" RANDOM KEY_LINE
+
+/* A tag is passed over whole. In each shape the capturing group, if there is one, is the secret. */
+#define TAG "\\[REDACTED:[0-9a-f]{6}\\](*SKIP)(*FAIL)"
 static const char *const shapes[] = {
-	"\\bsk-" MIXED("[\\w-]") "[\\w-]{20,}+",
-	"\\b[sr]k_(?:live|test)_\\w{16,}+",
-	"\\b(?:gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\\w{30,}+|glpat-[\\w-]{20,}+)",
-	"\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b",
-	"\\b(?:xox[abeprs]-[\\w-]{10,}+|AIza[\\w-]{35}|ya29\\.[\\w-]{20,}+|SG\\.[\\w-]{20,}+\\.[\\w-]{20,}+)",
-	"\\b(?:npm_[A-Za-z0-9]{36}|pypi-[\\w-]{50,}+|hf_[A-Za-z0-9]{30,}+)",
-	"(?<![\\w-])eyJ[\\w-]{8,}+\\.eyJ[\\w-]{8,}+\\.[\\w-]{8,}+",
-	"hooks\\.slack\\.com/services/([\\w/]{20,}+)",
-	"\\b(?:Bearer|Basic) " MIXED("[\\w.+/=-]") "([\\w.+/=-]{20,}+)",
-	"://[\\w.%+-]{0,100}+:(?![$%{<\\[])([^\\s/@\"'`]{6,200}+)@",
-	/* A name that says "secret", given a value that is no word and no expression. */
-	SECRET_NAME
-	"\\\\?[\"']?[ \\t]{0,9}(?:=>|:=|[:=])[ \\t]{0,9}\\\\?[\"']" MIXED(VALUE) "(" VALUE
-										 "{12,}+)\\\\?[\"']",
-	SECRET_NAME
-	"(?:=|: | = )" MIXED("[A-Za-z0-9+/_-]") "(?![a-z0-9]*+_[a-z0-9_]*+\\b)([\\w+/-]{16,}+=*+)(?![(.\\[])",
-	/* A private key within one string; then its lines one by one, as a diff may show any of them alone.
-	 */
-	"PRIVATE KEY-----(?:\\\\r|\\\\n| )++((?:[A-Za-z0-9+/=]|\\\\[rn]| ){40,}+)",
-	"(?:^[-+]?|[\\s\"'|:])(?=" BASE64 "{0,63}?[g-z])(?=" BASE64
-	"{0,63}?[G-Z])" MIXED(BASE64) "(" BASE64 "{64}(?:" BASE64 "{6})?)(?=(?:\\\\n)?[\"',+ ]{0,4}$)",
-	"PRIVATE KEY-----[\"',+ ]{0,4}\\r?\\n[-+ \\t0-9|\"']{0,24}+([A-Za-z0-9+/=]{16,}+)$",
-	"(?:^[-+]?|[\\s\"'|])([A-Za-z0-9+/=]{4,76}+)(?=\\r?\\n[^\\n]{0,24}?-----END [A-Z ]{0,12}PRIVATE KEY)",
+	ISSUED, URL_PASSWORD, ASSIGNED, DOTENV, KEY_IN_STRING, KEY_FIRST, KEY_OTHER, KEY_AFTER_FULL_LINE,
 };
+/* clang-format on */
 
 #define TAG_LEN (sizeof(REDACTED_MARK "123456]") - 1)
 
@@ -71,6 +92,7 @@ static void compile_secrets(void)
 {
 	AUTO_BUF pattern = {0};
 
+	buf_puts(&pattern, TAG "|");
 	add_environment(&pattern);
 	for (size_t i = 0; i < COUNT(shapes); i++)
 		buf_printf(&pattern, "%s%s", i ? "|" : "", shapes[i]);

@@ -67,7 +67,7 @@ int regex_next(const struct regex *regex, struct span subject, size_t *offset, s
 			     *last = whole + 2 * (size_t)(groups - 1);
 
 		*match = span_head(span_skip(subject, last[0]), last[1] - last[0]);
-		*offset = MAX(whole[1], *offset + 1);
+		*offset = MAX(whole[1], MAX(whole[0], *offset) + 1);
 	}
 	pcre2_match_data_free(found);
 	return groups > 0 ? 1 : groups == PCRE2_ERROR_NOMATCH ? 0 : -1;

@@ -91,10 +91,23 @@ void text_one_line(struct buf *out, struct span bytes)
 	add_printable(out, bytes, true);
 }
 
+/* A link or a title: it runs to BEL or to ESC and a backslash, and never past its line. */
+static void skip_command(struct span *bytes)
+{
+	while (bytes->len && !strchr("\a\033\n", *bytes->data))
+		*bytes = span_skip(*bytes, 1);
+	if (!span_eat(bytes, "\a"))
+		span_eat(bytes, "\033\\");
+}
+
 void text_strip_escapes(struct buf *out, struct span bytes)
 {
 	for (struct span plain; span_next(&bytes, '\033', &plain);) {
 		buf_add(out, plain);
+		if (span_eat(&bytes, "]")) {
+			skip_command(&bytes);
+			continue;
+		}
 		if (!span_eat(&bytes, "[") && !span_eat(&bytes, "("))
 			continue;
 		while (bytes.len && *bytes.data >= 0x20 && *bytes.data < 0x40)
