@@ -84,6 +84,10 @@ static void write_update(struct buf *out, const struct edit *from, const struct 
 	buf_printf(out, "*** Update File: %s\n", from->path);
 	if (from != to)
 		buf_printf(out, "*** Move to: %s\n", to->path);
+	if (span_is(before, BOM) || span_is(after, BOM)) { /* a BOM alone is no line */
+		span_eat(&before, BOM);
+		span_eat(&after, BOM);
+	}
 	if (!lacks_final_newline(before) || (after.len && !lacks_final_newline(after))) {
 		write_hunks(out, before, after, write_marked_line);
 		return;

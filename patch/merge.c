@@ -73,12 +73,6 @@ static bool merge_content(struct content *out, const struct content *base, const
 			   buf_span(&theirs->bytes));
 }
 
-static void add_copy(struct edits *edits, const struct edit *edit)
-{
-	*PUSH(edits) = (struct edit){xstrdup(edit->path), xstrdup(edit->moved_from),
-				     content_copy(&edit->before), content_copy(&edit->after)};
-}
-
 /* No file stands where another needs a folder, and none has moved to two places. */
 static bool is_one_tree(const struct edits *edits, const struct lookup *index)
 {
@@ -99,22 +93,15 @@ bool edits_merge(struct edits *merged, const struct edits *other)
 	AUTO_EDITS result = {0};
 	AUTO_LOOKUP index = {0};
 
-	EACH(edit, merged)
-		add_copy(&result, edit);
+	edits_add_all(&result, merged);
+	edits_add_all(&result, other);
 	paths_index(&index, &result);
-	EACH(theirs, other) {
-		struct edit *ours = paths_find(&index, &result, theirs->path);
-		AUTO_CONTENT content = {0};
+	EACH(ours, merged) {
+		struct edit *edit = paths_find(&index, &result, ours->path);
+		AUTO_CONTENT theirs = TAKE(edit->after);
 
-		if (!ours) {
-			lookup_add(&index, span_of(theirs->path), result.len);
-			add_copy(&result, theirs);
-			continue;
-		}
-		if (!merge_content(&content, &ours->before, &ours->after, &theirs->after))
+		if (!merge_content(&edit->after, &ours->before, &ours->after, &theirs))
 			return false;
-		content_release(&ours->after);
-		ours->after = TAKE(content);
 	}
 	if (!is_one_tree(&result, &index))
 		return false;

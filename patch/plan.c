@@ -111,7 +111,8 @@ static int open_edit(struct planner *planner, const char *path, size_t *at, stru
 	edit->path = xstrdup(path);
 	if (planner->source->read(planner->source->context, path, &edit->before, err) < 0)
 		return -1;
-	edit->after = content_copy(&edit->before);
+	/* The bytes follow with the first operation, which saves copying them. */
+	edit->after = (struct content){.exists = edit->before.exists, .executable = edit->before.executable};
 	return 0;
 }
 
@@ -129,11 +130,11 @@ static int move(struct planner *planner, size_t from, const char *path, struct e
 				 path);
 	target->after = TAKE(source->after);
 	replace(&target->moved_from, source->moved_from ? TAKE(source->moved_from) : xstrdup(source->path));
-	planner->updates.items[to] = planner->updates.items[from];
+	planner->updates.items[to] = MAX(planner->updates.items[to], planner->updates.items[from]);
 	return 0;
 }
 
-static int change(struct edit *edit, struct operation *operation, struct error *err)
+static int change(struct edit *edit, bool first, struct operation *operation, struct error *err)
 {
 	if (operation->kind == OPERATION_ADD) {
 		if (edit->after.exists)
@@ -149,8 +150,10 @@ static int change(struct edit *edit, struct operation *operation, struct error *
 	if (operation->kind == OPERATION_DELETE) {
 		content_release(&edit->after);
 		replace(&edit->moved_from, NULL);
+		return 0;
 	}
-	return operation->hunks.len ? rewrite(&edit->after, buf_span(&edit->after.bytes), operation, err) : 0;
+	return rewrite(&edit->after, buf_span(first ? &edit->before.bytes : &edit->after.bytes), operation,
+		       err);
 }
 
 static int carry_out(struct planner *planner, struct operation *operation, struct error *err)
@@ -163,7 +166,7 @@ static int carry_out(struct planner *planner, struct operation *operation, struc
 		return error_set(err, ERROR_INPUT,
 				 "%s: named more than %d times; put its hunks under one header",
 				 operation->path, UPDATE_LIMIT);
-	if (change(&planner->edits.items[at], operation, err) < 0)
+	if (change(&planner->edits.items[at], planner->updates.items[at] == 1, operation, err) < 0)
 		return error_set(err, ERROR_INPUT, "%s: %s", operation->path, err->message);
 	if (operation->move_to && !streq(operation->move_to, operation->path))
 		return move(planner, at, operation->move_to, err);
