@@ -1,13 +1,136 @@
 #include "sandbox/microvm/microvm.h"
 
+#include "sandbox/bwrap/bwrap.h"
+#include "sandbox/microvm/kernel.h"
+#include "sandbox/microvm/kvm.h"
+#include "sandbox/microvm/qemu.h"
+#include "sandbox/probe.h"
+#include "util/file.h"
+#include "util/process.h"
+
+#define QEMU "qemu-system-x86_64"
+#define LAYER_QUOTA "16G" /* the image is sparse */
+
+static char *find_qemu(struct error *err)
+{
+	AUTO_FREE char *program = process_find(QEMU);
+	char *real = program ? realpath(program, NULL) : NULL;
+
+	if (!real)
+		error_format(
+			err, ERROR_FATAL,
+			QEMU
+			" is not installed; install the package qemu-system-x86, or use --sandbox bwrap");
+	return real;
+}
+
 int microvm_check(struct error *err)
 {
-	return error_set(err, ERROR_FATAL, "the microVM is not built yet; use --sandbox bwrap");
+	AUTO_FREE char *program = find_qemu(err);
+
+	return program ? 0 : -1;
+}
+
+static int make_disk(const struct boot_plan *plan, struct error *err)
+{
+	AUTO_FREE char *program = process_find("mke2fs");
+	AUTO_FREE char *image = xformat("%s/" LAYER_IMAGE, plan->layer);
+
+	if (!program)
+		return error_set(err, ERROR_FATAL, "mke2fs is not installed; install the package e2fsprogs");
+	struct process process = {
+		.argv = STRINGS(program, "-q", "-F", "-t", "ext4", "-m", "0", "-O",
+				"^has_journal,^metadata_csum,^metadata_csum_seed,^resize_inode,uninit_bg",
+				"-E", "nodiscard,lazy_itable_init=1", image, LAYER_QUOTA),
+		.env = (const char *const[]){NULL},
+		.halt = plan->options->halt,
+	};
+
+	return process_output(NULL, &process, err);
+}
+
+static int boot_somehow(struct boot *out, struct sandbox_probe *found, struct qemu qemu,
+			const struct boot_plan *plan, struct error *err)
+{
+	found->kvm_problem = kvm_problem();
+	qemu.accelerated = !found->kvm_problem;
+	if (qemu_boot(out, &qemu, plan, err) == 0)
+		return 0;
+	if (!qemu.accelerated || err->kind != ERROR_FATAL)
+		return -1;
+	qemu.accelerated = false;
+	if (qemu_boot(out, &qemu, plan, err) < 0)
+		return -1;
+	kvm_remember_failure();
+	found->kvm_problem = xstrdup("no guest would boot under KVM");
+	return 0;
+}
+
+static int boot_and_tell(struct boot *out, struct sandbox_probe *found, const struct boot_plan *plan,
+			 struct error *err)
+{
+	AUTO_FREE char *program = find_qemu(err);
+	AUTO_CACHE_ENTRY kernel = {0};
+	AUTO_BUF description = {0};
+
+	if (!program || kernel_obtain(&kernel, plan->options->halt, plan->options->observer, err) < 0)
+		return -1;
+	AUTO_FREE char *path = xformat("%s/" KERNEL_DESCRIPTION, kernel.path);
+	double start = clock_seconds();
+
+	if (file_read(&description, path, KIB, err) < 0 ||
+	    (plan->layer_use == LAYER_BUILD && make_disk(plan, err) < 0))
+		return -1;
+	found->kernel = buf_take(&description);
+	found->confined = bwrap_works();
+	if (boot_somehow(out, found, (struct qemu){program, kernel.path, found->confined}, plan, err) < 0) {
+		if (err->kind != ERROR_FATAL)
+			return -1;
+		return error_set(
+			err, ERROR_FATAL,
+			"the microVM did not boot with Linux %s: %s; set ASSAY_KERNEL to the .deb of "
+			"another kernel, or use --sandbox bwrap",
+			found->kernel, err->message);
+	}
+	found->seconds = clock_seconds() - start;
+	return 0;
 }
 
 int microvm_boot(struct boot *out, const struct boot_plan *plan, struct error *err)
 {
-	(void)out;
-	(void)plan;
-	return microvm_check(err);
+	AUTO_SANDBOX_PROBE found = {0};
+
+	if (boot_and_tell(out, &found, plan, err) < 0)
+		return -1;
+	if (found.kvm_problem)
+		observer_notice(
+			plan->options->observer,
+			"the microVM is emulated, which is 10 to 30 times slower, because %s; "
+			"--sandbox bwrap runs at native speed, with the host's kernel as the boundary",
+			found.kvm_problem);
+	return 0;
+}
+
+void sandbox_probe_release(struct sandbox_probe *probe)
+{
+	free(probe->kernel);
+	free(probe->kvm_problem);
+	*probe = (struct sandbox_probe){0};
+}
+
+int sandbox_probe(struct sandbox_probe *out, const struct halt *halt, const struct observer *observer,
+		  struct error *err)
+{
+	AUTO(cache_discard) struct cache_entry store = {0};
+	AUTO_VIEW view = {0};
+	AUTO_BOOT boot = {0};
+
+	if (cache_scratch(&store, err) < 0)
+		return -1;
+	struct sandbox_options options = {.store = store.path, .halt = halt, .observer = observer};
+
+	if (view_make(&view, &options, err) < 0)
+		return -1;
+	kvm_forget_failure();
+	return boot_and_tell(&boot, out, &(struct boot_plan){&options, view}, err);
 }

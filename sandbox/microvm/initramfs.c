@@ -1,0 +1,156 @@
+#include "sandbox/microvm/initramfs.h"
+
+#include "sandbox/microvm/kernel.h"
+#include "sandbox/microvm/unpack.h"
+#include "sandbox/program.h"
+#include "util/file.h"
+#include "util/path.h"
+
+#include <archive_entry.h>
+#include <fts.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FILE_LIMIT (512 * MIB)
+#define EXPORT_LIMIT 20 /* the machine has 24 virtio slots */
+
+struct packer {
+	struct archive *archive;
+	struct strvec folders; /* made so far */
+	struct strvec *exports;
+};
+
+static la_ssize_t append(struct archive *archive, void *out, const void *bytes, size_t len)
+{
+	(void)archive;
+	buf_add(out, (struct span){bytes, len});
+	return (la_ssize_t)len;
+}
+
+/* `content` is a link's target, or a file's bytes. Writing to memory cannot fail. */
+static void pack(struct packer *packer, const char *path, mode_t mode, struct span content)
+{
+	AUTO_FREE char *parent = span_dup(path_folder(path));
+	AUTO_FREE char *target = S_ISLNK(mode) ? span_dup(content) : NULL;
+	struct archive_entry *entry = archive_entry_new();
+
+	if (*parent && !strvec_has(&packer->folders, parent))
+		pack(packer, parent, S_IFDIR | 0755, span_of(""));
+	if (S_ISDIR(mode))
+		strvec_push(&packer->folders, path);
+	archive_entry_set_pathname(entry, path + 1);
+	archive_entry_set_mode(entry, mode);
+	archive_entry_set_nlink(entry, 1);
+	archive_entry_set_symlink(entry, target);
+	archive_entry_set_size(entry, S_ISREG(mode) ? (la_int64_t)content.len : 0);
+	archive_write_header(packer->archive, entry);
+	if (S_ISREG(mode))
+		archive_write_data(packer->archive, content.data, content.len);
+	archive_entry_free(entry);
+}
+
+static int pack_copy(struct packer *packer, const char *path, const char *source, struct error *err)
+{
+	AUTO_BUF bytes = {0};
+
+	if (file_read(&bytes, source, FILE_LIMIT, err) < 0)
+		return error_set(err, ERROR_FATAL, "%s", err->message);
+	pack(packer, path, S_IFREG | (access(source, X_OK) == 0 ? 0755 : 0644), buf_span(&bytes));
+	return 0;
+}
+
+static int pack_tree(struct packer *packer, const struct sight *sight, struct error *err)
+{
+	FTS *walk =
+		fts_open((char *[]){sight->source, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	int result = 0;
+
+	if (!walk)
+		return error_errno(err, ERROR_FATAL, "cannot read %s", sight->source);
+	for (const FTSENT *file; result == 0 && (file = fts_read(walk));) {
+		AUTO_FREE char *path = xformat("%s%s", sight->path, file->fts_path + strlen(sight->source));
+		char target[PATH_MAX] = "";
+
+		if (file->fts_info == FTS_D)
+			pack(packer, path, S_IFDIR | 0755, span_of(""));
+		else if (file->fts_info == FTS_F)
+			result = pack_copy(packer, path, file->fts_path, err);
+		else if (readlink(file->fts_path, target, sizeof(target) - 1) > 0)
+			pack(packer, path, S_IFLNK | 0777, span_of(target));
+	}
+	fts_close(walk);
+	return result;
+}
+
+static void pack_export(struct packer *packer, const char *path, const char *source)
+{
+	AUTO_FREE char *tag = xformat(GUEST_EXPORTS "/%zu", packer->exports->len);
+
+	pack(packer, path, S_IFDIR | 0755, span_of(""));
+	pack(packer, tag, S_IFLNK | 0777, span_of(path));
+	strvec_push(packer->exports, source);
+}
+
+static int pack_sight(struct packer *packer, const struct sight *sight, struct error *err)
+{
+	static const mode_t modes[] = {[SIGHT_LINK] = S_IFLNK | 0777,
+				       [SIGHT_TEXT] = S_IFREG | 0644,
+				       [SIGHT_FOLDER] = S_IFDIR | 0755};
+	struct stat info;
+
+	if (sight->kind != SIGHT_HOST) {
+		pack(packer, sight->path, modes[sight->kind], span_of(sight->source));
+		return 0;
+	}
+	/* A file cannot be exported alone, and /etc has many small folders. */
+	if (stat(sight->source, &info) < 0 || !S_ISDIR(info.st_mode) ||
+	    starts_with(sight->path, GUEST_VIEW "/etc/"))
+		return pack_tree(packer, sight, err);
+	if (packer->exports->len == EXPORT_LIMIT)
+		return error_set(
+			err, ERROR_INPUT,
+			"without bubblewrap the microVM can show only %d folders; mount fewer, or install bubblewrap",
+			EXPORT_LIMIT);
+	pack_export(packer, sight->path, sight->source);
+	return 0;
+}
+
+static int pack_drivers(struct packer *packer, const char *kernel, bool has_disk, struct error *err)
+{
+	for (const struct driver *driver = kernel_drivers; driver->name; driver++) {
+		AUTO_FREE char *source = xformat("%s/%s.ko", kernel, driver->name);
+		AUTO_FREE char *path = xformat(GUEST_MODULES "/%02td", driver - kernel_drivers);
+
+		if ((has_disk || !driver->for_disk) && file_exists(source) &&
+		    pack_copy(packer, path, source, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void packer_release(struct packer *packer)
+{
+	archive_release(&packer->archive);
+	strvec_release(&packer->folders);
+}
+
+int initramfs_make(struct buf *out, struct strvec *exports, const char *kernel, const struct boot_plan *plan,
+		   bool confined, struct error *err)
+{
+	AUTO(packer_release) struct packer packer = {archive_write_new(), .exports = exports};
+
+	archive_write_set_format_cpio_newc(packer.archive);
+	archive_write_open(packer.archive, out, NULL, append, NULL);
+	pack(&packer, GUEST_PROGRAM, S_IFREG | 0500, guest_program());
+	if (pack_drivers(&packer, kernel, plan->layer_use != LAYER_NONE, err) < 0)
+		return -1;
+	if (confined) {
+		pack_export(&packer, GUEST_SHARE, GUEST_SHARE);
+		return 0;
+	}
+	EACH(sight, &plan->view.sights)
+		if (pack_sight(&packer, sight, err) < 0)
+			return -1;
+	return 0;
+}

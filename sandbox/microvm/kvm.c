@@ -1,0 +1,63 @@
+#include "sandbox/microvm/kvm.h"
+
+#include "util/cache.h"
+#include "util/file.h"
+
+#include <cpuid.h>
+#include <errno.h>
+#include <unistd.h>
+
+#define FAILURE_FILE "kvm-failed"
+#define BOOT_ID "/proc/sys/kernel/random/boot_id"
+
+static bool has_feature(unsigned leaf, unsigned bit)
+{
+	unsigned a = 0, b = 0, c = 0, d = 0;
+
+	return __get_cpuid(leaf, &a, &b, &c, &d) && (c >> bit & 1);
+}
+
+static struct buf read_note(const char *path)
+{
+	struct buf text = {0};
+
+	file_read(&text, path, KIB, &(struct error){0});
+	return text;
+}
+
+static bool failed_before(void)
+{
+	AUTO_FREE char *path = cache_path(FAILURE_FILE);
+	AUTO_BUF then = read_note(path);
+	AUTO_BUF now = read_note(BOOT_ID);
+
+	return then.len && span_equal(buf_span(&then), buf_span(&now));
+}
+
+char *kvm_problem(void)
+{
+	bool has_vmx = has_feature(1, 5), has_svm = has_feature(0x80000001, 2);
+
+	if (!has_vmx && !has_svm)
+		return xstrdup("the processor offers no virtualisation");
+	if (access("/dev/kvm", R_OK | W_OK) < 0)
+		return xstrdup(errno == ENOENT ? "there is no /dev/kvm"
+					       : "/dev/kvm is closed to you: join the group kvm");
+	return failed_before() ? xstrdup("no guest would boot under KVM: 'assay doctor' tries it again")
+			       : NULL;
+}
+
+void kvm_remember_failure(void)
+{
+	AUTO_FREE char *path = cache_path(FAILURE_FILE);
+	AUTO_BUF now = read_note(BOOT_ID);
+
+	file_write(path, buf_span(&now), 0644, &(struct error){0});
+}
+
+void kvm_forget_failure(void)
+{
+	AUTO_FREE char *path = cache_path(FAILURE_FILE);
+
+	unlink(path);
+}

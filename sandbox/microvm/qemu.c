@@ -1,0 +1,173 @@
+#include "sandbox/microvm/qemu.h"
+
+#include "sandbox/bwrap/bwrap.h"
+#include "sandbox/microvm/initramfs.h"
+#include "sandbox/microvm/kernel.h"
+#include "util/path.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <unistd.h>
+
+#define MOST_PROCESSORS 8
+#define MOST_MEMORY (16384 * MIB)
+#define MOST_EMULATED_MEMORY (8192 * MIB) /* setting more up would slow the boot */
+#define KVM_BOOT_SECONDS 20
+#define EMULATED_BOOT_SECONDS 180
+#define EMULATION_SLOWNESS 20
+
+/* x86-64-v2, which wheels and distributions have begun to assume. Emulated AVX would only be slower. */
+#define EMULATED_PROCESSOR "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"
+
+/* A panic, as when the guest's first process ends, is a reboot, and so the end of QEMU. */
+#define KERNEL_OPTIONS                                                                                       \
+	"console=ttyS0 quiet loglevel=1 panic=-1 reboot=t mitigations=off init_on_alloc=0 cryptomgr.notests"
+
+/* The emulated guest reads the host's time-stamp counter, and hangs if it has to measure the rate itself. */
+static double counter_khz(void)
+{
+	double ticks[2] = {0}, times[2] = {0};
+
+	for (int i = 0; i < 2; i++) {
+		double least = INFINITY;
+
+		/* Of several readings, the one that was least interrupted. */
+		for (int attempt = 0; attempt < 8; attempt++) {
+			double before = clock_seconds(), count = (double)__builtin_ia32_rdtsc();
+			double took = clock_seconds() - before;
+
+			if (took < least) {
+				least = took;
+				ticks[i] = count;
+				times[i] = before;
+			}
+		}
+		poll(NULL, 0, i ? 0 : 5);
+	}
+	return (ticks[1] - ticks[0]) / (times[1] - times[0]) / 1e3;
+}
+
+static void add_option(struct launch *launch, const char *option, const char *format, ...) PRINTF(3, 4);
+static void add_option(struct launch *launch, const char *option, const char *format, ...)
+{
+	struct buf value = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	buf_vprintf(&value, format, arguments);
+	va_end(arguments);
+	strvec_push(&launch->argv, option);
+	strvec_adopt(&launch->argv, buf_take(&value));
+}
+
+static int hand_file(struct launch *launch, const char *folder, const char *name, int access)
+{
+	AUTO_FREE char *path = xformat("%s/%s", folder, name);
+
+	return launch_hand(launch, open(path, access | O_CLOEXEC));
+}
+
+/* QEMU itself needs the system's folders, and its own if it was installed elsewhere. */
+static int confine(struct boot *boot, const struct qemu *qemu, const struct view *view, struct error *err)
+{
+	struct strvec *argv = &boot->launch.argv;
+	AUTO_FREE char *programs = span_dup(path_folder(qemu->program));
+	AUTO_FREE char *prefix = span_dup(path_folder(programs));
+
+	if (bwrap_begin(&boot->launch, view, boot->config.uid, boot->config.gid, err) < 0)
+		return -1;
+	for (const char *const *path = STRINGS("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache"); *path;
+	     path++)
+		strvec_push_all(argv, STRINGS("--ro-bind-try", *path, *path));
+	if (!starts_with(qemu->program, "/usr/")) {
+		const char *own = *prefix ? prefix : programs;
+
+		strvec_push_all(argv, STRINGS("--ro-bind", own, own));
+	}
+	if (qemu->accelerated)
+		strvec_push_all(argv, STRINGS("--dev-bind", "/dev/kvm", "/dev/kvm"));
+	strvec_push_all(argv, STRINGS("--cap-drop", "ALL"));
+	return 0;
+}
+
+static void add_machine(struct boot *boot, const struct qemu *qemu, size_t memory)
+{
+	struct launch *launch = &boot->launch;
+
+	strvec_push_all(&launch->argv, STRINGS(qemu->program, "-nodefaults", "-no-user-config", "-no-reboot",
+					       "-display", "none"));
+	add_option(launch, "-sandbox",
+		   "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
+	add_option(launch, "-machine", "microvm,acpi=on,rtc=on");
+	add_option(launch, "-global", "virtio-mmio.force-legacy=false");
+	add_option(launch, "-accel", qemu->accelerated ? "kvm" : "tcg");
+	add_option(launch, "-cpu", qemu->accelerated ? "host" : EMULATED_PROCESSOR);
+	add_option(launch, "-smp", "%zu", boot->slots);
+	add_option(launch, "-m", "%zu", memory / MIB);
+	add_option(launch, "-serial", "stdio");
+	add_option(launch, "-kernel", "/proc/self/fd/%d",
+		   hand_file(launch, qemu->kernel, KERNEL_IMAGE, O_RDONLY));
+	if (qemu->accelerated)
+		add_option(launch, "-append", KERNEL_OPTIONS);
+	else
+		add_option(launch, "-append",
+			   KERNEL_OPTIONS " tsc_early_khz=%.0f tsc=reliable no_timer_check", counter_khz());
+	add_option(launch, "-device", "virtio-serial-device,max_ports=3");
+	add_option(launch, "-chardev", "socket,id=channel,fd=%d", GUEST_CHANNEL_FD);
+	add_option(launch, "-device", "virtserialport,chardev=channel,nr=1");
+	add_option(launch, "-chardev", "socket,id=relay,fd=%d", GUEST_RELAY_FD);
+	add_option(launch, "-device", "virtserialport,chardev=relay,nr=2");
+}
+
+static void add_exports(struct launch *launch, const struct strvec *exports)
+{
+	for (size_t i = 0; i < exports->len; i++) {
+		AUTO_BUF path = {0};
+
+		for (const char *at = exports->items[i]; *at; at++)
+			buf_printf(&path, *at == ',' ? "%c," : "%c", *at);
+		add_option(launch, "-fsdev",
+			   "local,id=export%zu,path=%s,security_model=none,readonly=on,multidevs=remap", i,
+			   buf_text(&path));
+		add_option(launch, "-device", "virtio-9p-device,fsdev=export%zu,mount_tag=%zu", i, i);
+	}
+}
+
+static void add_disk(struct launch *launch, const struct boot_plan *plan)
+{
+	bool building = plan->layer_use == LAYER_BUILD;
+
+	/* By default a full disk on the host would pause the guest for ever. */
+	add_option(launch, "-drive", "if=none,id=layer,file=/proc/self/fd/%d,format=raw,file.locking=off,%s",
+		   hand_file(launch, plan->layer, LAYER_IMAGE, building ? O_RDWR : O_RDONLY),
+		   building ? "cache=unsafe,discard=unmap,werror=report" : "readonly=on");
+	add_option(launch, "-device", "virtio-blk-device,drive=layer");
+}
+
+int qemu_boot(struct boot *out, const struct qemu *qemu, const struct boot_plan *plan, struct error *err)
+{
+	size_t memory = MIN(host_memory() * 2 / 3, qemu->accelerated ? MOST_MEMORY : MOST_EMULATED_MEMORY);
+	AUTO_BOOT boot = boot_prepare(plan, memory);
+	AUTO_BUF initramfs = {0};
+	AUTO_STRVEC exports = {0};
+
+	boot.slots = MIN(boot.slots, MOST_PROCESSORS);
+	boot.slowness = qemu->accelerated ? 1 : EMULATION_SLOWNESS;
+	/* The guest sees files with the owners that QEMU sees. Confined, root need not stay root. */
+	boot.config.uid = qemu->confined && !geteuid() ? GUEST_USER : geteuid();
+	boot.config.gid = qemu->confined && !geteuid() ? GUEST_USER : getegid();
+	if (initramfs_make(&initramfs, &exports, qemu->kernel, plan, qemu->confined, err) < 0 ||
+	    (qemu->confined && confine(&boot, qemu, &plan->view, err) < 0))
+		return -1;
+	add_machine(&boot, qemu, memory);
+	add_option(&boot.launch, "-initrd", "/proc/self/fd/%d",
+		   launch_hand_bytes(&boot.launch, buf_span(&initramfs)));
+	add_exports(&boot.launch, &exports);
+	if (plan->layer_use != LAYER_NONE)
+		add_disk(&boot.launch, plan);
+	if (boot_finish(&boot, plan, qemu->accelerated ? KVM_BOOT_SECONDS : EMULATED_BOOT_SECONDS, err) < 0)
+		return -1;
+	*out = TAKE(boot);
+	return 0;
+}
