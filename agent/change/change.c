@@ -9,7 +9,7 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#define FILE_LIMIT 20000
+#define PATH_LIMIT 20000
 #define RENAME_LIMIT "-l2000"
 #define COMMIT_LIMIT 50
 #define MESSAGE_BYTES (2 * KIB)
@@ -70,8 +70,14 @@ static int list_files(struct change *change, struct pairs *pairs, struct repo *r
 		.env = STRINGS("GIT_INDEX_FILE="), /* it would read the index for nothing */
 		.own_objects = true,
 	};
+	int too_many = tree_differs_in_more(repo, range->tree, PATH_LIMIT, err);
 
-	if (plumbing_output(&raw, repo, &call, err) < 0)
+	if (too_many > 0)
+		return error_set(err, ERROR_INPUT,
+				 "the change is too large: it touches more than %d paths; "
+				 "check the base (%s), or review it in pieces with --base and --head",
+				 PATH_LIMIT, range->how);
+	if (too_many < 0 || plumbing_output(&raw, repo, &call, err) < 0)
 		return -1;
 	struct span rest = buf_span(&raw), fields, path;
 
@@ -84,11 +90,6 @@ static int list_files(struct change *change, struct pairs *pairs, struct repo *r
 			span_next(&rest, '\0', &path);
 		}
 		file->path = span_dup(path);
-		if (change->files.len > FILE_LIMIT)
-			return error_set(err, ERROR_INPUT,
-					 "the change is too large: it touches more than %d files; "
-					 "check the base (%s), or review it in pieces with --base and --head",
-					 FILE_LIMIT, range->how);
 	}
 	return 0;
 }
@@ -193,8 +194,8 @@ int change_load(struct change *out, struct repo *repo, const struct range *range
 	AUTO(pairs_release) struct pairs pairs = {0};
 
 	strvec_push_all(&change.skip, skip);
-	if (list_files(&change, &pairs, repo, range, err) < 0 ||
-	    read_messages(&change.messages, repo, range, err) < 0 || fetch_blobs(repo, &pairs, err) < 0 ||
+	if (read_messages(&change.messages, repo, range, err) < 0 ||
+	    list_files(&change, &pairs, repo, range, err) < 0 || fetch_blobs(repo, &pairs, err) < 0 ||
 	    describe_files(&change, &pairs, repo, range, err) < 0 ||
 	    (range->uncommitted && add_left_out(&change, repo, range, err) < 0))
 		return -1;

@@ -1,8 +1,8 @@
 /* agent/change/checkout.h: writes a tree's files, and those of its submodules, as git stores them. */
 #pragma once
 
-#include "agent/change/objects.h"
 #include "agent/change/seal.h"
+#include "agent/change/tree.h"
 #include "util/observer.h"
 
 /* The tree itself, or a submodule whose commit is on this machine. */

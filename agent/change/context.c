@@ -11,7 +11,13 @@
 #define NEARBY_LINES 2
 /* A name with more definitions than this says too little about which one is meant. */
 #define AMBIGUOUS 4
+/* Of a name with more uses than this, the nearest few must do. */
+#define COMMON 60
 #define UNSHOWN_BYTES 300
+#define SMALL_FILE_BYTES (2 * KIB)
+/* A project is small if its untouched source is at most this many times the limit. */
+#define SMALL_PROJECT 2
+#define WHOLE_FILE ((struct stretch){0, SIZE_MAX})
 
 /* The lines chosen from one file. */
 struct excerpt {
@@ -132,7 +138,8 @@ static size_t rank_of(const struct survey *survey, const struct surveyed_name *n
 
 	for (size_t i = 0; i < index; i++)
 		rank += name->mentions.items[i].file == file ? 4 : 0;
-	return rank + index / 4 + (name->definitions > AMBIGUOUS ? 8 : 0) +
+	return rank + (name->uses > COMMON ? index * 5 : index / 4) +
+	       (name->definitions > AMBIGUOUS ? 8 : 0) +
 	       (kind_is_test(survey->files.items[file].entry->path) ? 6 : 0);
 }
 
@@ -147,19 +154,35 @@ static void take_users(struct selection *selection, size_t first_rank, size_t en
 					take_mention(selection, &name->mentions.items[i], whole);
 }
 
-/* Takes all that is left, if all of it fits. */
-static bool take_everything(struct selection *selection)
+/* The rest of each changed file, if that is at most `most` bytes: it has the imports and the constants. */
+static void take_changed_files(struct selection *selection, size_t most)
 {
-	const struct stretch all = {0, SIZE_MAX};
+	const struct survey *survey = &selection->survey;
+
+	for (size_t i = 0; i < survey->files.len && survey->files.items[i].changed; i++)
+		if (!kind_is_test(survey->files.items[i].entry->path) &&
+		    cost_of(selection, i, WHOLE_FILE) <= most)
+			take(selection, i, WHOLE_FILE);
+}
+
+/* Fills the room with a small project's files; with its tests only if all fits. Returns whether it did. */
+static bool take_project(struct selection *selection)
+{
+	const struct survey *survey = &selection->survey;
 	size_t cost = 0;
 
-	for (size_t i = 0; selection->survey.whole && i < selection->survey.files.len; i++)
-		cost += cost_of(selection, i, all);
-	if (!selection->survey.whole || cost > selection->room)
-		return false;
-	for (size_t i = 0; i < selection->survey.files.len; i++)
-		take(selection, i, all);
-	return true;
+	for (size_t i = 0; i < survey->files.len; i++)
+		cost += cost_of(selection, i, WHOLE_FILE);
+	bool fits = cost <= selection->room;
+
+	take_changed_files(selection, SIZE_MAX);
+	for (size_t i = 0; i < selection->order.len; i++)
+		if (!kind_is_test(survey->files.items[selection->order.items[i]].entry->path))
+			take(selection, selection->order.items[i], WHOLE_FILE);
+	for (size_t i = 0; i < survey->files.len; i++)
+		if (fits || !kind_is_test(survey->files.items[i].entry->path))
+			take(selection, i, WHOLE_FILE);
+	return fits;
 }
 
 static void print_excerpt(struct buf *out, const struct surveyed_file *file, const bool *wanted)
@@ -212,7 +235,8 @@ int context_render(struct buf *out, struct repo *repo, const struct range *range
 	};
 	AUTO(selection_release) struct selection selection = {0};
 
-	if (survey_run(&selection.survey, repo, &range->tree[SIDE_HEAD], change, part, limit, err) < 0)
+	if (survey_run(&selection.survey, repo, &range->tree[SIDE_HEAD], change, part, SMALL_PROJECT * limit,
+		       err) < 0)
 		return -1;
 	selection.excerpts = xalloc(selection.survey.files.len, sizeof(*selection.excerpts));
 	/* Users and helpers each have a share of their own, and then the rest goes to whichever wants it. */
@@ -225,13 +249,14 @@ int context_render(struct buf *out, struct repo *repo, const struct range *range
 	take_users(&selection, FIRST_RANKS, RANKS, false);
 	take_helpers(&selection);
 	take_users(&selection, FIRST_RANKS, RANKS, true);
-	bool everything = take_everything(&selection);
+	take_changed_files(&selection, SMALL_FILE_BYTES);
+	bool everything = selection.survey.whole && take_project(&selection);
 
 	EACH(index, &selection.order)
 		print_excerpt(out, &selection.survey.files.items[*index], selection.excerpts[*index].wanted);
 	if (!everything)
 		print_unshown(out, &selection);
 	else if (selection.order.len)
-		buf_puts(out, "With the diff, that is all of the project's hand-written source.\n");
+		buf_puts(out, "With the diff, that is every source file that was found.\n");
 	return 0;
 }

@@ -1,8 +1,8 @@
 /* agent/change/contract.c: the AGENTS.md files that bear on a change. */
 #include "agent/change/context.h"
 
-#include "agent/change/objects.h"
 #include "agent/change/source.h"
+#include "agent/change/tree.h"
 #include "util/path.h"
 #include "util/redact.h"
 #include "util/text.h"

@@ -3,7 +3,7 @@
 
 #include "agent/change/attributes.h"
 #include "agent/change/change.h"
-#include "agent/change/objects.h"
+#include "agent/change/tree.h"
 
 /* The largest file that is compared line by line, and the most diff that one file may have. */
 #define DESCRIBE_FILE_BYTES (16 * MIB)

@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "agent/change/objects.h"
 #include "agent/change/range.h"
 #include "agent/change/seal.h"
+#include "agent/change/tree.h"
 
 struct history {
 	struct repo *repo;

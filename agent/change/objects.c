@@ -5,8 +5,6 @@
 #include "util/parallel.h"
 
 #include <git2.h>
-#include <limits.h>
-#include <strings.h>
 
 struct objects {
 	struct task start;
@@ -16,35 +14,9 @@ struct objects {
 	struct cache_entry own;
 };
 
-void listing_release(struct listing *listing)
-{
-	EACH(entry, listing)
-		free(entry->path);
-	free(TAKE(*listing).items);
-}
-
 void oids_release(struct oids *oids)
 {
 	free(TAKE(*oids).items);
-}
-
-bool entry_is_file(const struct entry *entry)
-{
-	return entry->mode == MODE_FILE || entry->mode == MODE_PROGRAM;
-}
-
-const char *entry_kind(const struct entry *entry)
-{
-	switch (entry->mode) {
-	case MODE_FOLDER:
-		return "a folder";
-	case MODE_LINK:
-		return "a symbolic link";
-	case MODE_SUBMODULE:
-		return "a submodule";
-	default:
-		return "a file";
-	}
 }
 
 int libgit2_failure(struct error *err, const char *what)
@@ -199,17 +171,6 @@ int objects_fetch(struct repo *repo, const struct oids *ids, const struct halt *
 	return 0;
 }
 
-int listing_fetch(struct repo *repo, const struct listing *listing, const struct halt *halt,
-		  struct error *err)
-{
-	AUTO_OIDS ids = {0};
-
-	EACH(entry, listing)
-		if (entry_is_file(entry) || entry->mode == MODE_LINK)
-			*PUSH(&ids) = entry->id;
-	return objects_fetch(repo, &ids, halt, err);
-}
-
 static int require(git_oid *raw, struct repo *repo, const struct oid *id, struct error *err)
 {
 	*raw = raw_id(id);
@@ -244,12 +205,7 @@ int object_read(struct buf *out, struct repo *repo, const struct oid *id, struct
 	return 0;
 }
 
-static void tree_release(git_tree **tree)
-{
-	git_tree_free(*tree);
-}
-
-static int tree_open(git_tree **out, struct repo *repo, const struct oid *id, struct error *err)
+int object_open_tree(git_tree **out, struct repo *repo, const struct oid *id, struct error *err)
 {
 	git_oid raw;
 
@@ -258,81 +214,4 @@ static int tree_open(git_tree **out, struct repo *repo, const struct oid *id, st
 	if (git_tree_lookup(out, repo->objects->wrapper, &raw) < 0)
 		return libgit2_failure(err, "cannot read a git tree");
 	return 0;
-}
-
-static struct entry entry_of(const git_tree_entry *item)
-{
-	struct entry entry = {.mode = git_tree_entry_filemode(item)};
-
-	git_oid_fmt(entry.id.hex, git_tree_entry_id(item));
-	return entry;
-}
-
-int tree_find(struct entry *out, struct repo *repo, const struct oid *tree, const char *path,
-	      struct error *err)
-{
-	struct entry at = {.mode = MODE_FOLDER, .id = *tree};
-
-	*out = (struct entry){0};
-	for (struct span rest = span_of(path), part; span_next(&rest, '/', &part);) {
-		AUTO(tree_release) git_tree *folder = NULL;
-		AUTO_FREE char *name = span_dup(part);
-
-		if (at.mode != MODE_FOLDER)
-			return 0;
-		if (tree_open(&folder, repo, &at.id, err) < 0)
-			return -1;
-		const git_tree_entry *item = git_tree_entry_byname(folder, name);
-
-		if (!item)
-			return 0;
-		at = entry_of(item);
-	}
-	*out = at;
-	return 0;
-}
-
-static bool is_safe_name(const char *name)
-{
-	return *name && !strchr(name, '/') && !streq(name, ".") && !streq(name, "..") &&
-	       strcasecmp(name, ".git") != 0;
-}
-
-static int list_below(struct listing *out, struct repo *repo, struct oid id, struct buf *path,
-		      struct error *err)
-{
-	AUTO(tree_release) git_tree *tree = NULL;
-	size_t prefix = path->len;
-
-	if (tree_open(&tree, repo, &id, err) < 0)
-		return -1;
-	for (size_t i = 0; i < git_tree_entrycount(tree); i++) {
-		const git_tree_entry *item = git_tree_entry_byindex(tree, i);
-		struct entry entry = entry_of(item);
-
-		buf_puts(path, git_tree_entry_name(item));
-		if (!is_safe_name(path->data + prefix) || path->len >= PATH_MAX / 2)
-			return error_set(err, ERROR_FATAL,
-					 "the tree holds the path '%.200s', which is not safe to check out; "
-					 "remove it from the commit",
-					 path->data);
-		if (out->len == TREE_ENTRY_LIMIT)
-			return error_set(err, ERROR_FATAL,
-					 "the tree has more than %d paths, which is the limit",
-					 TREE_ENTRY_LIMIT);
-		entry.path = span_dup(buf_span(path));
-		*PUSH(out) = entry;
-		buf_putc(path, '/');
-		if (entry.mode == MODE_FOLDER && list_below(out, repo, entry.id, path, err) < 0)
-			return -1;
-		buf_set_len(path, prefix);
-	}
-	return 0;
-}
-
-int tree_list(struct listing *out, struct repo *repo, const struct oid *tree, struct error *err)
-{
-	AUTO_BUF path = {0};
-
-	return list_below(out, repo, *tree, &path, err);
 }

@@ -70,6 +70,20 @@ static void choose_objects(struct strvec *env, const struct repo *repo, const st
 		set_variable(env, buf_text(&alternates));
 }
 
+int plumbing_spawn(struct process_result *result, struct process process, struct error *err)
+{
+	/* By its full path: a relative folder on PATH would be looked for in the tree under review. */
+	char *git = process_find("git");
+	AUTO_STRVEC argv = {0};
+
+	if (!git)
+		return error_set(err, ERROR_INPUT, "git is not on PATH; install git 2.31 or later");
+	strvec_adopt(&argv, git);
+	strvec_push_all(&argv, process.argv);
+	process.argv = strvec_strings(&argv);
+	return process_run(result, &process, err);
+}
+
 int plumbing_run(struct process_result *result, const struct repo *repo, const struct plumbing *call,
 		 struct error *err)
 {
@@ -78,7 +92,7 @@ int plumbing_run(struct process_result *result, const struct repo *repo, const s
 	struct process process = {.input = call->input, .halt = call->halt};
 
 	/* Either may name a script in the tree under review. */
-	strvec_push_all(&argv, STRINGS("git", "-c", "core.fsmonitor=false"));
+	strvec_push_all(&argv, STRINGS("-c", "core.fsmonitor=false"));
 	if (!call->hooks)
 		strvec_push_all(&argv, STRINGS("-c", "core.hooksPath=/dev/null"));
 	strvec_push_all(&argv, call->arguments);
@@ -94,7 +108,7 @@ int plumbing_run(struct process_result *result, const struct repo *repo, const s
 		set_variable(&env, *variable);
 	process.argv = strvec_strings(&argv);
 	process.env = strvec_strings(&env);
-	return process_run(result, &process, err);
+	return plumbing_spawn(result, process, err);
 }
 
 struct span plumbing_complaint(const struct process_result *result)

@@ -30,6 +30,9 @@ struct plumbing {
 /* Our environment, without the variables that would point git at a repository or change its output. */
 void plumbing_environment(struct strvec *out);
 
+/* Runs git with exactly the arguments and environment of `process`, whose argv lacks the program. */
+int plumbing_spawn(struct process_result *result, struct process process, struct error *err);
+
 /* Fails only if git could not be run. */
 int plumbing_run(struct process_result *result, const struct repo *repo, const struct plumbing *call,
 		 struct error *err);

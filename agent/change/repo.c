@@ -1,5 +1,5 @@
-#include "agent/change/objects.h"
 #include "agent/change/plumbing.h"
+#include "agent/change/tree.h"
 
 #include "util/cache.h"
 #include "util/hash.h"
@@ -53,15 +53,15 @@ static int discover(struct strvec *found, const char *folder, struct error *err)
 		if (getenv(locators[i].name))
 			strvec_pushf(&env, "%s=%s", locators[i].name, getenv(locators[i].name));
 	struct process process = {
-		.argv = STRINGS("git", "-C", folder ? folder : ".", "rev-parse", "--path-format=absolute",
+		.argv = STRINGS("-C", folder ? folder : ".", "rev-parse", "--path-format=absolute",
 				"--show-object-format", "--is-shallow-repository", "--git-dir",
 				"--git-common-dir", "--git-path", "objects", "--git-path", "index",
 				"--show-toplevel"),
 		.env = strvec_strings(&env),
 	};
 
-	if (process_run(&result, &process, err) < 0)
-		return error_set(err, ERROR_INPUT, "%s; install git 2.31 or later", err->message);
+	if (plumbing_spawn(&result, process, err) < 0)
+		return -1;
 	for (struct span rest = buf_span(&result.out), line; span_next(&rest, '\n', &line);)
 		strvec_adopt(found, span_dup(line));
 	if (found->len < FOUND_ROOT)

@@ -1,8 +1,9 @@
 #include "agent/change/search.h"
 
 #include "agent/change/kind.h"
-#include "agent/change/objects.h"
 #include "agent/change/source.h"
+#include "agent/change/tree.h"
+#include "util/parallel.h"
 #include "util/path.h"
 #include "util/regex.h"
 #include "util/text.h"
@@ -12,18 +13,32 @@
 /* A pattern may take a time that grows with the square of the line, so longer ones are tried in pieces. */
 #define PIECE_BYTES (2 * KIB)
 #define SEARCH_SECONDS 30
+/* Redacting takes most of the time, so this many files are searched side by side. */
+#define BATCH 32
+
+/* The search of one file. */
+struct probe {
+	struct buf results;
+	bool skipped, failed;
+	struct error error;
+};
 
 struct searching {
 	struct repo *repo;
 	const struct regex *regex;
 	struct halt halt;
-	size_t limit, unsearched;
+	size_t limit;
+	const struct entry *batch;
+	struct probe probes[BATCH];
 	struct buf results;
+	size_t skipped;
 	bool full;
 };
 
 static void searching_release(struct searching *searching)
 {
+	for (size_t i = 0; i < BATCH; i++)
+		buf_release(&searching->probes[i].results);
 	buf_release(&searching->results);
 }
 
@@ -41,23 +56,20 @@ static int find_in_line(const struct regex *regex, struct span line, size_t *at)
 	}
 }
 
-static void add_result(struct searching *searching, const char *path, size_t number, struct span line,
-		       size_t at)
+static void add_result(struct buf *out, const char *path, size_t number, struct span line, size_t at)
 {
-	struct buf *out = &searching->results;
-	size_t before = out->len, start = at > LINE_BYTES / 2 ? text_head(line, at - LINE_BYTES / 4).len : 0;
+	size_t start =
+		line.len > LINE_BYTES && at > LINE_BYTES / 2 ? text_head(line, at - LINE_BYTES / 4).len : 0;
 	struct span shown = text_head(span_skip(line, start), LINE_BYTES);
 
 	source_print_path(out, path);
 	buf_printf(out, ":%zu: %s", number, start ? "[...]" : "");
 	text_printable(out, shown);
 	buf_puts(out, start + shown.len < line.len ? "[...]\n" : "\n");
-	searching->full = out->len > searching->limit;
-	if (searching->full)
-		buf_set_len(out, before);
 }
 
-static int search_file(struct searching *searching, const struct entry *entry, struct error *err)
+static int search_file(struct probe *probe, const struct searching *searching, const struct entry *entry,
+		       struct error *err)
 {
 	AUTO_BUF bytes = {0};
 	AUTO_SOURCE source = {0};
@@ -69,11 +81,9 @@ static int search_file(struct searching *searching, const struct entry *entry, s
 	if (kind_is_binary(buf_span(&bytes)))
 		return 0;
 	source_decode(&source, buf_span(&bytes));
-	if (size > FILE_BYTES || !source_redact(&source)) {
-		searching->unsearched++;
-		return 0;
-	}
-	for (size_t i = 0; i < source.lines.len && !searching->full; i++) {
+	probe->skipped = size > FILE_BYTES || !source_redact(&source);
+	for (size_t i = 0; !probe->skipped && i < source.lines.len && probe->results.len <= searching->limit;
+	     i++) {
 		int found = find_in_line(searching->regex, source.lines.items[i], &at);
 
 		if (found < 0)
@@ -81,9 +91,40 @@ static int search_file(struct searching *searching, const struct entry *entry, s
 					 "the pattern backtracks too much on %s:%zu; simplify it",
 					 entry->path, i + 1);
 		if (found)
-			add_result(searching, entry->path, i + 1, source.lines.items[i], at);
+			add_result(&probe->results, entry->path, i + 1, source.lines.items[i], at);
 		if (i % 16 == 0 && halt_check(&searching->halt, err) < 0)
 			return -1;
+	}
+	return 0;
+}
+
+static void run_probe(void *context, size_t index)
+{
+	struct searching *searching = context;
+	struct probe *probe = &searching->probes[index];
+
+	buf_release(&probe->results);
+	probe->skipped = false;
+	probe->failed = search_file(probe, searching, &searching->batch[index], &probe->error) < 0;
+}
+
+static int search_batch(struct searching *searching, const struct entry *batch, size_t count,
+			struct error *err)
+{
+	searching->batch = batch;
+	parallel_for(count, processor_count(), run_probe, searching);
+	for (const struct probe *probe = searching->probes; probe < searching->probes + count; probe++) {
+		if (probe->failed) {
+			*err = probe->error;
+			return -1;
+		}
+		searching->skipped += probe->skipped;
+		for (struct span rest = buf_span(&probe->results), line; span_next(&rest, '\n', &line);) {
+			searching->full = searching->results.len + line.len >= searching->limit;
+			if (searching->full)
+				return 0;
+			buf_printf(&searching->results, "%.*s\n", SPAN_ARGS(line));
+		}
 	}
 	return 0;
 }
@@ -120,8 +161,8 @@ int search_tree(struct buf *out, struct repo *repo, const struct oid *tree, cons
 		.limit = search->limit,
 	};
 
-	for (size_t i = 0; i < listing.len && !searching.full; i++) {
-		if (search_file(&searching, &listing.items[i], err) == 0)
+	for (size_t i = 0; i < listing.len && !searching.full; i += BATCH) {
+		if (search_batch(&searching, &listing.items[i], MIN(BATCH, listing.len - i), err) == 0)
 			continue;
 		if (err->kind != ERROR_HALTED || halt_check(search->halt, err) < 0)
 			return -1;
@@ -130,9 +171,9 @@ int search_tree(struct buf *out, struct repo *repo, const struct oid *tree, cons
 		return 0;
 	}
 	buf_add(out, buf_span(&searching.results));
-	if (searching.unsearched)
-		buf_printf(out, "(not searched: %zu file%s over %zu MiB)\n", searching.unsearched,
-			   plural(searching.unsearched), FILE_BYTES / MIB);
+	if (searching.skipped)
+		buf_printf(out, "(not searched: %zu file%s over %zu MiB)\n", searching.skipped,
+			   plural(searching.skipped), FILE_BYTES / MIB);
 	if (searching.full)
 		buf_puts(out, "(more matches than fit: narrow the pattern or the glob)\n");
 	else if (!searching.results.len)

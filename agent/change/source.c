@@ -15,7 +15,6 @@ static bool is_crlf_throughout(struct span text)
 {
 	bool any = false;
 
-	text.len -= text.len && !span_ends(text, "\n") ? 1 : 0;
 	for (const char *at = text.data, *end = at + text.len; (at = memchr(at, '\n', (size_t)(end - at)));
 	     at++) {
 		if (at == text.data || at[-1] != '\r')

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/change/change.h"
-#include "agent/change/objects.h"
 #include "agent/change/source.h"
+#include "agent/change/tree.h"
 
 /* How much source is read, nearest the change first. Counts, not time, so that the answer never varies. */
 #define SURVEY_FILES 3000

@@ -162,7 +162,7 @@ static int write_commit(struct oid *out, const struct staging *staging, const st
 	AUTO_BUF printed = {0};
 
 	buf_puts(&text, "tree ");
-	if (run(&text, staging, STRINGS("write-tree"), span_of(""), err) < 0) {
+	if (run(&text, staging, STRINGS("write-tree", "--missing-ok"), span_of(""), err) < 0) {
 		if (run(&printed, staging, STRINGS("ls-files", "--unmerged"), span_of(""),
 			&(struct error){0}) == 0 &&
 		    printed.len)
