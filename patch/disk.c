@@ -54,7 +54,8 @@ static int open_parent(int root, const char *path, struct strvec *made)
 	return folder;
 }
 
-static int read_at(struct content *out, struct stat *info, int root, const char *given, struct error *err)
+/* Leaves `*fd` alone if nothing is there. */
+static int open_file(int *fd, struct stat *info, int root, const char *given, struct error *err)
 {
 	AUTO_FREE char *path = NULL;
 
@@ -76,13 +77,8 @@ static int read_at(struct content *out, struct stat *info, int root, const char 
 	if ((size_t)info->st_size > FILE_LIMIT)
 		return error_set(err, ERROR_INPUT, "%s is larger than the limit of %zu MiB", path,
 				 FILE_LIMIT / MIB);
-	AUTO_CLOSE int fd = openat(folder, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-
-	if (fd < 0)
-		return error_errno(err, ERROR_INPUT, "cannot read %s", path);
-	out->exists = true;
-	out->executable = info->st_mode & S_IXUSR;
-	return fd_read_all(&out->bytes, fd, path, FILE_LIMIT, err);
+	*fd = openat(folder, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	return *fd < 0 ? error_errno(err, ERROR_INPUT, "cannot read %s", path) : 0;
 }
 
 static int open_root(const char *root, struct error *err)
@@ -94,7 +90,17 @@ static int open_root(const char *root, struct error *err)
 
 static int read_below(void *root, const char *path, struct content *out, struct error *err)
 {
-	return read_at(out, &(struct stat){0}, *(int *)root, path, err);
+	AUTO_CLOSE int fd = -1;
+	struct stat info;
+
+	if (open_file(&fd, &info, *(int *)root, path, err) < 0)
+		return -1;
+	if (fd < 0)
+		return 0;
+	out->exists = true;
+	out->executable = info.st_mode & S_IXUSR;
+	buf_reserve(&out->bytes, (size_t)info.st_size);
+	return fd_read_all(&out->bytes, fd, path, FILE_LIMIT, err);
 }
 
 int disk_read(struct content *out, const char *root, const char *path, struct error *err)
@@ -111,13 +117,28 @@ int disk_plan(struct edits *out, const char *root, struct span patch, struct err
 	return fd < 0 ? -1 : v4a_plan(out, patch, &(struct patch_source){read_below, &fd}, err);
 }
 
+/* Piece by piece, since fresh memory for a second copy costs more than the reading. */
+static bool holds(int fd, const struct stat *info, const struct content *content)
+{
+	struct span rest = buf_span(&content->bytes);
+	char piece[32 * KIB];
+	ssize_t got;
+
+	if (fd < 0 || !content->exists)
+		return fd < 0 && !content->exists;
+	while ((got = read(fd, piece, sizeof(piece))) > 0 &&
+	       span_equal(span_head(rest, (size_t)got), (struct span){piece, (size_t)got}))
+		rest = span_skip(rest, (size_t)got);
+	return !got && !rest.len && content->executable == !!(info->st_mode & S_IXUSR);
+}
+
 static int verify(int root, struct step *step, struct error *err)
 {
-	AUTO_CONTENT now = {0};
+	AUTO_CLOSE int fd = -1;
 
-	if (read_at(&now, &step->old, root, step->edit->path, err) < 0)
+	if (open_file(&fd, &step->old, root, step->edit->path, err) < 0)
 		return -1;
-	if (!content_equal(&now, &step->edit->before))
+	if (!holds(fd, &step->old, &step->edit->before))
 		return error_set(err, ERROR_INPUT, "%s has changed since the patch was checked; try again",
 				 step->edit->path);
 	return 0;

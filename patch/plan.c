@@ -77,7 +77,7 @@ static int rewrite(struct content *content, struct span old, struct operation *o
 	AUTO_BUF result = {0};
 	struct splice splice = {.out = &result, .file = file, .ending = lines_ending(&lines)};
 
-	buf_reserve(&result, old.len + old.len / 8);
+	buf_reserve(&result, old.len);
 	for (const struct place *place = places; place < places + operation->hunks.len; place++) {
 		buf_set_len(&added, 0);
 		if (unmask_added(&added, &unmasker, place, file, err) < 0)
