@@ -70,7 +70,8 @@ static int list_files(struct change *change, struct pairs *pairs, struct repo *r
 		.env = STRINGS("GIT_INDEX_FILE="), /* it would read the index for nothing */
 		.own_objects = true,
 	};
-	int too_many = tree_differs_in_more(repo, range->tree, PATH_LIMIT, err);
+	int too_many =
+		tree_differs_in_more(repo, &range->tree[SIDE_BASE], &range->tree[SIDE_HEAD], PATH_LIMIT, err);
 
 	if (too_many > 0)
 		return error_set(err, ERROR_INPUT,

@@ -153,12 +153,13 @@ static int count_new(size_t *room, struct repo *repo, const struct oid *id, cons
 	return 0;
 }
 
-int tree_differs_in_more(struct repo *repo, const struct oid trees[2], size_t limit, struct error *err)
+int tree_differs_in_more(struct repo *repo, const struct oid *base, const struct oid *head, size_t limit,
+			 struct error *err)
 {
 	for (size_t side = 0; side < 2; side++) {
 		size_t room = limit + 1;
 
-		if (count_new(&room, repo, &trees[side], &trees[1 - side], 0, err) < 0)
+		if (count_new(&room, repo, side ? head : base, side ? base : head, 0, err) < 0)
 			return -1;
 		if (!room)
 			return 1;

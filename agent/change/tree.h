@@ -50,4 +50,5 @@ int tree_list(struct listing *out, struct repo *repo, const struct oid *tree, st
  * Returns 1 if either tree has more than `limit` files and folders that the other lacks, else 0 or -1. It
  * stops at the limit: a few small trees that name each other can stand for a billion paths.
  */
-int tree_differs_in_more(struct repo *repo, const struct oid trees[2], size_t limit, struct error *err);
+int tree_differs_in_more(struct repo *repo, const struct oid *base, const struct oid *head, size_t limit,
+			 struct error *err);
