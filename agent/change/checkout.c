@@ -112,8 +112,7 @@ int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tre
 				continue;
 			if (out->parts.len > SUBMODULE_LIMIT ||
 			    !open_submodule(&submodule, &contents, parent.repo, entry))
-				strvec_pushf(&missing, "%s%s at %.12s", parent.prefix, entry->path,
-					     entry->id.hex);
+				strvec_pushf(&missing, "%s%s", parent.prefix, entry->path);
 			else if (add_part(out, &key, submodule, xformat("%s%s/", parent.prefix, entry->path),
 					  &contents, err) < 0)
 				return -1;

@@ -99,6 +99,7 @@ int plumbing_run(struct process_result *result, const struct repo *repo, const s
 	if (repo) {
 		strvec_push_all(&env, strvec_strings(&repo->env));
 		choose_objects(&env, repo, call);
+		process.halt = call->halt ? call->halt : repo->halt;
 		process.folder = repo->root ? repo->root : repo->common_folder;
 	} else {
 		plumbing_environment(&env);

@@ -6,7 +6,7 @@
 
 #define EMPTY_TREE "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
-/* Nothing here changes after repo_open; `objects` has its own locks. */
+/* Nothing here changes while it is in use; `objects` has its own locks. */
 struct repo {
 	char *root, *common_folder, *objects_folder, *index_file;
 	char *key;
@@ -14,6 +14,7 @@ struct repo {
 	char *alternates;  /* GIT_ALTERNATE_OBJECT_DIRECTORIES as we were given it, or NULL */
 	bool shallow;
 	struct strvec env; /* for git */
+	const struct halt *halt;
 	struct objects *objects;
 };
 

@@ -179,7 +179,7 @@ int range_resolve(struct range *out, struct repo *repo, const struct range_reque
 		return error_set(err, ERROR_INPUT, "give only one of --head, --staged and --worktree");
 	bool unborn = repo_resolve(repo, &tip, request->head ? request->head : "HEAD", err) < 0;
 
-	if (unborn && (!range.uncommitted || request->base))
+	if (unborn && (!range.uncommitted || request->base || err->kind == ERROR_HALTED))
 		return -1;
 	if (unborn || request->from_nothing) {
 		range.commit[SIDE_BASE] = oid_of(span_of(EMPTY_TREE));

@@ -130,6 +130,11 @@ void repo_release(struct repo **repo)
 	free(TAKE(*repo));
 }
 
+void repo_heed(struct repo *repo, const struct halt *halt)
+{
+	repo->halt = halt;
+}
+
 const char *repo_root(const struct repo *repo)
 {
 	return repo->root;
@@ -168,8 +173,10 @@ static int verify(struct repo *repo, struct oid *out, const char *revision, stru
 		.own_objects = true,
 	};
 
-	if (plumbing_oid(out, repo, &call, err) < 0 || *out->hex == '^')
+	if (plumbing_oid(out, repo, &call, err) < 0)
 		return -1;
+	if (*out->hex == '^')
+		return error_set(err, ERROR_INPUT, "not a commit");
 	return *revision == ':' ? verify(repo, out, out->hex, err) : 0;
 }
 
@@ -177,6 +184,8 @@ int repo_resolve(struct repo *repo, struct oid *out, const char *revision, struc
 {
 	if (verify(repo, out, revision, err) == 0)
 		return 0;
+	if (err->kind == ERROR_HALTED)
+		return -1;
 	if (streq(revision, "HEAD"))
 		return error_set(
 			err, ERROR_INPUT,

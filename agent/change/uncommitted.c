@@ -4,6 +4,7 @@
 #include "agent/change/plumbing.h"
 #include "util/cache.h"
 #include "util/file.h"
+#include "util/path.h"
 #include "util/text.h"
 
 #include <fcntl.h>
@@ -122,11 +123,22 @@ static char *reason_to_leave(const struct staging *staging, struct span path, st
 	return NULL;
 }
 
+/* A tracked file whose folder has become a link: what the link leads to is not that file. */
+static bool is_beyond_link(const struct staging *staging, struct span path)
+{
+	AUTO_FREE char *file = xformat("%s/%.*s", staging->repo->root, SPAN_ARGS(path));
+	AUTO_FREE char *folder = span_dup(path_folder(file));
+	AUTO_FREE char *real = realpath(folder, NULL);
+
+	return span_has(path, span_of("/")) && !streq(real, folder);
+}
+
 static int add_worktree(struct staging *staging, struct error *err)
 {
 	AUTO_BUF paths = {0};
 	AUTO_BUF attributes = {0};
 	AUTO_BUF wanted = {0};
+	AUTO_BUF gone = {0};
 
 	/* Tracked paths first: a file must go before a folder can take its name. */
 	if (run(&paths, staging, STRINGS("ls-files", "-z", "--modified", "--deduplicate"), span_of(""), err) <
@@ -140,17 +152,20 @@ static int add_worktree(struct staging *staging, struct error *err)
 
 	while (span_next(&rest, '\0', &path) && span_next(&rest, '\0', &attribute) &&
 	       span_next(&rest, '\0', &filter)) {
-		AUTO_FREE char *reason = reason_to_leave(staging, path, filter);
+		bool is_gone = is_beyond_link(staging, path);
+		AUTO_FREE char *reason = is_gone ? NULL : reason_to_leave(staging, path, filter);
 
 		if (reason) {
 			buf_puts(&staging->trailers, LEFT_OUT);
 			text_one_line(&staging->trailers, path);
 			buf_printf(&staging->trailers, "\t%s\n", reason);
 		} else {
-			buf_add(&wanted, path);
-			buf_putc(&wanted, '\0');
+			buf_add(is_gone ? &gone : &wanted, (struct span){path.data, path.len + 1});
 		}
 	}
+	if (gone.len && run(NULL, staging, STRINGS("update-index", "--force-remove", "-z", "--stdin"),
+			    buf_span(&gone), err) < 0)
+		return -1;
 	return run(NULL, staging, STRINGS("update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
 		   buf_span(&wanted), err);
 }
