@@ -29,17 +29,11 @@ static bool open_at(struct repo **out, struct oid *tree, const char *folder, con
 	AUTO_FREE char *sign = xformat("%s/%s", folder, marker);
 	AUTO_FREE char *real = realpath(folder, NULL);
 	AUTO_REPO *repo = NULL;
-	AUTO_BUF text = {0};
 	struct error ignored;
 
 	if (!streq(real, folder) || !file_exists(sign) || repo_open(&repo, folder, &ignored) < 0 ||
-	    !object_is_here(repo, commit) || object_read(&text, repo, commit, &ignored) < 0)
+	    !object_is_here(repo, commit) || repo_tree_of(repo, tree, commit, &ignored) < 0)
 		return false;
-	struct span header = buf_span(&text), id;
-
-	if (!span_eat(&header, "tree ") || !span_next(&header, '\n', &id))
-		return false;
-	*tree = oid_of(id);
 	*out = TAKE(repo);
 	return true;
 }

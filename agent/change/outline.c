@@ -16,6 +16,8 @@
 	"(?!(?:if|else|elif|for|foreach|while|do|switch|case|match|catch|except|try|with|return|yield|await|"  \
 	"raise|throw|assert|new|delete|del|not|and|or|in|is|go|defer|sizeof|lambda|function|func|from|import|" \
 	"let|var|synchronized)\\b)"
+#define TYPE_WORD NO_KEYWORD "[A-Za-z_<][\\w:<>\\[\\]?.]*+(?:, [\\w<>\\[\\]?]*>)*[*&]* +[*&]*"
+#define PARAMETERS "(?:[^;]*\\)[^;()=]*\\{|[^;\"=]*(?:[),]|\\) (?:const|throws .*)|\\) *\\{.*\\}))?"
 
 /* The first that matches decides; its last group is the name. */
 static const struct {
@@ -39,10 +41,8 @@ static const struct {
 	{DEFINES_TYPE, "^typedef (?:struct|union|enum)() *\\{?$"},
 	{DEFINES_VALUE, "^# *define +(\\w++)"},
 	/* C, C++, Java and C#: a type, a name and parameters, with no semicolon. */
-	{DEFINES_FUNCTION,
-	 "^\\s*(?:" NO_KEYWORD
-	 "[A-Za-z_<][\\w:<>\\[\\]?.]*+(?:, [\\w<>\\[\\]?]*>)*[*&]* +[*&]*)+(?:\\w+::)*" NO_KEYWORD
-	 "(~?[A-Za-z_]\\w*+)\\((?:[^;\"=]*[{),]|[^;\"=]*\\) (?:const|throws .*)|[^;\"=]*\\) *\\{.*\\})?\\s*$"},
+	{DEFINES_FUNCTION, "^(?:[A-Z_]+\\([^()]*\\) +|\\s*" TYPE_WORD ")(?:" TYPE_WORD
+			   ")*(?:\\w+::)*" NO_KEYWORD "(~?[A-Za-z_]\\w*+)\\(" PARAMETERS "\\s*$"},
 	/* A method with no type; a C function whose type is on the line above; a shell function. */
 	{DEFINES_FUNCTION,
 	 "^\\s*" NO_KEYWORD

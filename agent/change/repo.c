@@ -197,6 +197,25 @@ int repo_resolve(struct repo *repo, struct oid *out, const char *revision, struc
 			      : "check the spelling, or `git fetch` it first");
 }
 
+int repo_tree_of(struct repo *repo, struct oid *out, const struct oid *commit, struct error *err)
+{
+	AUTO_BUF text = {0};
+	struct span id;
+
+	if (streq(commit->hex, EMPTY_TREE)) {
+		*out = *commit;
+		return 0;
+	}
+	if (object_read(&text, repo, commit, err) < 0)
+		return -1;
+	struct span header = buf_span(&text);
+
+	if (!span_eat(&header, "tree ") || !span_next(&header, '\n', &id))
+		return error_set(err, ERROR_INPUT, "%s is not a commit", commit->hex);
+	*out = oid_of(id);
+	return 0;
+}
+
 /* Fails if what should be a folder on the way to `path` is something else. */
 static int check_way(struct repo *repo, const struct oid *tree, const char *path, struct error *err)
 {

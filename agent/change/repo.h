@@ -40,6 +40,9 @@ int repo_git(struct repo *repo, struct buf *out, const char *const *arguments, s
 /* The commit that `revision` names; an ERROR_INPUT if none. */
 int repo_resolve(struct repo *repo, struct oid *out, const char *revision, struct error *err);
 
+/* The tree of a commit. */
+int repo_tree_of(struct repo *repo, struct oid *out, const struct oid *commit, struct error *err);
+
 /*
  * Appends "name=value" for each assay.* key, with the name in lower case and without "assay.", in the order
  * in which later ones win; a key with no value gets "true". `repo` may be NULL, for the user's own files.

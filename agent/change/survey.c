@@ -159,12 +159,14 @@ static bool is_import(struct span line)
 /* Returns whether the mention was kept. */
 static bool note_mention(struct surveyed_name *name, struct mention mention, bool shown, struct span text)
 {
-	const struct mention *last =
-		name->mentions.len ? &name->mentions.items[name->mentions.len - 1] : NULL;
 	size_t here = 0;
 
-	if (outline_is_comment(text) || is_import(text) ||
-	    (last && last->file == mention.file && last->line == mention.line))
+	EACH(earlier, &name->mentions) {
+		if (earlier->file == mention.file && earlier->line == mention.line)
+			return false;
+		here += earlier->file == mention.file;
+	}
+	if (outline_is_comment(text) || is_import(text))
 		return false;
 	/* A call is indented, and ends as no definition does; that spares most lines the patterns. */
 	bool is_statement =
@@ -173,8 +175,6 @@ static bool note_mention(struct surveyed_name *name, struct mention mention, boo
 	mention.defines = !is_statement && span_is(outline_read(text).name, name->text);
 	name->definitions += mention.defines;
 	name->uses += !mention.defines && !shown;
-	while (here < name->mentions.len && (last - here)->file == mention.file)
-		here++;
 	if (shown || (!name->changed && !mention.defines) || name->mentions.len == MENTION_LIMIT ||
 	    (here >= MENTIONS_PER_FILE && !mention.defines))
 		return false;
