@@ -1,0 +1,192 @@
+#include "agent/record/finding.h"
+
+#include "agent/record/fields.h"
+#include "util/hash.h"
+#include "util/path.h"
+
+const char *const verdict_names[] = {"unjudged", "confirmed", "pre-existing",
+				     "disputed", "dismissed", "dropped"};
+const char *const gate_names[] = {NULL, "shape", "fails", "fixed", "origin", "suite", "challenge"};
+const char *const origin_names[] = {NULL, "regression", "new-code"};
+const char *const severity_names[] = {"low", "medium", "high"};
+static const char *const source_names[SOURCE_COUNT] = {"model", "suite", "set-up", "check"};
+
+#define FILES_LIMIT 50
+
+static const struct text_field texts[] = {
+	{"reason", offsetof(struct finding, reason)},
+	{"title", offsetof(struct finding, title)},
+	{"path", offsetof(struct finding, path)},
+	{"explanation", offsetof(struct finding, explanation)},
+	{"expected_because", offsetof(struct finding, expected_because)},
+	{"test_command", offsetof(struct finding, test_command)},
+	{"failure_text", offsetof(struct finding, failure_text)},
+	{"diff", offsetof(struct finding, diff)},
+	{"carried_from", offsetof(struct finding, carried_from)},
+	{"dismissed_as", offsetof(struct finding, dismissed_as)},
+	{0},
+};
+
+void finding_release(struct finding *finding)
+{
+	fields_release(finding, texts);
+	free(finding->patch);
+	edits_release(&finding->proof);
+	edits_release(&finding->fix);
+	evidence_release(&finding->runs);
+	*finding = (struct finding){0};
+}
+
+struct finding finding_copy(const struct finding *finding)
+{
+	struct finding copy = *finding;
+
+	fields_duplicate(&copy, texts);
+	copy.patch = xstrdup(finding->patch);
+	copy.proof = copy.fix = (struct edits){0};
+	copy.runs = (struct evidence){0};
+	edits_add_all(&copy.proof, &finding->proof);
+	edits_add_all(&copy.fix, &finding->fix);
+	evidence_add_all(&copy.runs, &finding->runs);
+	return copy;
+}
+
+void finding_name(struct finding *finding, const char *const *facts)
+{
+	struct hasher hasher = hasher_start();
+
+	hasher_add_all(&hasher, facts);
+	EACH(file, &finding->proof)
+		hasher_add_all(&hasher, STRINGS(file->path, buf_text(&file->after.bytes)));
+	memcpy(finding->id, hasher_finish(&hasher).hex, FINDING_ID_LENGTH);
+}
+
+void finding_reopen(struct finding *finding)
+{
+	finding->verdict = VERDICT_UNJUDGED;
+	finding->gate = GATE_NONE;
+	finding->origin = ORIGIN_UNKNOWN;
+	finding->mends_suite = finding->separate = false;
+	replace(&finding->reason, NULL);
+	replace(&finding->diff, NULL);
+	replace(&finding->dismissed_as, NULL);
+	edits_release(&finding->fix);
+	evidence_release(&finding->runs);
+}
+
+const char *finding_patch(const struct finding *finding)
+{
+	bool offered = finding->verdict == VERDICT_CONFIRMED || finding->verdict == VERDICT_PRE_EXISTING;
+
+	return offered && finding->diff ? finding->patch : NULL;
+}
+
+void finding_to_json(cJSON *json, const struct finding *finding)
+{
+	json_add_text(json, "id", finding->id);
+	json_add_text(json, "verdict", verdict_names[finding->verdict]);
+	json_add_text(json, "gate", gate_names[finding->gate]);
+	json_add_text(json, "origin", origin_names[finding->origin]);
+	json_add_text(json, "severity", severity_names[finding->severity]);
+	json_add_text(json, "source", source_names[finding->source]);
+	json_add_number(json, "line", finding->line);
+	fields_to_json(json, finding, texts);
+	json_add_text(json, "patch", finding_patch(finding));
+	json_add_text(json, "withheld_patch", finding_patch(finding) ? NULL : finding->patch);
+	json_add_bool(json, "separate", finding->separate);
+	json_add_bool(json, "challenged", finding->challenged);
+	cJSON *files = json_add_array(json, "test_files");
+
+	EACH(file, &finding->proof) {
+		cJSON *entry = json_add_object(files, NULL);
+
+		json_add_text(entry, "path", file->path);
+		json_add_span(entry, "content", buf_span(&file->after.bytes));
+	}
+	evidence_to_json(json_add_array(json, "runs"), &finding->runs);
+}
+
+int files_from_json(struct edits *out, const cJSON *object, const char *key, struct error *err)
+{
+	const cJSON *files = json_get(object, key), *file;
+
+	if (files && (!cJSON_IsArray(files) || cJSON_GetArraySize(files) > FILES_LIMIT))
+		return error_set(err, ERROR_INPUT, "'%s' must be a list of at most %d {path, content}", key,
+				 FILES_LIMIT);
+	cJSON_ArrayForEach(file, files) {
+		const char *given, *content;
+		AUTO_FREE char *path = NULL;
+
+		if (json_need_text(&given, file, "path", err) < 0 ||
+		    json_need_text(&content, file, "content", err) < 0 ||
+		    path_confine(&path, span_of(given), err) < 0)
+			return error_set(err, ERROR_INPUT, "in '%s': %s", key, err->message);
+		edits_put(out, path, span_of(content))->after.executable = starts_with(content, "#!");
+	}
+	return 0;
+}
+
+int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
+{
+	const char *id = json_text(json, "id"), *patch = json_text(json, "patch");
+	int verdict = name_index(verdict_names, VERDICT_COUNT, json_text(json, "verdict"));
+	int gate = name_index(gate_names, GATE_COUNT, json_text(json, "gate"));
+	int origin = name_index(origin_names, ORIGIN_COUNT, json_text(json, "origin"));
+	int severity = name_index(severity_names, SEVERITY_COUNT, json_text(json, "severity"));
+	int source = name_index(source_names, SOURCE_COUNT, json_text(json, "source"));
+	AUTO_FINDING finding = {0};
+
+	fields_from_json(&finding, json, texts);
+	/* The id names a folder, and a receipt may come from anyone. */
+	if (!id || strspn(id, "0123456789abcdef") != FINDING_ID_LENGTH || id[FINDING_ID_LENGTH] ||
+	    (verdict | gate | origin | severity | source) < 0 || !finding.title || !finding.path ||
+	    !finding.explanation || !finding.test_command)
+		return error_set(err, ERROR_INPUT, "a finding lacks its id, verdict, severity or claim");
+	if (files_from_json(&finding.proof, json, "test_files", err) < 0)
+		return -1;
+	memcpy(finding.id, id, FINDING_ID_LENGTH);
+	finding.verdict = (enum verdict)verdict;
+	finding.gate = (enum gate)gate;
+	finding.origin = (enum origin)origin;
+	finding.severity = (enum severity)severity;
+	finding.source = (enum source)source;
+	finding.line = json_int(json, "line", 1);
+	finding.patch = xstrdup(patch ? patch : json_text(json, "withheld_patch"));
+	finding.separate = json_is_true(json, "separate");
+	finding.challenged = json_is_true(json, "challenged");
+	evidence_from_json(&finding.runs, json_get(json, "runs"));
+	*out = TAKE(finding);
+	return 0;
+}
+
+void findings_release(struct findings *findings)
+{
+	EACH(finding, findings)
+		finding_release(finding);
+	free(findings->items);
+	*findings = (struct findings){0};
+}
+
+struct finding *findings_find(const struct findings *findings, const char *id)
+{
+	EACH(finding, findings)
+		if (streq(finding->id, id))
+			return finding;
+	return NULL;
+}
+
+void findings_remove(struct findings *findings, struct finding *finding)
+{
+	finding_release(finding);
+	findings->len--;
+	memmove(finding, finding + 1, (size_t)(findings->items + findings->len - finding) * sizeof(*finding));
+}
+
+size_t findings_count(const struct findings *findings, enum verdict verdict)
+{
+	size_t count = 0;
+
+	EACH(finding, findings)
+		count += finding->verdict == verdict;
+	return count;
+}

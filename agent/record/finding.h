@@ -1,0 +1,120 @@
+/* agent/record/finding.h: a claim, its proof and its fix, and what the referee made of them. */
+#pragma once
+
+#include "agent/record/evidence.h"
+#include "util/edits.h"
+
+enum verdict {
+	VERDICT_UNJUDGED, /* the review ended before the referee did */
+	VERDICT_CONFIRMED,
+	VERDICT_PRE_EXISTING,
+	VERDICT_DISPUTED,
+	VERDICT_DISMISSED,
+	VERDICT_DROPPED,
+	VERDICT_COUNT,
+};
+
+enum gate {
+	GATE_NONE,
+	GATE_SHAPE,
+	GATE_FAILS,
+	GATE_FIXED,
+	GATE_ORIGIN,
+	GATE_SUITE,
+	GATE_CHALLENGE,
+	GATE_COUNT,
+};
+
+enum origin {
+	ORIGIN_UNKNOWN,
+	ORIGIN_REGRESSION,
+	ORIGIN_NEW_CODE,
+	ORIGIN_COUNT,
+};
+
+enum severity {
+	SEVERITY_LOW,
+	SEVERITY_MEDIUM,
+	SEVERITY_HIGH,
+	SEVERITY_COUNT,
+};
+
+/* Who made the claim. Only a model's findings have a proof that can be run again on its own. */
+enum source {
+	SOURCE_MODEL,
+	SOURCE_SUITE,
+	SOURCE_SETUP,
+	SOURCE_CHECK,
+	SOURCE_COUNT,
+};
+
+/* As JSON spells them; GATE_NONE and ORIGIN_UNKNOWN are NULL. */
+extern const char *const verdict_names[VERDICT_COUNT];
+extern const char *const gate_names[GATE_COUNT];
+extern const char *const origin_names[ORIGIN_COUNT];
+extern const char *const severity_names[SEVERITY_COUNT];
+
+#define FINDING_ID_LENGTH 8
+
+/* All its text is redacted, but untrusted. `title`, `path`, `explanation` and `test_command` are never NULL.
+ */
+struct finding {
+	char id[FINDING_ID_LENGTH + 1]; /* hex; a bug keeps it from review to review */
+	enum source source;
+	enum severity severity;
+	char *title, *path, *explanation, *expected_because;
+	int line;
+
+	struct edits proof; /* files to add */
+	char *test_command, *failure_text;
+
+	/* V4A: as submitted at first, and made anew from the bytes once they pass the `fixed` gate. */
+	char *patch;
+	char *diff;	  /* the verified fix as a unified diff; NULL if there is none */
+	struct edits fix; /* the same as edits to head. Not stored */
+
+	enum verdict verdict;
+	enum gate gate; /* that stopped it */
+	char *reason;
+	enum origin origin;
+	struct evidence runs;
+	bool challenged;    /* and stood */
+	bool mends_suite;   /* head's suite is red, and green with the fix */
+	bool separate;	    /* its fix is not in the combined patch */
+	char *carried_from; /* the run that first confirmed it, if not this one */
+	char *dismissed_as; /* the id of the dismissal that covers it */
+};
+
+struct findings {
+	struct finding *items;
+	size_t len;
+};
+
+#define AUTO_FINDING AUTO(finding_release) struct finding
+#define AUTO_FINDINGS AUTO(findings_release) struct findings
+
+void finding_release(struct finding *finding);
+struct finding finding_copy(const struct finding *finding);
+
+/* Sets the id from what tells this finding from others. */
+void finding_name(struct finding *finding, const char *const *facts);
+
+/* Forgets the verdict and its evidence, so that the finding can be judged again. */
+void finding_reopen(struct finding *finding);
+
+/* The patch that a user may apply, or NULL: only confirmed and pre-existing findings offer theirs. */
+const char *finding_patch(const struct finding *finding);
+
+void finding_to_json(cJSON *json, const struct finding *finding);
+int finding_from_json(struct finding *out, const cJSON *json, struct error *err);
+
+/* Reads the arguments of a submit_finding call. The error says what would have been accepted. */
+int finding_from_submission(struct finding *out, const cJSON *arguments, struct error *err);
+
+/* Reads a list of {path, content} at `key`, which may be absent. */
+int files_from_json(struct edits *out, const cJSON *object, const char *key, struct error *err);
+
+void findings_release(struct findings *findings);
+struct finding *findings_find(const struct findings *findings, const char *id);
+void findings_remove(struct findings *findings, struct finding *finding);
+size_t findings_count(const struct findings *findings, enum verdict verdict);

@@ -1,0 +1,244 @@
+#include "agent/record/record.h"
+
+#include "agent/record/fields.h"
+#include "util/hash.h"
+#include "util/parallel.h"
+#include "util/redact.h"
+
+#include <math.h>
+#include <time.h>
+
+static const struct text_field texts[] = {
+	{"id", offsetof(struct record, id)},
+	{"kind", offsetof(struct record, kind)},
+	{"started", offsetof(struct record, started)},
+	{"reason", offsetof(struct record, reason)},
+	{"base", offsetof(struct record, base)},
+	{"head", offsetof(struct record, head)},
+	{"base_reason", offsetof(struct record, base_reason)},
+	{"branch", offsetof(struct record, branch)},
+	{"model", offsetof(struct record, model)},
+	{"sandbox", offsetof(struct record, sandbox)},
+	{"stack", offsetof(struct record, stack)},
+	{"setup", offsetof(struct record, setup)},
+	{"test", offsetof(struct record, test)},
+	{"settings_key", offsetof(struct record, settings_key)},
+	{"suite", offsetof(struct record, suite)},
+	{"summary", offsetof(struct record, summary)},
+	{"patch", offsetof(struct record, patch)},
+	{"diff", offsetof(struct record, diff)},
+	{0},
+};
+
+void record_release(struct record *record)
+{
+	fields_release(record, texts);
+	EACH(file, &record->files) {
+		free(file->path);
+		free(file->reason);
+	}
+	free(record->files.items);
+	findings_release(&record->findings);
+	strvec_release(&record->fixed);
+	evidence_release(&record->runs);
+	strvec_release(&record->notices);
+	free(record->folder);
+	*record = (struct record){0};
+}
+
+void record_begin(struct record *record, const char *kind)
+{
+	struct timespec now;
+	struct tm utc;
+	char compact[32], iso[32];
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	gmtime_r(&now.tv_sec, &utc);
+	strftime(compact, sizeof(compact), "%Y%m%d-%H%M%S", &utc);
+	strftime(iso, sizeof(iso), "%Y-%m-%dT%H:%M:%SZ", &utc);
+	record->id = xformat("%s-%03ld%.4s", compact, now.tv_nsec / 1000000, digest_random().hex);
+	record->kind = xstrdup(kind);
+	record->started = xstrdup(iso);
+}
+
+bool record_blocks_on(const struct record *record, const struct finding *finding)
+{
+	return finding->verdict == VERDICT_CONFIRMED && finding->severity >= record->block_at;
+}
+
+bool record_blocks(const struct record *record)
+{
+	EACH(finding, &record->findings)
+		if (record_blocks_on(record, finding))
+			return true;
+	return false;
+}
+
+static int report_order(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+	int by_path = strcmp(a->path, b->path);
+
+	if (a->verdict != b->verdict)
+		return !a->verdict ? 1 : !b->verdict ? -1 : (int)a->verdict - (int)b->verdict;
+	if (a->severity != b->severity)
+		return (int)b->severity - (int)a->severity;
+	return by_path ? by_path : a->line != b->line ? a->line - b->line : strcmp(a->title, b->title);
+}
+
+void record_sort(struct record *record)
+{
+	if (record->findings.len)
+		qsort(record->findings.items, record->findings.len, sizeof(struct finding), report_order);
+}
+
+bool record_notice(struct record *record, const char *text)
+{
+	LOCKED(&record->mutex);
+
+	if (strvec_has(&record->notices, text))
+		return false;
+	strvec_push(&record->notices, text);
+	return true;
+}
+
+void record_fail(struct record *record, const char *format, ...)
+{
+	LOCKED(&record->mutex);
+	AUTO_BUF reason = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	buf_vprintf(&reason, format, arguments);
+	va_end(arguments);
+	record->complete = false;
+	if (!record->reason)
+		record->reason = redact_dup(buf_text(&reason));
+}
+
+static bool may_replace(const struct finding *later, const struct finding *earlier)
+{
+	return later->verdict == VERDICT_CONFIRMED || earlier->verdict != VERDICT_CONFIRMED;
+}
+
+/* Of two judged findings with one path and title, keeps one. The list is in the order of submission. */
+static void supersede(struct findings *findings, struct finding *judged)
+{
+	EACH(twin, findings) {
+		if (twin == judged || twin->verdict == VERDICT_UNJUDGED || !streq(twin->path, judged->path) ||
+		    !streq(twin->title, judged->title))
+			continue;
+		struct finding *earlier = MIN(twin, judged), *later = MAX(twin, judged);
+
+		if (earlier->carried_from && may_replace(later, earlier))
+			memcpy(later->id, earlier->id, sizeof(later->id));
+		findings_remove(findings, may_replace(later, earlier) ? earlier : later);
+		return;
+	}
+}
+
+void record_put(struct record *record, const struct finding *finding)
+{
+	LOCKED(&record->mutex);
+	struct finding *kept = findings_find(&record->findings, finding->id);
+
+	if (kept &&
+	    (!may_replace(finding, kept) || (kept->carried_from && kept->verdict == VERDICT_CONFIRMED)))
+		return;
+	if (!kept)
+		kept = PUSH(&record->findings);
+	finding_release(kept);
+	*kept = finding_copy(finding);
+	if (kept->verdict != VERDICT_UNJUDGED)
+		supersede(&record->findings, kept);
+	/* If this fails so will the last save, which is the one that reports it. */
+	if (record->folder)
+		record_save(record, record->folder, &(struct error){0});
+}
+
+static void usage_to_json(cJSON *json, const struct usage *usage)
+{
+	json_add_number(json, "requests", (double)usage->requests);
+	json_add_number(json, "input_tokens", (double)usage->input_tokens);
+	json_add_number(json, "cached_tokens", (double)usage->cached_tokens);
+	json_add_number(json, "cache_write_tokens", (double)usage->cache_write_tokens);
+	json_add_number(json, "output_tokens", (double)usage->output_tokens);
+	json_add_number(json, "cost_usd", round(usage->cost * 1e9) / 1e9);
+	json_add_bool(json, "cost_estimated", usage->cost_estimated);
+}
+
+static struct usage usage_from_json(const cJSON *json)
+{
+	return (struct usage){
+		.requests = json_int(json, "requests", 0),
+		.input_tokens = json_int(json, "input_tokens", 0),
+		.cached_tokens = json_int(json, "cached_tokens", 0),
+		.cache_write_tokens = json_int(json, "cache_write_tokens", 0),
+		.output_tokens = json_int(json, "output_tokens", 0),
+		.cost = json_number(json, "cost_usd", NAN),
+		.cost_estimated = json_is_true(json, "cost_estimated"),
+	};
+}
+
+cJSON *record_to_json(const struct record *record)
+{
+	cJSON *json = cJSON_CreateObject();
+
+	json_add_number(json, "format", RECORD_FORMAT);
+	json_add_text(json, "status", record->complete ? "complete" : "incomplete");
+	fields_to_json(json, record, texts);
+	/* This is what a run that is killed leaves behind. */
+	if (!record->complete && !record->reason)
+		cJSON_ReplaceItemInObjectCaseSensitive(
+			json, "reason",
+			cJSON_CreateString("the run has not finished; if it was killed, --resume goes on"));
+	json_add_number(json, "seconds", round(record->seconds * 100) / 100);
+	json_add_text(json, "block_at", severity_names[record->block_at]);
+	json_add_bool(json, "replayed", record->replayed);
+	json_add_bool(json, "reused", record->reused);
+	cJSON *files = json_add_array(json, "files"), *findings = json_add_array(json, "findings");
+
+	EACH(file, &record->files) {
+		cJSON *entry = json_add_object(files, NULL);
+
+		json_add_text(entry, "path", file->path);
+		json_add_bool(entry, "reviewed", file->reviewed);
+		json_add_text(entry, "reason", file->reason);
+	}
+	EACH(finding, &record->findings)
+		finding_to_json(json_add_object(findings, NULL), finding);
+	json_add_strings(json, "fixed", &record->fixed);
+	evidence_to_json(json_add_array(json, "runs"), &record->runs);
+	json_add_strings(json, "notices", &record->notices);
+	usage_to_json(json_add_object(json, "usage"), &record->usage);
+	return json;
+}
+
+int record_from_json(struct record *out, const cJSON *json, struct error *err)
+{
+	const cJSON *files = json_get(json, "files"), *findings = json_get(json, "findings"), *item;
+	int block_at = name_index(severity_names, SEVERITY_COUNT, json_text(json, "block_at"));
+	AUTO_RECORD record = {0};
+
+	fields_from_json(&record, json, texts);
+	if (!record.id || !record.kind || !record.base || !record.head || block_at < 0 ||
+	    !cJSON_IsArray(findings))
+		return error_set(err, ERROR_INPUT, "it lacks its id, commits or findings");
+	cJSON_ArrayForEach(item, findings)
+		if (finding_from_json(PUSH(&record.findings), item, err) < 0)
+			return -1;
+	cJSON_ArrayForEach(item, files)
+		*PUSH(&record.files) = (struct record_file){span_dup(span_of(json_text(item, "path"))),
+							    json_is_true(item, "reviewed"),
+							    xstrdup(json_text(item, "reason"))};
+	record.complete = streq(json_text(json, "status"), "complete");
+	record.seconds = json_number(json, "seconds", 0);
+	record.block_at = (enum severity)block_at;
+	record.replayed = json_is_true(json, "replayed");
+	json_get_strings(&record.fixed, json, "fixed");
+	evidence_from_json(&record.runs, json_get(json, "runs"));
+	json_get_strings(&record.notices, json, "notices");
+	record.usage = usage_from_json(json_get(json, "usage"));
+	*out = TAKE(record);
+	return 0;
+}

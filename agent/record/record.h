@@ -1,0 +1,85 @@
+/* agent/record/record.h: all that one run found. Every output format is made from this alone. */
+#pragma once
+
+#include "agent/record/finding.h"
+#include "util/usage.h"
+
+#include <pthread.h>
+
+#define RECORD_FORMAT 1
+
+struct record_file {
+	char *path;
+	bool reviewed;
+	char *reason; /* why not */
+};
+
+/* All zero is empty. Any string may be NULL. */
+struct record {
+	char *id;      /* sorts by time */
+	char *kind;    /* "review", "check" or "verify" */
+	char *started; /* ISO 8601, UTC */
+	bool complete;
+	char *reason; /* why it is incomplete: the cause and the remedy */
+	double seconds;
+
+	char *base, *head; /* commit ids */
+	char *base_reason; /* how base was chosen */
+	char *branch;
+	ARRAY(struct record_file) files;
+
+	char *model, *sandbox;
+	bool replayed; /* the model's replies came from a recording */
+	char *stack, *setup, *test;
+	char *settings_key; /* equal for reviews that may stand in for each other */
+	enum severity block_at;
+
+	struct findings findings;
+	struct strvec fixed;  /* the ids of earlier findings whose proofs pass now */
+	char *patch, *diff;   /* the confirmed fixes, combined */
+	char *suite;	      /* how the suite did, in words */
+	struct evidence runs; /* that belong to no finding */
+	char *summary;	      /* the model's own words, which prove nothing */
+	struct strvec notices;
+	struct usage usage;
+
+	/* Not stored. */
+	char *folder; /* where it is kept; NULL if nowhere */
+	bool reused;  /* an earlier run's result, at no new cost */
+	pthread_mutex_t mutex;
+};
+
+#define AUTO_RECORD AUTO(record_release) struct record
+
+void record_release(struct record *record);
+
+/* Gives an empty record its id, kind and time. */
+void record_begin(struct record *record, const char *kind);
+
+/* Whether a finding, or any of a record's, is confirmed and severe enough to stop a push. */
+bool record_blocks_on(const struct record *record, const struct finding *finding);
+bool record_blocks(const struct record *record);
+
+/* Puts the findings in the order of a report: by verdict, then the most severe first. */
+void record_sort(struct record *record);
+
+/* While a run is under way, any thread may call these three. */
+
+/* Keeps a notice, unless it has the same one. Returns whether it was new. */
+bool record_notice(struct record *record, const char *text);
+
+/* Notes why the run cannot be complete. The first cause is kept. */
+void record_fail(struct record *record, const char *format, ...) PRINTF(2, 3);
+
+/*
+ * Keeps a copy of a finding and saves the record, so that a crash loses nothing. It replaces one with the
+ * same id or, once judged, the same path and title; but only a confirmed finding replaces a confirmed one.
+ */
+void record_put(struct record *record, const struct finding *finding);
+
+cJSON *record_to_json(const struct record *record);
+int record_from_json(struct record *out, const cJSON *json, struct error *err);
+
+/* Writes review.json, the combined fix.v4a and fix.diff, and proofs/ID/ into a folder. */
+int record_save(const struct record *record, const char *folder, struct error *err);
+int record_load(struct record *out, const char *folder, struct error *err);

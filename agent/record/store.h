@@ -1,0 +1,34 @@
+/*
+ * agent/record/store.h: what assay keeps in git's common folder, which each call takes as `common`.
+ *
+ *   assay/runs/RUN/            one run's record and trail
+ *   assay/dismissals/ID.json   one dismissed finding, whole, so that it outlives its run
+ *
+ * Each run has a folder to itself and each file is replaced atomically, so writers need no lock.
+ */
+#pragma once
+
+#include "agent/record/record.h"
+
+#define DISMISSAL_FORMAT 1
+
+struct records {
+	struct record *items;
+	size_t len;
+};
+
+#define AUTO_RECORDS AUTO(records_release) struct records
+
+void records_release(struct records *records);
+
+/* The caller frees it. */
+char *store_run_folder(const char *common, const char *id);
+
+/* Every run that can be read, newest first. The message for each one that cannot goes to `damaged`. */
+void store_load_runs(struct records *out, const char *common, struct strvec *damaged);
+
+/* Each dismissed finding, with the user's reason as its `reason`. */
+void store_load_dismissals(struct findings *out, const char *common, struct strvec *damaged);
+
+int store_dismiss(const char *common, const struct finding *finding, const char *reason, struct error *err);
+int store_undo_dismissal(const char *common, const char *id, struct error *err);
