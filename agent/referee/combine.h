@@ -1,0 +1,15 @@
+/* agent/referee/combine.h: one patch from all the confirmed fixes. */
+#pragma once
+
+#include "agent/record/record.h"
+#include "agent/referee/suite.h"
+
+/*
+ * Sets the record's patch and diff to a merge that passes each member's proof and the suite, and marks the
+ * fixes left out as separate. `*mends_suite` says whether the merge turns a red suite green. Even on
+ * failure the record has a patch that was verified, if only of one fix.
+ */
+int combine_verified(struct suite *suite, struct record *record, bool *mends_suite, struct error *err);
+
+/* The same by merging alone: for when there is no sandbox, or no referee. */
+void combine_unverified(struct record *record);

@@ -1,0 +1,77 @@
+#include "agent/referee/proof.h"
+
+#include <math.h>
+
+#define PROOF_SECONDS 180
+
+/* Output and quotation may differ in their line endings. */
+static bool shows(const struct sandbox_result *result, const char *failure_text)
+{
+	AUTO_BUF output = {0};
+
+	for (struct span rest = buf_span(&result->output), line; span_next_line(&rest, &line);) {
+		buf_add(&output, line);
+		buf_putc(&output, '\n');
+	}
+	/* A crash may print nothing at all. */
+	buf_printf(&output, "exit status %d\n", result->status);
+	return span_has(buf_span(&output), span_of(failure_text)) ||
+	       span_has(buf_span(&result->output), span_of(failure_text));
+}
+
+static enum proof_outcome outcome_of(const struct sandbox_result *result, const char *failure_text)
+{
+	if (result->timed_out)
+		return PROOF_TIMED_OUT;
+	if (result->status == 0)
+		return PROOF_PASSED;
+	if (result->status == 126 || result->status == 127)
+		return PROOF_NOT_FOUND;
+	if (result->touched)
+		return PROOF_TAMPERED;
+	return shows(result, failure_text) ? PROOF_SHOWED : PROOF_FAILED;
+}
+
+int proof_run(struct lab *lab, const struct finding *finding, const struct proof_run *run,
+	      enum proof_outcome *out, struct error *err)
+{
+	AUTO_EDITS edits = {0};
+	AUTO_STRVEC watched = {0};
+	AUTO_SANDBOX_RESULT result = {0};
+
+	if (run->edits)
+		edits_add_all(&edits, run->edits);
+	edits_add_all(&edits, &finding->proof);
+	if (run->side == SIDE_HEAD && !run->with_fix)
+		EACH(edit, &finding->fix)
+			strvec_push(&watched, edit->path);
+	struct trial trial = {.purpose = run->gate,
+			      .side = run->side,
+			      .command = finding->test_command,
+			      .edits = &edits,
+			      .watched = strvec_strings(&watched),
+			      .timeout = fmin(PROOF_SECONDS, lab_options(lab)->suite_timeout)};
+
+	if (lab_run(lab, &trial, &result, err) < 0)
+		return -1;
+	*out = outcome_of(&result, finding->failure_text);
+	if (run->runs)
+		evidence_add(run->runs, run->gate,
+			     run->with_fix	      ? "head+fix"
+			     : run->side == SIDE_HEAD ? "head"
+						      : "base",
+			     result.status, buf_span(&result.output), finding->failure_text);
+	return 0;
+}
+
+int proof_passes_with(struct lab *lab, const struct finding *finding, const struct edits *fix, bool *out,
+		      struct error *err)
+{
+	struct proof_run run = {.gate = "cross-check", .side = SIDE_HEAD, .edits = fix, .with_fix = true};
+	enum proof_outcome outcome;
+
+	if (proof_run(lab, finding, &run, &outcome, err) < 0)
+		return -1;
+	*out = outcome == PROOF_PASSED;
+	return 0;
+}

@@ -1,0 +1,29 @@
+/* agent/referee/proof.h: runs a finding's proof once, in a fresh workspace. */
+#pragma once
+
+#include "agent/record/finding.h"
+#include "agent/referee/lab.h"
+
+enum proof_outcome {
+	PROOF_PASSED,
+	PROOF_SHOWED,	 /* it failed, showing failure_text */
+	PROOF_FAILED,	 /* in some other way */
+	PROOF_NOT_FOUND, /* exit 126 or 127: its command did not run */
+	PROOF_TIMED_OUT,
+	PROOF_TAMPERED, /* it failed after writing to a file that the fix touches */
+};
+
+struct proof_run {
+	const char *gate;
+	enum side side;
+	const struct edits *edits; /* made beside the proof's files; may be NULL */
+	bool with_fix;		   /* they include a fix */
+	struct evidence *runs;	   /* gets the run; may be NULL */
+};
+
+int proof_run(struct lab *lab, const struct finding *finding, const struct proof_run *run,
+	      enum proof_outcome *out, struct error *err);
+
+/* Whether the proof passes on head with some fix, leaving no evidence. */
+int proof_passes_with(struct lab *lab, const struct finding *finding, const struct edits *fix, bool *out,
+		      struct error *err);

@@ -1,0 +1,127 @@
+#include "agent/referee/regression.h"
+
+#include "agent/referee/roles.h"
+#include "util/parallel.h"
+#include "util/redact.h"
+
+static void describe_suite(struct record *record, char *owned)
+{
+	LOCKED(&record->mutex);
+
+	replace(&record->suite, owned);
+}
+
+/* Until a search finds better, the finding points at the first changed file that could be the cause. */
+static struct finding new_finding(enum source source, const struct change *change, const char *command)
+{
+	const char *path = NULL;
+
+	EACH(file, &change->files)
+		if (!path && !path_is_test(file->path) && !path_is_prose(file->path))
+			path = file->path;
+	return (struct finding){.source = source,
+				.verdict = VERDICT_CONFIRMED,
+				.origin = ORIGIN_REGRESSION,
+				.severity = SEVERITY_HIGH,
+				.path = xstrdup(path ? path : change->files.items[0].path),
+				.line = 1,
+				.test_command = redact_dup(command)};
+}
+
+static void report_setup(struct lab *lab, const struct change *change, struct record *record)
+{
+	const struct stack *stack = lab_stack(lab, SIDE_HEAD);
+	AUTO_FINDING finding = new_finding(SOURCE_SETUP, change, stack->setup);
+
+	finding.title = xstrdup("The change breaks the project's set-up");
+	finding.explanation = xstrdup("Installing the dependencies works on base, and failed twice on head.");
+	evidence_add_all(&finding.runs, lab_broken_setup(lab));
+	finding_name(&finding, STRINGS("set-up", stack->key.hex));
+	record_put(record, &finding);
+}
+
+static void report_suite(struct suite *suite, const struct change *change, struct record *record)
+{
+	const struct remembered_suite *head = &suite->sides[SIDE_HEAD];
+	AUTO_FINDING finding = new_finding(SOURCE_SUITE, change, suite_command(suite));
+	AUTO_BUF names = {0};
+
+	suite_list_tests(&names, &head->first.failed);
+	finding.title = xstrdup("The change breaks the test suite");
+	finding.explanation = xformat("The suite passes on base, and %s twice on head%s%s.",
+				      head->first.timed_out ? "ran out of time" : "failed",
+				      names.len ? ": " : "", buf_text(&names));
+	evidence_add(&finding.runs, "fails", "head", head->first.status, buf_span(&head->first.output), NULL);
+	evidence_add(&finding.runs, "fails", "head", head->retry.status, buf_span(&head->retry.output), NULL);
+	evidence_add(&finding.runs, "origin", "base", 0, buf_span(&suite->sides[SIDE_BASE].first.output),
+		     NULL);
+	/* Named by what fails, so that dismissing it does not dismiss the next breakage too. */
+	finding_name(&finding,
+		     STRINGS("suite", names.len ? buf_text(&names)
+						: lab_options(suite->lab)->range->tree[SIDE_HEAD].hex));
+	record_put(record, &finding);
+}
+
+static int explain_red_pair(const struct suite_result *base, const struct suite_result *head,
+			    struct record *record, struct error *err)
+{
+	AUTO_STRVEC lost = {0};
+	AUTO_STRVEC broken = {0};
+	AUTO_BUF text = {0};
+	LOCKED(&record->mutex);
+
+	evidence_add(&record->runs, "suite", "head", head->status, buf_span(&head->output), NULL);
+	if (head->status == 126 || head->status == 127)
+		return error_set(err, ERROR_FATAL,
+				 "the suite cannot be run; choose it with --test, and what it needs "
+				 "with --setup or --mount. It ended:\n%.*s",
+				 SPAN_ARGS(run_excerpt(&record->runs.items[record->runs.len - 1], NULL, 3)));
+	if (head->timed_out)
+		return error_set(err, ERROR_FATAL,
+				 "the suite ran out of time; raise --test-timeout, or choose a "
+				 "shorter one with --test");
+	suite_lost_tests(&lost, base, head);
+	EACH(name, &lost)
+		if (strvec_sorted_has(&head->failed, *name))
+			strvec_push(&broken, *name);
+	buf_puts(&text, "fails on head, but on base too");
+	if (broken.len) {
+		buf_puts(&text, "; these fail on head alone: ");
+		suite_list_tests(&text, &broken);
+	} else if (!head->passed.len) {
+		buf_puts(&text,
+			 ", and names no test that passes, so it checked nothing (see --test and --setup)");
+	}
+	replace(&record->suite, buf_take(&text));
+	return 0;
+}
+
+int regression_look(struct suite *suite, const struct change *change, struct record *record,
+		    struct error *err)
+{
+	const struct suite_result *head, *base;
+
+	if (lab_ready(suite->lab, SIDE_HEAD, err) < 0) {
+		if (lab_broken_setup(suite->lab))
+			report_setup(suite->lab, change, record);
+		return -1;
+	}
+	if (!suite_command(suite))
+		return 0;
+	if (suite_on(suite, SIDE_HEAD, &head, err) < 0)
+		return -1;
+	if (suite_is_green(head)) {
+		describe_suite(record, head->passed.len ? xformat("passes on head (%zu test%s)",
+								  head->passed.len, plural(head->passed.len))
+							: xstrdup("passes on head"));
+		return 0;
+	}
+	if (suite_on(suite, SIDE_BASE, &base, err) < 0)
+		return -1;
+	/* Running out of time is the change's fault only if base was nowhere near it. */
+	if (!suite_is_green(base) || (head->timed_out && base->seconds * 4 > head->seconds))
+		return explain_red_pair(base, head, record, err);
+	describe_suite(record, xstrdup("fails on head, and passes on base"));
+	report_suite(suite, change, record);
+	return 0;
+}
