@@ -1,0 +1,198 @@
+#include "agent/loop/challenge.h"
+
+#include "agent/change/context.h"
+#include "agent/loop/turn.h"
+#include "prompts/prompts.h"
+#include "util/redact.h"
+#include "util/text.h"
+
+#include <math.h>
+
+#define DIFF_LIMIT (48 * KIB)
+#define QUOTE_LIMIT (4 * KIB)
+#define OUTPUT_LINES 8
+#define REASON_LIMIT KIB
+#define EXPECTED_OUTPUT_TOKENS 2500
+
+struct docket {
+	struct finding **items;
+	size_t len;
+};
+
+double challenge_reserve(struct llm *llm, const struct change *change, double max_cost)
+{
+	size_t bytes = 0;
+
+	EACH(file, &change->files)
+		bytes += file->text.len;
+	double cost = llm_estimate(llm, MIN(bytes, DIFF_LIMIT) + 8 * KIB, EXPECTED_OUTPUT_TOKENS);
+
+	return isnan(cost) ? max_cost / 10 : fmin(cost, max_cost / 4);
+}
+
+static void quote(struct buf *out, const char *label, struct span text)
+{
+	buf_printf(out, "%s:\n", label);
+	text_clip(out, span_trim_end(text), QUOTE_LIMIT);
+	buf_end_line(out);
+}
+
+static void render_finding(struct buf *out, const struct finding *finding, size_t number)
+{
+	const struct run *on_head = evidence_find(&finding->runs, "fails", NULL);
+	const struct run *on_base = evidence_find(&finding->runs, "origin", NULL);
+
+	buf_printf(out, "\n# Finding %zu: %s (%s:%d)\n%s\nExpected because: %s\n", number, finding->title,
+		   finding->path, finding->line, finding->explanation, finding->expected_because);
+	EACH(file, &finding->proof)
+		quote(out, file->path, buf_span(&file->after.bytes));
+	quote(out, "Command", span_of(finding->test_command));
+	if (on_head)
+		quote(out, "On head", run_excerpt(on_head, finding->failure_text, OUTPUT_LINES));
+	if (on_base && on_base->status)
+		quote(out, "On base it fails otherwise, so the code is called new",
+		      run_excerpt(on_base, NULL, 3));
+	else
+		buf_puts(out, "On base it passes.\n");
+	if (finding->diff)
+		quote(out, "Fix",
+		      span_of(strstr(finding->diff, "+++ ") ? strstr(finding->diff, "+++ ") : finding->diff));
+}
+
+static bool is_accused(const struct docket *docket, const char *path)
+{
+	EACH(finding, docket)
+		if (streq((*finding)->path, path) || edits_find(&(*finding)->fix, path))
+			return true;
+	return false;
+}
+
+/* The files under accusation come first, so that the limit falls on the others. */
+static void render_diff(struct buf *out, const struct change *change, const struct docket *docket)
+{
+	size_t left_out = 0;
+
+	for (int accused = 1; accused >= 0; accused--) {
+		EACH(file, &change->files) {
+			if (is_accused(docket, file->path) != accused)
+				continue;
+			if (out->len + file->text.len <= DIFF_LIMIT || (accused && out->len < DIFF_LIMIT))
+				buf_add(out, buf_span(&file->text));
+			else
+				left_out++;
+		}
+	}
+	if (left_out)
+		buf_printf(out, "[%zu more changed file%s not shown]\n", left_out, plural(left_out));
+}
+
+static int render_case(struct buf *out, struct lab *lab, const struct change *change,
+		       const struct docket *docket, struct error *err)
+{
+	const struct lab_options *options = lab_options(lab);
+	AUTO_BUF contract = {0};
+	AUTO_BUF diff = {0};
+
+	for (size_t part = 0; part < change->parts; part++) {
+		bool accused = change->parts == 1;
+
+		EACH(file, &change->files)
+			accused |= change_part_has(file, part) && is_accused(docket, file->path);
+		if (accused &&
+		    contract_render(&contract, options->repo, options->range, change, part, NULL, err) < 0)
+			return -1;
+	}
+	render_diff(&diff, change, docket);
+	brief_section(out, "The contract", buf_span(&contract));
+	brief_section(out, "Commit messages", buf_span(&change->messages));
+	brief_section(out, "The change", buf_span(&diff));
+	for (size_t i = 0; i < docket->len; i++)
+		render_finding(out, docket->items[i], i + 1);
+	return 0;
+}
+
+static void apply_ruling(const struct docket *docket, const cJSON *ruling)
+{
+	int number = json_int(ruling, "finding", 0);
+
+	if (number < 1 || (size_t)number > docket->len || !cJSON_IsBool(json_get(ruling, "stands")))
+		return;
+	struct finding *finding = docket->items[number - 1];
+	AUTO_FREE char *reason = redact_dup(json_text(ruling, "reason"));
+
+	if (json_is_true(ruling, "stands")) {
+		finding->challenged = true;
+		return;
+	}
+	finding->verdict = VERDICT_DISPUTED;
+	finding->gate = GATE_CHALLENGE;
+	replace(&finding->reason, span_dup(text_head(span_of(reason), REASON_LIMIT)));
+}
+
+/* Returns whether the reply ruled at all. */
+static bool apply_reply(const struct docket *docket, const struct reply *reply,
+			struct conversation *conversation)
+{
+	bool ruled = false;
+
+	EACH(call, &reply->calls) {
+		AUTO_JSON *arguments = NULL;
+		const cJSON *rulings = NULL, *ruling;
+
+		if (streq(call->name, "rule") && call_arguments(&arguments, call, &(struct error){0}) == 0)
+			rulings = json_get(arguments, "rulings");
+		ruled |= cJSON_IsArray(rulings);
+		cJSON_ArrayForEach(ruling, rulings)
+			apply_ruling(docket, ruling);
+		conversation_answer(conversation, call->id,
+				    span_of("error: call `rule` with a list of rulings"));
+	}
+	return ruled;
+}
+
+static int hear(const struct loop *loop, const struct docket *docket, struct span text, struct error *err)
+{
+	struct prompt prompt = prompt_challenge();
+	AUTO_CONVERSATION *conversation = conversation_start("challenge", prompt.instructions, prompt.tools);
+
+	/* Some models refuse tool_choice, so the call can only be asked for: once more, if need be. */
+	for (int attempt = 0; attempt < 2; attempt++) {
+		AUTO_REPLY reply = {0};
+
+		conversation_say(conversation, attempt ? span_of("Call `rule` now.") : text);
+		if (loop_ask(loop, conversation, &reply, err) < 0)
+			return -1;
+		if (apply_reply(docket, &reply, conversation))
+			return 0;
+	}
+	return error_set(err, ERROR_FATAL, "the model gave no ruling");
+}
+
+static bool awaits_challenge(const struct finding *finding)
+{
+	return finding->verdict == VERDICT_CONFIRMED && finding->source == SOURCE_MODEL &&
+	       !finding->challenged;
+}
+
+int challenge_run(const struct loop *loop, const struct change *change, struct error *err)
+{
+	const struct observer *observer = lab_options(loop->suite->lab)->observer;
+	AUTO_FREE struct finding **findings = xalloc(loop->record->findings.len, sizeof(*findings));
+	struct docket docket = {.items = findings};
+	AUTO_BUF text = {0};
+
+	EACH(finding, &loop->record->findings)
+		if (awaits_challenge(finding))
+			docket.items[docket.len++] = finding;
+	if (!docket.len)
+		return 0;
+	observer_progress(observer, "challenging %zu finding%s", docket.len, plural(docket.len));
+	if (render_case(&text, loop->suite->lab, change, &docket, err) < 0 ||
+	    hear(loop, &docket, buf_span(&text), err) < 0)
+		return -1;
+	EACH(finding, &docket)
+		if (awaits_challenge(*finding))
+			observer_notice(observer, "the challenge did not rule on %s, so its verdict stands",
+					(*finding)->id);
+	return 0;
+}

@@ -1,0 +1,85 @@
+#include "agent/loop/loop.h"
+
+#include "agent/loop/turn.h"
+#include "prompts/prompts.h"
+#include "util/parallel.h"
+
+#define IDLE_LIMIT 3
+
+int loop_ask(const struct loop *loop, struct conversation *conversation, struct reply *out, struct error *err)
+{
+	int status = llm_ask(loop->llm, conversation, loop->reserve, out, err);
+	LOCKED(&loop->record->mutex);
+
+	loop->record->usage = llm_usage(loop->llm);
+	return status;
+}
+
+/* The suite runs while the model thinks, so its news comes in a later turn. Returns whether there was any. */
+static bool tell_of_suite(struct record *record, struct conversation *conversation)
+{
+	LOCKED(&record->mutex);
+
+	EACH(finding, &record->findings) {
+		if (finding->source != SOURCE_SUITE)
+			continue;
+		AUTO_FREE char *news =
+			xformat("%s Submit the cause, if you have not.\n%.*s", finding->explanation,
+				SPAN_ARGS(run_excerpt(finding->runs.items, NULL, 30)));
+
+		conversation_say(conversation, span_of(news));
+		return true;
+	}
+	return false;
+}
+
+static const char *nudge(const struct reply *reply, int turns_left)
+{
+	if (turns_left == 1)
+		return "This is your last turn: submit what you can prove, and call finish.";
+	if (reply->cut_off)
+		return "Your reply ran out of tokens and was discarded. Think less, and make fewer calls in a turn.";
+	return reply->calls.len ? NULL : "Only calls count: submit_finding for each bug, then finish.";
+}
+
+static int converse(const struct loop *loop, struct conversation *conversation, struct error *err)
+{
+	const struct observer *observer = lab_options(loop->suite->lab)->observer;
+	bool finished = false, told_of_suite = false;
+
+	for (int turn = 1, idle = 0; turn <= loop->max_turns; turn++) {
+		AUTO_REPLY reply = {0};
+
+		observer_progress(observer, "waiting for the model (turn %d)", turn);
+		if (loop_ask(loop, conversation, &reply, err) < 0 ||
+		    turn_take(loop->suite, loop->record, &reply, conversation, &finished, err) < 0)
+			return -1;
+		if (finished)
+			return 0;
+		idle = reply.calls.len ? 0 : idle + 1;
+		if (idle == IDLE_LIMIT)
+			return error_set(err, ERROR_FATAL,
+					 "the model %s %d times in a row; choose another with --model",
+					 reply.cut_off ? "ran out of output tokens" : "called no tool",
+					 IDLE_LIMIT);
+		told_of_suite = told_of_suite || tell_of_suite(loop->record, conversation);
+		if (nudge(&reply, loop->max_turns - turn))
+			conversation_say(conversation, span_of(nudge(&reply, loop->max_turns - turn)));
+	}
+	return error_set(err, ERROR_FATAL, "the model had not finished after %d turn%s; raise --max-turns",
+			 loop->max_turns, plural((size_t)loop->max_turns));
+}
+
+int loop_review(const struct loop *loop, const struct subject *subject, size_t part, struct error *err)
+{
+	AUTO_FREE char *name = part ? xformat("review-%zu", part + 1) : xstrdup("review");
+	struct prompt prompt = prompt_review();
+	AUTO_BUF brief = {0};
+
+	if (brief_render(&brief, subject, part, err) < 0)
+		return -1;
+	AUTO_CONVERSATION *conversation = conversation_start(name, prompt.instructions, prompt.tools);
+
+	conversation_say(conversation, buf_span(&brief));
+	return converse(loop, conversation, err);
+}

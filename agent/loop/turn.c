@@ -1,0 +1,176 @@
+#include "agent/loop/turn.h"
+
+#include "agent/loop/tools.h"
+#include "agent/referee/referee.h"
+#include "util/parallel.h"
+#include "util/redact.h"
+#include "util/text.h"
+
+#define CALL_LIMIT 40
+#define ARGUMENTS_LIMIT (2 * MIB)
+#define SUMMARY_LIMIT (2 * KIB)
+
+static const struct {
+	const char *name;
+	tool_function *run;
+} tools[] = {{"shell", tool_shell}, {"compare", tool_compare}, {"read", tool_read}, {"search", tool_search}};
+
+/* What became of one call. */
+struct outcome {
+	struct buf answer;
+	size_t finding; /* from 1, among the turn's submissions */
+	bool finishes;
+};
+
+struct turn {
+	struct suite *suite;
+	struct record *record;
+	struct findings submitted;
+	bool refused; /* a submission was dropped, or could not be read */
+	ARRAY(struct outcome) outcomes;
+};
+
+static void turn_release(struct turn *turn)
+{
+	findings_release(&turn->submitted);
+	EACH(outcome, &turn->outcomes)
+		buf_release(&outcome->answer);
+	free(turn->outcomes.items);
+}
+
+int call_arguments(cJSON **out, const struct call *call, struct error *err)
+{
+	struct span text = span_trim(span_of(call->arguments));
+
+	if (text.len > ARGUMENTS_LIMIT)
+		return error_set(err, ERROR_INPUT, "the arguments are longer than %zu MiB",
+				 ARGUMENTS_LIMIT / MIB);
+	if (json_escapes_nul(text))
+		return error_set(err, ERROR_INPUT,
+				 "the arguments hold a NUL; have your code make that byte itself");
+	if (json_parse(out, text.len ? text : span_of("{}"), err) < 0)
+		return error_set(err, ERROR_INPUT, "the arguments are %s", err->message);
+	return cJSON_IsObject(*out) ? 0 : error_set(err, ERROR_INPUT, "the arguments must be a JSON object");
+}
+
+void verdict_render(struct buf *out, const struct finding *finding)
+{
+	const struct run *last = finding->runs.len ? &finding->runs.items[finding->runs.len - 1] : NULL;
+
+	buf_puts(out, verdict_names[finding->verdict]);
+	if (finding->origin && !finding->gate)
+		buf_printf(out, " (%s)", origin_names[finding->origin]);
+	if (!finding->gate)
+		return;
+	buf_printf(out, " at the %s gate: %s.", gate_names[finding->gate], finding->reason);
+	if (last)
+		buf_printf(out, "\nThe run on %s:\n%.*s\nexit status %d", last->tree,
+			   SPAN_ARGS(span_trim_end(span_of(last->output))), last->status);
+}
+
+static int take_submission(struct turn *turn, struct outcome *outcome, const cJSON *arguments,
+			   struct error *err)
+{
+	AUTO_FINDING finding = {0};
+
+	if (finding_from_submission(&finding, arguments, err) < 0)
+		return -1;
+	*PUSH(&turn->submitted) = TAKE(finding);
+	outcome->finding = turn->submitted.len;
+	return 0;
+}
+
+static int take_finish(struct turn *turn, struct outcome *outcome, const cJSON *arguments, struct error *err)
+{
+	const char *summary;
+
+	if (json_need_text(&summary, arguments, "summary", err) < 0)
+		return -1;
+	AUTO_FREE char *redacted = redact_dup(summary);
+	LOCKED(&turn->record->mutex);
+
+	replace(&turn->record->summary, span_dup(text_head(span_of(redacted), SUMMARY_LIMIT)));
+	outcome->finishes = true;
+	return 0;
+}
+
+static int take_call(struct turn *turn, struct outcome *outcome, const struct call *call, struct error *err)
+{
+	AUTO_JSON *arguments = NULL;
+
+	if (turn->outcomes.len > CALL_LIMIT && !streq(call->name, "finish"))
+		return error_set(err, ERROR_INPUT, "a turn may have %d calls; make this one again",
+				 CALL_LIMIT);
+	if (call_arguments(&arguments, call, err) < 0)
+		return -1;
+	if (streq(call->name, "submit_finding"))
+		return take_submission(turn, outcome, arguments, err);
+	if (streq(call->name, "finish"))
+		return take_finish(turn, outcome, arguments, err);
+	for (size_t i = 0; i < COUNT(tools); i++) {
+		if (streq(call->name, tools[i].name)) {
+			observer_progress(lab_options(turn->suite->lab)->observer, "the model calls %s",
+					  call->name);
+			return tools[i].run(&outcome->answer, turn->suite->lab, arguments, err);
+		}
+	}
+	return error_set(err, ERROR_INPUT,
+			 "there is no such tool; use shell, compare, read, search, submit_finding or finish");
+}
+
+/* Goes on after a fatal error, so that even then the record gets every submission. */
+static int take_calls(struct turn *turn, const struct reply *reply, struct error *err)
+{
+	int status = 0;
+
+	EACH(call, &reply->calls) {
+		struct outcome *outcome = PUSH(&turn->outcomes);
+		struct error problem;
+
+		if (take_call(turn, outcome, call, &problem) == 0)
+			continue;
+		turn->refused |= streq(call->name, "submit_finding");
+		buf_printf(&outcome->answer, "error: %s", problem.message);
+		if (problem.kind != ERROR_INPUT && status == 0) {
+			*err = problem;
+			status = -1;
+		}
+	}
+	return status;
+}
+
+static void log_answer(struct trail *trail, const struct call *call, const struct outcome *outcome)
+{
+	cJSON *event = cJSON_CreateObject();
+
+	json_add_text(event, "call_id", call->id);
+	json_add_text(event, "tool", call->name);
+	json_add_span(event, "output", buf_span(&outcome->answer));
+	trail_log(trail, "result", event);
+}
+
+int turn_take(struct suite *suite, struct record *record, const struct reply *reply,
+	      struct conversation *conversation, bool *finished, struct error *err)
+{
+	AUTO(turn_release) struct turn turn = {.suite = suite, .record = record};
+	int status = take_calls(&turn, reply, err);
+
+	if (referee_judge_all(suite, &turn.submitted, record, err) < 0 || status < 0)
+		return -1;
+	turn.refused |= findings_count(&turn.submitted, VERDICT_DROPPED) > 0;
+	for (size_t i = 0; i < turn.outcomes.len; i++) {
+		struct outcome *outcome = &turn.outcomes.items[i];
+
+		if (outcome->finding)
+			verdict_render(&outcome->answer, &turn.submitted.items[outcome->finding - 1]);
+		if (outcome->finishes)
+			buf_puts(&outcome->answer,
+				 turn.refused ? "Not yet: mend what was refused and submit that again, "
+						"or give it up. Then call finish."
+					      : "finished");
+		*finished |= outcome->finishes && !turn.refused;
+		conversation_answer(conversation, reply->calls.items[i].id, buf_span(&outcome->answer));
+		log_answer(lab_options(suite->lab)->trail, &reply->calls.items[i], outcome);
+	}
+	return 0;
+}

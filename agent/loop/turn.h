@@ -1,0 +1,16 @@
+/* agent/loop/turn.h: carries out the calls of one reply, and answers each. */
+#pragma once
+
+#include "agent/record/record.h"
+#include "agent/referee/suite.h"
+#include "llm/llm.h"
+
+/* `*finished` says that `finish` was called and accepted. Fails only if the review cannot go on. */
+int turn_take(struct suite *suite, struct record *record, const struct reply *reply,
+	      struct conversation *conversation, bool *finished, struct error *err);
+
+/* Parses a call's arguments, which must be one JSON object. */
+int call_arguments(cJSON **out, const struct call *call, struct error *err);
+
+/* Appends a verdict as its author is told it, with the output that explains a refusal. */
+void verdict_render(struct buf *out, const struct finding *finding);

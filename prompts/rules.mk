@@ -1,0 +1,1 @@
+$(BUILD)/prompts/prompts.o: $(wildcard prompts/*.md prompts/*.json)
