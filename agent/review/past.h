@@ -1,0 +1,41 @@
+/* agent/review/past.h: what earlier runs and dismissals mean for this review. */
+#pragma once
+
+#include "agent/change/change.h"
+#include "agent/record/store.h"
+#include "agent/review/session.h"
+
+struct past {
+	struct records runs; /* newest first */
+	struct findings dismissals;
+};
+
+#define AUTO_PAST AUTO(past_release) struct past
+
+void past_release(struct past *past);
+
+/* What cannot be read gets a notice, and is left out. */
+void past_load(struct past *out, struct repo *repo, const struct observer *observer);
+
+/* The complete review of the same base, head and settings, unless a later run knows of a bug that it lacks.
+ */
+struct record *past_reusable(const struct past *past, const struct record *wanted);
+
+/*
+ * Brings a stored record up to date with the dismissals. If a verdict changes, the remaining fixes are merged
+ * again, though not run again.
+ */
+void past_refresh(struct record *record, const struct findings *dismissals, struct repo *repo);
+
+/*
+ * Copies the proofs that earlier reviews of this work confirmed, ready to be judged again. Those that no
+ * review has seen pass since go to `open`, and the others to `settled`.
+ */
+void past_carry(struct findings *open, struct findings *settled, const struct past *past,
+		const struct record *current);
+
+/* The latest review of the same base and head, if it is incomplete. */
+const struct record *past_interrupted(const struct past *past, const struct record *current);
+
+/* Finds the latest commit of this branch with a complete review. `*out` is from that commit to head. */
+bool past_since(struct range *out, const struct past *past, const struct session *session);

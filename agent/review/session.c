@@ -1,0 +1,199 @@
+#include "agent/review/session.h"
+
+#include "agent/record/store.h"
+#include "util/file.h"
+#include "util/redact.h"
+
+#define PROJECT_FILE ".assay"
+#define TRAIL_LIMIT (1024 * MIB)
+
+static void relay(void *context, enum report_kind kind, const char *text)
+{
+	struct session *session = context;
+	const struct observer *observer = session->request->observer;
+
+	if (kind == REPORT_NOTICE && !record_notice(session->record, text))
+		return;
+	if (observer && observer->report)
+		observer->report(observer->context, kind, text);
+}
+
+/* From base, so that a change cannot rewrite its own rules. */
+static int read_project_file(struct session *session, struct error *err)
+{
+	struct repo *repo = session->request->repo;
+	AUTO_CONTENT base = {0};
+	AUTO_CONTENT head = {0};
+
+	if (repo_read(repo, &base, &session->range.tree[SIDE_BASE], PROJECT_FILE, err) < 0)
+		observer_notice(&session->observer, "ignoring base's " PROJECT_FILE ": %s", err->message);
+	if (repo_read(repo, &head, &session->range.tree[SIDE_HEAD], PROJECT_FILE, err) == 0 &&
+	    !span_equal(buf_span(&base.bytes), buf_span(&head.bytes)))
+		observer_notice(&session->observer,
+				"head's " PROJECT_FILE " differs from base's; base's is used");
+	return base.exists ? settings_add_project(session->request->settings, buf_span(&base.bytes),
+						  &session->observer, err)
+			   : 0;
+}
+
+int session_open(struct session *session, const struct request *request, struct record *record,
+		 struct error *err)
+{
+	const struct settings *settings = request->settings;
+	struct range_request wanted = {settings->base, settings->head, settings->staged, settings->worktree,
+				       request->from_nothing};
+
+	session->request = request;
+	session->record = record;
+	session->started = clock_seconds();
+	session->halt.parent = request->halt;
+	session->halt.deadline = settings->deadline > 0 ? session->started + settings->deadline : 0;
+	session->observer = (struct observer){relay, session};
+	repo_heed(request->repo, &session->halt);
+	if (range_resolve(&session->range, request->repo, &wanted, err) < 0 ||
+	    read_project_file(session, err) < 0)
+		return -1;
+	record->base = xstrdup(session->range.commit[SIDE_BASE].hex);
+	record->head = xstrdup(session->range.commit[SIDE_HEAD].hex);
+	record->base_reason = xstrdup(session->range.how);
+	record->block_at = (enum severity)settings->block_at;
+	record->sandbox = xstrdup(settings->sandbox == SANDBOX_BWRAP ? "bwrap" : "microvm");
+	return 0;
+}
+
+static char *branch_of(const struct request *request)
+{
+	const char *head = request->settings->head ? request->settings->head : "HEAD";
+	AUTO_BUF name = {0};
+
+	if (request->branch)
+		return xstrdup(request->branch);
+	repo_git(request->repo, &name,
+		 STRINGS("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", head),
+		 &(struct error){0});
+	struct span ref = span_trim(buf_span(&name));
+
+	return span_eat(&ref, "refs/heads/") ? span_dup(ref) : NULL;
+}
+
+static void start_trail(struct session *session)
+{
+	struct record *record = session->record;
+	struct error err;
+
+	if (trail_open(&session->trail, record->folder, &err) < 0) {
+		record_fail(record, "the run cannot be recorded: %s", err.message);
+		replace(&record->folder, NULL);
+		return;
+	}
+	cJSON *event = cJSON_CreateObject();
+
+	json_add_number(event, "format", TRAIL_FORMAT);
+	json_add_text(event, "version", ASSAY_VERSION);
+	json_add_text(event, "run", record->id);
+	json_add_text(event, "base", record->base);
+	json_add_text(event, "head", record->head);
+	trail_log(session->trail, "start", event);
+}
+
+static int open_lab(struct session *session, struct error *err)
+{
+	const struct settings *settings = session->request->settings;
+	struct lab_options options = {
+		.repo = session->request->repo,
+		.range = &session->range,
+		.sandbox = (enum sandbox_kind)settings->sandbox,
+		.overrides = {settings->setup, settings->test, strvec_strings(&settings->mounts),
+			      strvec_strings(&settings->hosts)},
+		.setup_variables = strvec_strings(&settings->setup_variables),
+		.suite_timeout = settings->test_timeout,
+		.no_cache = settings->no_cache,
+		.halt = &session->halt,
+		.observer = &session->observer,
+		.trail = session->trail,
+	};
+
+	if (settings->test_timeout <= 0)
+		return error_set(err, ERROR_INPUT, "--test-timeout must be more than 0");
+	if (lab_open(&session->lab, &options, err) < 0)
+		return -1;
+	const struct stack *stack = lab_stack(session->lab, SIDE_HEAD);
+
+	session->suite.lab = session->lab;
+	session->record->stack = xstrdup(stack->name);
+	session->record->setup = redact_dup(stack->setup);
+	session->record->test = redact_dup(stack->test);
+	return 0;
+}
+
+void session_abandon(struct session *session)
+{
+	if (session->record->folder && !session->request->no_store)
+		folder_remove(session->record->folder);
+}
+
+int session_begin(struct session *session, const char *kind, struct error *err)
+{
+	const struct request *request = session->request;
+	struct record *record = session->record;
+
+	if (!kind)
+		return open_lab(session, err);
+	record_begin(record, kind);
+	record->branch = branch_of(request);
+	record->folder = request->no_store ? xstrdup(request->settings->out)
+					   : store_run_folder(repo_common_folder(request->repo), record->id);
+	if (record->folder)
+		start_trail(session);
+	if (open_lab(session, err) < 0) {
+		session_abandon(session);
+		return -1;
+	}
+	return 0;
+}
+
+void session_copy_out(struct session *session)
+{
+	struct record *record = session->record;
+	const char *out = session->request->settings->out;
+	struct error err;
+
+	if (!out || !record->folder || session->request->no_store)
+		return;
+	AUTO_FREE char *from = xformat("%s/" TRAIL_NAME, record->folder);
+	AUTO_FREE char *to = xformat("%s/" TRAIL_NAME, out);
+	AUTO_BUF trail = {0};
+
+	if (record_save(record, out, &err) < 0 || file_read(&trail, from, TRAIL_LIMIT, &err) < 0 ||
+	    file_write(to, buf_span(&trail), 0644, &err) < 0)
+		record_fail(record, "--out: %s", err.message);
+}
+
+void session_finish(struct session *session)
+{
+	struct record *record = session->record;
+	cJSON *event = cJSON_CreateObject();
+	struct error err;
+
+	json_add_text(event, "reason", record->reason);
+	trail_log(session->trail, "end", event);
+	if (trail_check(session->trail, &err) < 0)
+		record_fail(record, "the run cannot be recorded: %s", err.message);
+	record->complete = !record->reason;
+	record->seconds = clock_seconds() - session->started;
+	record_sort(record);
+	if (record->folder && record_save(record, record->folder, &err) < 0)
+		record_fail(record, "the run cannot be recorded: %s", err.message);
+	session_copy_out(session);
+}
+
+void session_release(struct session *session)
+{
+	suite_release(&session->suite);
+	if (session->lab)
+		cache_trim_if_due();
+	lab_release(&session->lab);
+	trail_release(&session->trail);
+	if (session->request)
+		repo_heed(session->request->repo, NULL);
+}

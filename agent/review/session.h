@@ -1,0 +1,57 @@
+/*
+ * agent/review/session.h: what every command that runs code shares: the range, the settings that base adds,
+ * the deadline, the lab, and the record with its trail.
+ */
+#pragma once
+
+#include "agent/record/record.h"
+#include "agent/referee/suite.h"
+#include "agent/review/settings.h"
+
+/* Everything is borrowed. */
+struct request {
+	struct repo *repo;
+	struct settings *settings; /* gains what base's .assay sets, so load it afresh for each request */
+	const struct halt *halt;
+	const struct observer *observer;
+	const char *branch; /* that head is on; NULL: worked out */
+	bool from_nothing;  /* base is the empty tree */
+	bool no_store; /* neither read nor keep runs and dismissals; settings->out still gets the record */
+	const struct findings *candidates; /* for review_run: findings from elsewhere, to be judged too */
+};
+
+/* Must not move once open. */
+struct session {
+	const struct request *request;
+	struct range range;
+	struct halt halt;	  /* the request's, and the deadline */
+	struct observer observer; /* the request's; the record keeps the notices too */
+	struct record *record;
+	struct trail *trail;
+	struct lab *lab;
+	struct suite suite;
+	double started;
+};
+
+#define AUTO_SESSION AUTO(session_release) struct session
+
+/* Resolves the range and completes the settings. Writes and starts nothing. Failing is a usage error. */
+int session_open(struct session *session, const struct request *request, struct record *record,
+		 struct error *err);
+
+/*
+ * Opens the lab, and begins the record and its trail as a run of this kind. With a NULL kind nothing is
+ * stored. Fails only for a usage error.
+ */
+int session_begin(struct session *session, const char *kind, struct error *err);
+
+/* Removes what session_begin stored, when a usage error shows that there will be no run. */
+void session_abandon(struct session *session);
+
+/* Marks the record complete unless record_fail was called, and saves it. */
+void session_finish(struct session *session);
+
+/* Copies a saved record and its trail to the folder that --out names, if any. */
+void session_copy_out(struct session *session);
+
+void session_release(struct session *session);

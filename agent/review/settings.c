@@ -1,0 +1,265 @@
+#include "agent/review/settings.h"
+
+#include "llm/llm.h"
+#include "util/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <strings.h>
+
+enum type {
+	SWITCH,
+	TEXT,	/* one of the choices, if the option has any */
+	CHOICE, /* stored as its place among them */
+	LIST,
+	WHOLE,
+	NUMBER,
+};
+
+/* Where a setting may come from. Each also allows those above it. */
+enum reach {
+	FLAG,
+	CONFIG,
+	PROJECT, /* .assay describes the project; it never chooses the endpoint, the spending or the sandbox
+		  */
+};
+
+#define AT(member) offsetof(struct settings, member)
+
+// clang-format off
+static const struct setting {
+	struct option option;
+	enum type type;
+	size_t offset;
+	enum reach reach;
+} table[] = {
+	{{"base", "REF", "compare with the merge base of REF and head (default: the default branch)"}, TEXT, AT(base), CONFIG},
+	{{"head", "REF", "the commit to look at (default: HEAD)"}, TEXT, AT(head), FLAG},
+	{{"staged", NULL, "look at what is staged, against HEAD"}, SWITCH, AT(staged), FLAG},
+	{{"worktree", NULL, "look at the work tree and its new files, against HEAD"}, SWITCH, AT(worktree), FLAG},
+	{{"model", "MODEL", "the model", "anthropic/claude-sonnet-5.5"}, TEXT, AT(model), CONFIG},
+	{{"base-url", "URL", "a Responses API", LLM_DEFAULT_URL}, TEXT, AT(base_url), CONFIG},
+	{{"dialect", "openrouter|openai|local", "what the API accepts (default: from the URL)"}, TEXT, AT(dialect), CONFIG},
+	{{"effort", "none|minimal|low|medium|high|xhigh|max", "how long the model reasons"}, TEXT, AT(effort), CONFIG},
+	{{"max-cost", "USD", "never spend more than this", "1"}, NUMBER, AT(max_cost), CONFIG},
+	{{"max-turns", "N", "the most turns in one conversation", "20"}, WHOLE, AT(max_turns), CONFIG},
+	{{"deadline", "SECONDS", "stop after this long; 0 is never"}, NUMBER, AT(deadline), CONFIG},
+	{{"no-model", NULL, "only compare the suite and run saved proofs"}, SWITCH, AT(no_model), CONFIG},
+	{{"no-challenge", NULL, "skip the second opinion on confirmed findings"}, SWITCH, AT(no_challenge), CONFIG},
+	{{"no-cache", NULL, "reuse no earlier review or suite result"}, SWITCH, AT(no_cache), CONFIG},
+	{{"replay", "FILE", "play the model's side of a saved events.jsonl"}, TEXT, AT(replay), FLAG},
+	{{"resume", NULL, "keep an interrupted review's findings, and go on"}, SWITCH, AT(resume), FLAG},
+	{{"sandbox", "microvm|bwrap", "where commands run", "microvm"}, CHOICE, AT(sandbox), CONFIG},
+	{{"setup", "CMD", "installs the dependencies; '' for none (default: the stack's)"}, TEXT, AT(setup), PROJECT},
+	{{"test", "CMD", "runs the suite; '' for none (default: the stack's)"}, TEXT, AT(test), PROJECT},
+	{{"test-timeout", "SECONDS", "limits one run of the suite; emulation gets more", "600"}, NUMBER, AT(test_timeout), PROJECT},
+	{{"skip", "GLOB", "keep these files' diffs from the model; may repeat"}, LIST, AT(skip), PROJECT},
+	{{"mount", "DIR", "show the sandbox this folder, read-only; may repeat"}, LIST, AT(mounts), CONFIG},
+	{{"allow-host", "HOST", "let set-up reach HOST or HOST:PORT; may repeat"}, LIST, AT(hosts), CONFIG},
+	{{"setup-env", "NAME", "pass this variable to set-up alone; may repeat"}, LIST, AT(setup_variables), CONFIG},
+	{{"block-at", "low|medium|high", "the least severity that blocks", "low"}, CHOICE, AT(block_at), PROJECT},
+	{{"strict", NULL, "let an incomplete review stop the push"}, SWITCH, AT(strict), CONFIG},
+	{{"format", "text|json|markdown|sarif|github", "the form of the report", "text"}, TEXT, AT(format), CONFIG},
+	{{"show-dropped", NULL, "list the findings that the referee dropped"}, SWITCH, AT(show_dropped), CONFIG},
+	{{"out", "DIR", "write the results to this folder too"}, TEXT, AT(out), CONFIG},
+};
+// clang-format on
+
+_Static_assert(COUNT(table) <= 64, "settings.chosen has a bit for each row");
+
+/* "max-cost", "maxCost" and "maxcost" are one name. */
+static bool same_name(const char *name, struct span given)
+{
+	for (;; name++, given = span_skip(given, 1)) {
+		name += *name == '-';
+		span_eat(&given, "-");
+		if (!*name || !given.len)
+			return !*name && !given.len;
+		if (*name != tolower((unsigned char)*given.data))
+			return false;
+	}
+}
+
+static const struct setting *find(struct span name)
+{
+	for (size_t i = 0; i < COUNT(table); i++)
+		if (same_name(table[i].option.name, name))
+			return &table[i];
+	return NULL;
+}
+
+const struct option *settings_option(const char *name)
+{
+	const struct setting *setting = find(span_of(name));
+
+	return setting ? &setting->option : NULL;
+}
+
+const struct option *settings_option_at(size_t index)
+{
+	return index < COUNT(table) ? &table[index].option : NULL;
+}
+
+static void *member(struct settings *settings, const struct setting *setting)
+{
+	return (char *)settings + setting->offset;
+}
+
+void settings_release(struct settings *settings)
+{
+	for (size_t i = 0; i < COUNT(table); i++)
+		if (table[i].type == TEXT)
+			replace(member(settings, &table[i]), NULL);
+		else if (table[i].type == LIST)
+			strvec_release(member(settings, &table[i]));
+}
+
+/* The place of `value` among "a|b|c", or -1. */
+static int choose(const char *choices, const char *value)
+{
+	struct span rest = span_of(choices), choice;
+
+	for (int place = 0; span_next(&rest, '|', &choice); place++)
+		if (choice.len == strlen(value) && strncasecmp(choice.data, value, choice.len) == 0)
+			return place;
+	return -1;
+}
+
+static bool parse_number(double *out, const char *text)
+{
+	char *end;
+
+	*out = strtod(text, &end);
+	return end != text && !*end && isfinite(*out) && *out >= 0;
+}
+
+static char *lower_case(const char *text)
+{
+	char *lower = span_dup(span_of(text));
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
+/* Returns NULL, or what the value should have been. */
+static const char *assign(void *slot, const struct setting *setting, const char *value)
+{
+	const char *choices =
+		setting->option.value && strchr(setting->option.value, '|') ? setting->option.value : NULL;
+	int choice = choose(choices ? choices : "false|true|no|yes|off|on|0|1", value);
+	double number;
+
+	if (choices && choice < 0)
+		return choices;
+	switch (setting->type) {
+	case SWITCH:
+		*(bool *)slot = choice % 2 == 1;
+		return choice < 0 && *value ? "true or false" : NULL;
+	case TEXT:
+		replace(slot, choices ? lower_case(value) : xstrdup(value));
+		return NULL;
+	case CHOICE:
+		*(int *)slot = choice;
+		return NULL;
+	case LIST:
+		strvec_push(slot, value);
+		return *value ? NULL : "something other than an empty value";
+	case WHOLE:
+		if (!parse_number(&number, value) || number < 1 || number > 1e6 || number != floor(number))
+			return "a whole number from 1 on";
+		*(int *)slot = (int)number;
+		return NULL;
+	case NUMBER:
+		return parse_number(slot, value) ? NULL : "a number, such as 0.5 or 60";
+	}
+	return NULL;
+}
+
+/* `origin` goes before the name in a message: "--", say. */
+static int set(struct settings *settings, const struct setting *setting, const char *pair, const char *origin,
+	       struct error *err)
+{
+	const char *value = strchr(pair, '=') + 1;
+	const char *wanted = assign(member(settings, setting), setting, value);
+
+	if (wanted)
+		return error_set(err, ERROR_INPUT, "%s%.*s takes %s, not '%s'", origin,
+				 (int)(value - pair - 1), pair, wanted, value);
+	return 0;
+}
+
+static struct span name_of(const char *pair)
+{
+	return (struct span){pair, strcspn(pair, "=")};
+}
+
+static uint64_t bit_of(const struct setting *setting)
+{
+	return (uint64_t)1 << (setting - table);
+}
+
+static int set_all(struct settings *settings, const char *const *pairs, enum reach reach, struct error *err)
+{
+	for (; pairs && *pairs; pairs++) {
+		const struct setting *setting = find(name_of(*pairs));
+
+		if (!setting && reach == FLAG)
+			return error_set(err, ERROR_INPUT, "there is no setting '%.*s'",
+					 SPAN_ARGS(name_of(*pairs)));
+		/* git config may hold keys that a later release wrote. */
+		if (!setting || setting->reach < reach)
+			continue;
+		if (set(settings, setting, *pairs, reach == FLAG ? "--" : "git config assay.", err) < 0)
+			return -1;
+		settings->chosen |= bit_of(setting);
+	}
+	return 0;
+}
+
+int settings_load(struct settings *out, struct repo *repo, const char *const *defaults,
+		  const char *const *flags, struct error *err)
+{
+	AUTO_STRVEC config = {0};
+
+	for (size_t i = 0; i < COUNT(table); i++)
+		if (table[i].option.initial)
+			assign(member(out, &table[i]), &table[i], table[i].option.initial);
+	if (set_all(out, defaults, FLAG, err) < 0)
+		return -1;
+	out->chosen = 0;
+	if (repo_config(repo, &config, err) < 0 || set_all(out, strvec_strings(&config), CONFIG, err) < 0 ||
+	    set_all(out, flags, FLAG, err) < 0)
+		return -1;
+	if ((out->head != NULL) + out->staged + out->worktree > 1)
+		return error_set(err, ERROR_INPUT,
+				 "--head, --staged and --worktree each name what to look at; give one");
+	if (out->no_model && out->replay)
+		return error_set(err, ERROR_INPUT,
+				 "--replay plays a model, and --no-model has none; give one");
+	return 0;
+}
+
+int settings_add_project(struct settings *settings, struct span text, const struct observer *observer,
+			 struct error *err)
+{
+	AUTO_BUF decoded = {0};
+	AUTO_STRVEC pairs = {0};
+
+	if (text_decode(&decoded, text, err) < 0)
+		return error_set(err, ERROR_INPUT, "cannot read base's .assay: %s", err->message);
+	if (config_parse(&pairs, buf_span(&decoded), "base's .assay", err) < 0)
+		return -1;
+	EACH(pair, &pairs) {
+		const struct setting *setting = find(name_of(*pair));
+
+		if (!setting || setting->reach < PROJECT)
+			observer_notice(observer, ".assay: ignoring assay.%.*s, which %s",
+					SPAN_ARGS(name_of(*pair)),
+					setting ? "only a flag or git config may set" : "is no setting");
+		else if ((setting->type == LIST || !(settings->chosen & bit_of(setting))) &&
+			 set(settings, setting, *pair, "in base's .assay, ", err) < 0)
+			return -1;
+	}
+	return 0;
+}
