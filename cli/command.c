@@ -1,0 +1,108 @@
+#include "cli/command.h"
+
+const struct option *command_option_at(const struct command *command, size_t index)
+{
+	for (const struct option *option = command->options; option && option->name; option++)
+		if (index-- == 0)
+			return option;
+	for (struct span rest = span_of(command->settings), name; span_next(&rest, ' ', &name);) {
+		AUTO_FREE char *setting = span_dup(name);
+
+		if (name.len && index-- == 0)
+			return settings_option(setting);
+	}
+	return NULL;
+}
+
+static const struct option *find_option(const struct command *command, struct span name)
+{
+	const struct option *option;
+
+	for (size_t i = 0; (option = command_option_at(command, i)); i++)
+		if (span_is(name, option->name))
+			return option;
+	return NULL;
+}
+
+/* Reads the option at `*at`, and moves past its value if that is the next argument. */
+static int parse_option(struct invocation *invocation, char *const **at, struct error *err)
+{
+	const char *given = **at, *equals = strchr(given, '=');
+	struct span spelled = {given, strcspn(given, "=")}, name = spelled;
+	const struct option *option = span_eat(&name, "--") ? find_option(invocation->command, name) : NULL;
+
+	if (!option)
+		return error_set(err, ERROR_INPUT, "unknown option '%.*s'", SPAN_ARGS(spelled));
+	bool is_setting = option == settings_option(option->name);
+	const char *value = equals ? equals + 1 : option->value ? *++*at : "true";
+
+	if (!value)
+		return error_set(err, ERROR_INPUT, "--%s needs a value: %s", option->name, option->value);
+	if (equals && !option->value && !is_setting)
+		return error_set(err, ERROR_INPUT, "--%s takes no value", option->name);
+	strvec_pushf(is_setting ? &invocation->flags : &invocation->options, "%s=%s", option->name, value);
+	return 0;
+}
+
+int invocation_parse(struct invocation *invocation, char *const *arguments, struct error *err)
+{
+	size_t most = invocation->command->most_operands;
+
+	for (; *arguments && !streq(*arguments, "--"); arguments++) {
+		if (**arguments != '-' || streq(*arguments, "-"))
+			strvec_push(&invocation->operands, *arguments);
+		else if (parse_option(invocation, &arguments, err) < 0)
+			return -1;
+	}
+	if (*arguments)
+		strvec_push_all(&invocation->operands, (const char *const *)arguments + 1);
+	if (invocation->operands.len > most)
+		return error_set(err, ERROR_INPUT, "unexpected argument '%s'",
+				 invocation->operands.items[most]);
+	return 0;
+}
+
+void invocation_release(struct invocation *invocation)
+{
+	strvec_release(&invocation->flags);
+	strvec_release(&invocation->options);
+	strvec_release(&invocation->operands);
+}
+
+static const char *value_of(const char *pair, const char *name)
+{
+	size_t len = strlen(name);
+
+	return starts_with(pair, name) && pair[len] == '=' ? pair + len + 1 : NULL;
+}
+
+const char *invocation_option(const struct invocation *invocation, const char *name)
+{
+	for (size_t i = invocation->options.len; i-- > 0;)
+		if (value_of(invocation->options.items[i], name))
+			return value_of(invocation->options.items[i], name);
+	return NULL;
+}
+
+void invocation_option_all(struct strvec *out, const struct invocation *invocation, const char *name)
+{
+	EACH(pair, &invocation->options)
+		if (value_of(*pair, name))
+			strvec_push(out, value_of(*pair, name));
+}
+
+int workplace_open(struct workplace *out, const struct invocation *invocation, const char *const *defaults,
+		   struct error *err)
+{
+	if (repo_open(&out->repo, NULL, err) < 0 ||
+	    settings_load(&out->settings, out->repo, defaults, strvec_strings(&invocation->flags), err) < 0)
+		return -1;
+	out->request = (struct request){out->repo, &out->settings, invocation->halt, invocation->observer};
+	return 0;
+}
+
+void workplace_release(struct workplace *workplace)
+{
+	settings_release(&workplace->settings);
+	repo_release(&workplace->repo);
+}

@@ -1,0 +1,10 @@
+/* cli/output/words.h: the sentences that every format shares. They hold no untrusted text. */
+#pragma once
+
+#include "agent/record/record.h"
+
+/* "2 confirmed bugs; 1 question, 1 dropped." An incomplete run always says so, and never reads as clean. */
+void words_outcome(struct buf *out, const struct record *record);
+
+/* "$0.031 (estimated), 3 requests, 41 s". */
+void words_spending(struct buf *out, const struct record *record);

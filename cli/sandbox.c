@@ -1,0 +1,55 @@
+/* cli/sandbox.c: `assay sandbox`. */
+#include "agent/review/exec.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "util/text.h"
+
+/* One word is a command line; several are a program and its arguments. */
+static void join_command(struct buf *out, const struct strvec *words)
+{
+	if (words->len == 1) {
+		buf_puts(out, words->items[0]);
+		return;
+	}
+	EACH(word, words) {
+		text_shell_word(out, *word);
+		buf_putc(out, ' ');
+	}
+}
+
+static int run(const struct invocation *invocation)
+{
+	AUTO_WORKPLACE workplace = {0};
+	AUTO_SANDBOX_RESULT result = {0};
+	AUTO_BUF command = {0};
+	AUTO_BUF printable = {0};
+	struct error err;
+
+	if (!invocation->operands.len) {
+		console_say("sandbox needs a command, as in `assay sandbox -- make test`");
+		return EXIT_USAGE;
+	}
+	join_command(&command, &invocation->operands);
+	if (workplace_open(&workplace, invocation, NULL, &err) < 0 ||
+	    exec_run(&workplace.request, buf_text(&command), &result, &err) < 0)
+		return console_fail(&err, err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+	text_printable(&printable, buf_span(&result.output));
+	console_write(buf_span(&printable));
+	if (!result.timed_out)
+		return result.status;
+	console_say("the command ran out of time; raise --test-timeout");
+	return 124;
+}
+
+const struct command sandbox_command = {
+	.name = "sandbox",
+	.operands = "-- CMD...",
+	.most_operands = SIZE_MAX,
+	.summary = "run one command where the model's commands run",
+	.description = "Sets the project up as a review would, and runs CMD in a fresh copy of head.\n"
+		       "Nothing that it writes is kept. Its output is printed when it ends, redacted.\n"
+		       "\n"
+		       "Exits with the command's status.",
+	.settings = RANGE_SETTINGS SANDBOX_SETTINGS,
+	.run = run,
+};
