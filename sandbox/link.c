@@ -1,5 +1,6 @@
 #include "sandbox/link.h"
 
+#include "util/file.h"
 #include "util/parallel.h"
 #include "util/text.h"
 
@@ -96,18 +97,37 @@ static void listen_to(struct link *link, int log_fd, struct buf *log)
 	lose(link, "sent nonsense, and was shut down");
 }
 
-static void attend(struct link *link, pid_t child, int log_fd)
+/* Bubblewrap ends when its child does, and is the one to reap it. False if the program has no child. */
+static bool kill_child_of(pid_t program)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/task/%d/children", program, program);
+	AUTO_BUF children = {0};
+
+	file_read(&children, path, KIB, &(struct error){0});
+	pid_t child = (pid_t)strtol(buf_text(&children), NULL, 10);
+
+	return child > 0 && kill(child, SIGKILL) == 0;
+}
+
+/* Every process that the program started holds the log open, so its end is theirs. */
+static void drain_log(int fd, struct buf *log)
+{
+	while (poll(&(struct pollfd){fd, POLLIN}, 1, EXIT_WAIT_MS) != 0 && read_log(fd, log))
+		continue;
+}
+
+static void attend(struct link *link, pid_t program, int log_fd)
 {
 	AUTO_BUF log = {0};
 	AUTO_BUF reason = {0};
 
 	listen_to(link, log_fd, &log);
-	kill(child, SIGKILL);
-	kill(-child, SIGKILL);
-	/* Every process that the program started holds the log open. */
-	while (poll(&(struct pollfd){log_fd, POLLIN}, 1, EXIT_WAIT_MS) != 0 && read_log(log_fd, &log))
-		continue;
-	while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+	if (kill_child_of(program))
+		drain_log(log_fd, &log);
+	kill(program, SIGKILL);
+	kill(-program, SIGKILL);
+	drain_log(log_fd, &log);
+	while (waitpid(program, NULL, 0) < 0 && errno == EINTR)
 		continue;
 	buf_puts(&reason, log.len ? "stopped: " : "stopped unexpectedly");
 	text_one_line(&reason, span_trim(buf_span(&log)));
