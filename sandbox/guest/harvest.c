@@ -1,5 +1,6 @@
 #include "sandbox/guest/harvest.h"
 
+#include "sandbox/guest/mounts.h"
 #include "sandbox/guest/workspace.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -242,6 +243,8 @@ static int clean_disk(const char *workspace, struct error *err)
 
 		folder_remove(path);
 	}
+	/* The overlay's caches hold removed files open, and with them their blocks. */
+	setting_write(AT_FDCWD, "/proc/sys/vm/drop_caches", "2");
 	if (syncfs(disk) < 0)
 		return error_errno(err, ERROR_FATAL,
 				   "cannot write the set-up layer; is the cache's disk full?");
