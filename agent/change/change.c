@@ -9,7 +9,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#define PATH_LIMIT 20000
 #define RENAME_LIMIT "-l2000"
 #define COMMIT_LIMIT 50
 #define MESSAGE_BYTES (2 * KIB)
@@ -70,14 +69,14 @@ static int list_files(struct change *change, struct pairs *pairs, struct repo *r
 		.env = STRINGS("GIT_INDEX_FILE="), /* it would read the index for nothing */
 		.own_objects = true,
 	};
-	int too_many =
-		tree_differs_in_more(repo, &range->tree[SIDE_BASE], &range->tree[SIDE_HEAD], PATH_LIMIT, err);
+	int too_many = tree_differs_in_more(repo, &range->tree[SIDE_BASE], &range->tree[SIDE_HEAD],
+					    TREE_CHANGE_LIMIT, err);
 
 	if (too_many > 0)
 		return error_set(err, ERROR_INPUT,
 				 "the change is too large: it touches more than %d paths; "
 				 "check the base (%s), or review it in pieces with --base and --head",
-				 PATH_LIMIT, range->how);
+				 TREE_CHANGE_LIMIT, range->how);
 	if (too_many < 0 || plumbing_output(&raw, repo, &call, err) < 0)
 		return -1;
 	struct span rest = buf_span(&raw), fields, path;

@@ -171,6 +171,16 @@ static int describe_text(struct changed_file *file, struct describer *describer,
 	return file->text.len > DESCRIBE_DIFF_BYTES ? too_large(file, "a diff", DESCRIBE_DIFF_BYTES) : 0;
 }
 
+/* By its name, or because it was text: padding a script with junk must not turn it into a picture. */
+static bool may_be_source(const struct changed_file *file, const struct versions *versions)
+{
+	enum kind was = kind_of(old_path(file));
+	bool was_text = versions->sources[SIDE_BASE].plain.len && !versions->pointer[SIDE_BASE] &&
+			entry_is_file(&versions->entries[SIDE_BASE]);
+
+	return kind_of(file->path) == KIND_SOURCE || (was_text && (was == KIND_SOURCE || was == KIND_OTHER));
+}
+
 int describe_file(struct changed_file *file, struct describer *describer, const struct entry entries[2],
 		  struct error *err)
 {
@@ -190,9 +200,7 @@ int describe_file(struct changed_file *file, struct describer *describer, const 
 	if (load(&versions, describer->repo, SIDE_BASE, err) < 0 ||
 	    load(&versions, describer->repo, SIDE_HEAD, err) < 0)
 		return -1;
-	bool is_source = last == SIDE_HEAD &&
-			 (kind_of(file->path) == KIND_SOURCE ||
-			  (kind_of(old_path(file)) == KIND_SOURCE && !versions.binary[SIDE_BASE]));
+	bool is_source = last == SIDE_HEAD && may_be_source(file, &versions);
 
 	if (MAX(versions.sizes[SIDE_BASE], versions.sizes[SIDE_HEAD]) > DESCRIBE_FILE_BYTES)
 		return is_source ? too_large(file, "a size", DESCRIBE_FILE_BYTES)
@@ -201,7 +209,7 @@ int describe_file(struct changed_file *file, struct describer *describer, const 
 	if (versions.binary[last] && is_source)
 		return leave_out(
 			file, FILE_UNSEEN,
-			xstrdup("named as source, but binary; save it as UTF-8, or add it to assay.skip"));
+			xstrdup("binary where text belongs; save it as UTF-8, or add it to assay.skip"));
 	if (versions.binary[last])
 		return leave_out(file, FILE_SUMMARISED, xformat("binary, %zu bytes", versions.sizes[last]));
 	return describe_text(file, describer, &versions, err);

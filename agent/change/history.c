@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 
 #define OBJECTS ".git/objects"
-#define SIGNATURE "assay <assay@localhost> 946684800 +0000"
+#define SIGNATURE "assay <assay@localhost> %zu +0000"
+#define EPOCH 946684800
 /* About one path in this many starts a new pack. */
 #define PACK_SPREAD 1024
 
@@ -116,7 +117,8 @@ static int write_commits(const struct history *history, const struct draft *draf
 		buf_printf(&text, "tree %s\n", history->range->tree[side].hex);
 		if (side == SIDE_HEAD)
 			buf_printf(&text, "parent %s\n", commit.hex);
-		buf_printf(&text, "author " SIGNATURE "\ncommitter " SIGNATURE "\n\n%s\n", branches[side]);
+		buf_printf(&text, "author " SIGNATURE "\ncommitter " SIGNATURE "\n\n%s\n", EPOCH + side,
+			   EPOCH + side, branches[side]);
 		if (git_odb_write(&id, database, text.data, text.len, GIT_OBJECT_COMMIT) < 0)
 			return libgit2_failure(err, "cannot write the workspace's commits");
 		git_oid_fmt(commit.hex, &id);

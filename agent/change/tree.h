@@ -4,6 +4,7 @@
 #include "agent/change/objects.h"
 
 #define TREE_ENTRY_LIMIT 1000000
+#define TREE_CHANGE_LIMIT 20000
 #define TREE_PATH_BYTES 2048
 
 enum {

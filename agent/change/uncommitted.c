@@ -1,7 +1,7 @@
 #include "agent/change/uncommitted.h"
 
-#include "agent/change/objects.h"
 #include "agent/change/plumbing.h"
+#include "agent/change/tree.h"
 #include "util/cache.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -148,6 +148,15 @@ static int add_worktree(struct staging *staging, struct error *err)
 	    run(&attributes, staging, STRINGS("check-attr", "-z", "--stdin", "filter"), buf_span(&paths),
 		err) < 0)
 		return -1;
+	size_t count = 0;
+
+	for (size_t i = 0; i < paths.len; i++)
+		count += !paths.data[i];
+	if (count > TREE_CHANGE_LIMIT)
+		return error_set(
+			err, ERROR_INPUT,
+			"the change is too large: %zu files are edited or untracked, and the limit is %d; add build output to .gitignore",
+			count, TREE_CHANGE_LIMIT);
 	struct span rest = buf_span(&attributes), path, attribute, filter;
 
 	while (span_next(&rest, '\0', &path) && span_next(&rest, '\0', &attribute) &&
