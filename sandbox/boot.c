@@ -63,6 +63,7 @@ void boot_release(struct boot *boot)
 	if (!boot->slots)
 		return;
 	link_release(&boot->link);
+	cache_discard(&boot->spill);
 	launch_release(&boot->launch);
 	close_indirect(&boot->channel);
 	close_indirect(&boot->relay);

@@ -4,6 +4,7 @@
 #include "sandbox/link.h"
 #include "sandbox/protocol.h"
 #include "sandbox/view.h"
+#include "util/cache.h"
 
 /* What is asked for. */
 struct boot_plan {
@@ -19,7 +20,8 @@ struct boot {
 	int channel, relay;   /* our ends of those */
 	struct config config;
 	struct link *link;
-	size_t slots; /* how many jobs may run at once */
+	struct cache_entry spill; /* shown as GUEST_SPILL, if there is one */
+	size_t slots;		  /* how many jobs may run at once */
 	double slowness;
 };
 

@@ -10,6 +10,7 @@
 #define GUEST_VIEW GUEST_SHARE "/view"
 #define GUEST_STORE GUEST_SHARE "/store"
 #define GUEST_LAYER "/layer"	 /* holds repo/ and home/ */
+#define GUEST_SPILL "/spill"	 /* if it exists: a folder on disk for the overlays' changes */
 #define GUEST_MODULES "/modules" /* in a microVM: loaded in the order of their names */
 #define GUEST_EXPORTS "/exports" /* in a microVM: links, named as 9p tags, to where each is mounted */
 

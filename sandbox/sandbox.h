@@ -34,6 +34,8 @@ struct sandbox_options {
 	const struct halt *halt;
 	const struct observer *observer;
 	struct sandbox_limits limits;
+	bool spill; /* bwrap: keep changes to the project in the cache, not in memory, as before Linux 6.6 it
+		       must */
 };
 
 struct sandbox_job {

@@ -3,6 +3,11 @@
 #include "sandbox/program.h"
 #include "util/process.h"
 
+#include <linux/magic.h>
+#include <sys/mman.h>
+#include <sys/statfs.h>
+#include <sys/xattr.h>
+
 #define START_SECONDS 60
 
 static char *find_bwrap(struct error *err)
@@ -73,13 +78,43 @@ int bwrap_begin(struct launch *launch, const struct view *view, size_t uid, size
 	return 0;
 }
 
+static bool takes_attributes(int fd)
+{
+	return fsetxattr(fd, "user.assay", "", 0, 0) == 0;
+}
+
+/*
+ * An overlay without privileges needs user attributes where it writes, or removing one of the tree's folders
+ * fails. Before Linux 6.6 a tmpfs has none, so the changes go to the cache's disk instead.
+ */
+static int add_spill(struct boot *boot, const struct sandbox_options *options, struct error *err)
+{
+	AUTO_CLOSE int in_memory = memfd_create("trial", MFD_CLOEXEC);
+	struct statfs disk;
+
+	if (!options->spill && takes_attributes(in_memory))
+		return 0;
+	if (cache_scratch(&boot->spill, err) < 0)
+		return -1;
+	if (fstatfs(boot->spill.lock, &disk) == 0 && disk.f_type != OVERLAYFS_SUPER_MAGIC &&
+	    disk.f_type != NFS_SUPER_MAGIC && disk.f_type != FUSE_SUPER_MAGIC &&
+	    takes_attributes(boot->spill.lock))
+		strvec_push_all(&boot->launch.argv, STRINGS("--bind", boot->spill.path, GUEST_SPILL));
+	else if (!takes_attributes(in_memory))
+		observer_notice(
+			options->observer,
+			"commands cannot remove the project's folders in this sandbox; that takes Linux 6.6, "
+			"or XDG_CACHE_HOME on a plain local disk, or --sandbox microvm");
+	return 0;
+}
+
 int bwrap_boot(struct boot *out, const struct boot_plan *plan, struct error *err)
 {
 	AUTO_BOOT boot = boot_prepare(plan, host_memory() * 3 / 4);
 	struct strvec *argv = &boot.launch.argv;
 
 	/* The guest is root of its own user namespace, where it may mount. Commands give that up. */
-	if (bwrap_begin(&boot.launch, &plan->view, 0, 0, err) < 0)
+	if (bwrap_begin(&boot.launch, &plan->view, 0, 0, err) < 0 || add_spill(&boot, plan->options, err) < 0)
 		return -1;
 	if (plan->layer_use != LAYER_NONE)
 		strvec_push_all(argv, STRINGS(plan->layer_use == LAYER_BUILD ? "--bind" : "--ro-bind",
@@ -89,12 +124,13 @@ int bwrap_boot(struct boot *out, const struct boot_plan *plan, struct error *err
 	/* Root's commands have no RLIMIT_NPROC, so their supervisor must be able to outrun a fork bomb. */
 	boot.launch.urgent = true;
 	if (boot_finish(&boot, plan, START_SECONDS, err) < 0) {
-		if (err->kind == ERROR_HALTED || bwrap_works())
+		if (err->kind == ERROR_HALTED)
 			return -1;
-		return error_set(err, ERROR_FATAL,
-				 "%s; this machine does not let bubblewrap make user namespaces: allow that, "
-				 "or use --sandbox microvm",
-				 err->message);
+		return error_set(
+			err, ERROR_FATAL,
+			"%s; bubblewrap needs unprivileged user namespaces in which it may mount: allow those, "
+			"or use --sandbox microvm",
+			err->message);
 	}
 	*out = TAKE(boot);
 	return 0;

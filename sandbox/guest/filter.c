@@ -32,6 +32,12 @@ int filter_install(struct error *err)
 		ABSENT(userfaultfd),
 		ABSENT(io_uring_setup),
 		ABSENT(syslog),
+		/* The supervisor is process 1 and has the command's own id, but its limits are not the
+		   command's to set. */
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_prlimit64, 0, 4),
+		LOAD(args[0]),
+		WHEN(BPF_JEQ, 1, FAIL(EPERM)),
+		RETURN(SECCOMP_RET_ALLOW),
 		UNLESS(SYS_socket, SECCOMP_RET_ALLOW),
 		LOAD(args[0]),
 		FAMILY(AF_UNIX),
@@ -43,7 +49,7 @@ int filter_install(struct error *err)
 	struct sock_fprog program = {COUNT(rules), rules};
 
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-	    syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) < 0)
+	    syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) < 0)
 		return error_errno(err, ERROR_FATAL, "cannot filter system calls");
 	return 0;
 }

@@ -23,6 +23,7 @@ struct crop {
 	const struct config *config;
 	const struct order *order;
 	bool is_project;
+	size_t *room; /* how much more may be copied */
 };
 
 /* One name in the crop: `path` is relative to both of its folders. */
@@ -31,6 +32,8 @@ struct item {
 	struct stat info;
 	time_t time;
 };
+
+#define AUTO_ITEM AUTO(item_release) struct item
 
 static void item_release(struct item *item)
 {
@@ -114,8 +117,14 @@ static bool restamp_bytecode(const struct item *item)
 	return pwrite(fd, &header, sizeof(header), 0) == sizeof(header);
 }
 
-static int copy_file(const struct item *item)
+/* Links and holes cost a workspace nothing, but their copies could fill the host's disk. */
+static int copy_file(const struct crop *crop, const struct item *item)
 {
+	if ((size_t)item->info.st_size > *crop->room) {
+		errno = EDQUOT;
+		return -1;
+	}
+	*crop->room -= (size_t)item->info.st_size;
 	AUTO_CLOSE int from = open(item->from, O_RDONLY | O_CLOEXEC);
 	AUTO_CLOSE int to = open(item->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	ssize_t sent = from < 0 || to < 0 ? -1 : 1;
@@ -132,13 +141,8 @@ static int keep_file(const struct crop *crop, const struct item *item)
 
 	if (file_holds_secret(crop, item) || (is_bytecode && !restamp_bytecode(item)))
 		return 0;
-	if (rename(item->from, item->to) < 0) {
-		/* A sparse file costs a workspace nothing, but its copy could fill the host's disk. */
-		if (item->info.st_size / 2 > item->info.st_blocks * 512 + (off_t)MIB)
-			return 0;
-		if (copy_file(item) < 0)
-			return -1;
-	}
+	if (rename(item->from, item->to) < 0 && copy_file(crop, item) < 0)
+		return -1;
 	return chmod(item->to, item->info.st_mode & S_IXUSR ? 0755 : 0644) < 0 ? -1 : 1;
 }
 
@@ -172,8 +176,7 @@ static int keep_children(const struct crop *crop, const struct item *folder, str
 			*name = first;
 		}
 	EACH(name, &names) {
-		AUTO(item_release)
-		struct item child = {
+		AUTO_ITEM child = {
 			.path = xformat("%s%s%s", folder->path, *folder->path ? "/" : "", *name),
 			.from = xformat("%s/%s", folder->from, *name),
 			.to = xformat("%s/%s", folder->to, *name),
@@ -224,20 +227,19 @@ static int keep(const struct crop *crop, struct item *item, struct error *err)
 static int gather(const struct crop *crop, const char *workspace, const char *from, const char *to,
 		  struct error *err)
 {
-	AUTO(item_release)
-	struct item top = {xstrdup(""), xformat("%s/%s", workspace, from), xformat(GUEST_LAYER "/%s", to),
-			   .time = LAYER_TIME};
+	AUTO_ITEM top = {xstrdup(""), xformat("%s/%s", workspace, from), xformat(GUEST_LAYER "/%s", to),
+			 .time = LAYER_TIME};
 
 	return keep(crop, &top, err);
 }
 
 /* What was not kept leaves the disk image altogether: it may be large, or a secret. */
-static int clean_disk(const char *workspace, struct error *err)
+static int clean_disk(const char *workspace, bool has_secrets, struct error *err)
 {
 	AUTO_CLOSE int disk = open(GUEST_LAYER, O_RDONLY | O_CLOEXEC);
 	struct fstrim_range everything = {.len = ULLONG_MAX};
 
-	for (const char *const *name = STRINGS(WORKSPACE_CHANGES, "home.upper", "tmp", "var", "shm"); *name;
+	for (const char *const *name = STRINGS(WORKSPACE_CHANGES, "home", "tmp", "var", "shm"); *name;
 	     name++) {
 		AUTO_FREE char *path = xformat("%s/%s", workspace, *name);
 
@@ -248,16 +250,20 @@ static int clean_disk(const char *workspace, struct error *err)
 	if (syncfs(disk) < 0)
 		return error_errno(err, ERROR_FATAL,
 				   "cannot write the set-up layer; is the cache's disk full?");
-	ioctl(disk, FITRIM, &everything);
+	if (ioctl(disk, FITRIM, &everything) < 0 && has_secrets)
+		return error_errno(err, ERROR_FATAL,
+				   "cannot clear the layer's free space, which may hold a secret");
 	return 0;
 }
 
 int harvest(const struct guest *guest, const struct order *order, const char *workspace, struct error *err)
 {
-	struct crop project = {&guest->config, order, .is_project = true}, home = {&guest->config, order};
+	size_t room = 2 * guest->config.limits.disk;
+	struct crop project = {&guest->config, order, true, &room},
+		    home = {&guest->config, order, false, &room};
 
 	if (gather(&project, workspace, WORKSPACE_CHANGES, "repo", err) < 0 ||
-	    gather(&home, workspace, "home.upper", "home", err) < 0)
+	    gather(&home, workspace, "home", "home", err) < 0)
 		return -1;
-	return guest->is_machine ? clean_disk(workspace, err) : 0;
+	return guest->is_machine ? clean_disk(workspace, order->secrets.len, err) : 0;
 }

@@ -36,6 +36,7 @@ struct job {
 	double deadline, next_census;
 	char *stopped_because;
 	bool was_full;
+	size_t spilled; /* at the last census */
 };
 
 /* Listens before the command starts, and relays from a process of its own. */
@@ -80,6 +81,15 @@ static bool reap(struct job *job, struct outcome *out)
 	return false;
 }
 
+/* A scratch workspace that is over the limit must still let a job clear it out. */
+static bool outgrows_disk(struct job *job)
+{
+	size_t before = job->spilled;
+
+	job->spilled = workspace_spilled(job->workspace);
+	return job->spilled > MAX(before, job->guest->config.limits.disk);
+}
+
 static void enforce_limits(struct job *job, struct outcome *out)
 {
 	double now = clock_seconds();
@@ -93,6 +103,8 @@ static void enforce_limits(struct job *job, struct outcome *out)
 	} else if (now >= job->next_census) {
 		job->stopped_because = census_complaint(&job->guest->config.limits);
 		job->was_full |= workspace_is_full(job->workspace);
+		if (!job->stopped_because && outgrows_disk(job))
+			job->stopped_because = xstrdup("it filled the workspace's disk");
 		double pause = (clock_seconds() - now) * CENSUS_SHARE;
 
 		job->next_census = now + MIN(MAX(pause, CENSUS_SOONEST), CENSUS_LATEST);
@@ -142,6 +154,7 @@ static int run(struct job *job, struct outcome *out, struct error *err)
 	job->children = signalfd(-1, &child_ended, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (job->children < 0)
 		return error_errno(err, ERROR_FATAL, "cannot wait for the command");
+	job->spilled = workspace_spilled(job->workspace);
 	job->watch = watch_start(job->workspace, &job->order->watched);
 	job->deadline = start + (double)job->order->timeout_ms / 1e3;
 	job->next_census = start + CENSUS_SOONEST;

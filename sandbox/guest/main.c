@@ -73,6 +73,8 @@ static _Noreturn void supervise(struct guest *guest, const struct order *order, 
 		wire_outcome(&(struct wire){.out = &payload}, &outcome);
 		answer(pipe, (struct frame){FRAME_DONE, id, buf_span(&payload)});
 	}
+	if (!order->scratch)
+		workspace_remove_spill(workspace_path(guest, order));
 	_exit(EXIT_SUCCESS);
 }
 

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #define BYTES_PER_INODE (4 * KIB)
+#define CHANGES "changes" /* what the overlays write to: a folder, or a link to one in GUEST_SPILL */
 
 /* A set-up in a microVM works on the layer's own disk: there is more room, and keeping is renaming. */
 static bool is_on_layer(const struct guest *guest)
@@ -34,22 +36,29 @@ static int make_owned(const struct guest *guest, const char *name, mode_t mode, 
 	return 0;
 }
 
-/* Lower folders are named through links, so that /proc/mounts reads the same whatever the tree. */
+static int make_changes(struct error *err)
+{
+	char spilled[] = GUEST_SPILL "/XXXXXX";
+
+	if (!file_exists(GUEST_SPILL))
+		return folder_make(CHANGES, err);
+	if (!mkdtemp(spilled) || symlink(spilled, CHANGES) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot make a workspace in the cache");
+	return 0;
+}
+
+/* Its folders are named through links, so that /proc/mounts reads the same whatever the tree. */
 static int make_overlay(const struct guest *guest, const char *name, const struct strvec *lowers,
 			struct error *err)
 {
-	AUTO_FREE char *upper = xformat("%s.upper", name);
-	AUTO_FREE char *work = xformat("%s.work", name);
+	AUTO_FREE char *upper = xformat(CHANGES "/%s", name);
+	AUTO_FREE char *work = xformat(CHANGES "/%s.work", name);
 	AUTO_BUF options = {0};
 
-	if (make_owned(guest, name, 0755, err) < 0 || make_owned(guest, upper, 0755, err) < 0 ||
-	    make_owned(guest, work, 0755, err) < 0)
+	if (make_owned(guest, upper, 0755, err) < 0 || make_owned(guest, work, 0755, err) < 0)
 		return -1;
-	if (!lowers->len)
-		return mount_bind(upper, name, err);
-	buf_printf(&options,
-		   "%s,upperdir=%s,workdir=%s,lowerdir=", guest->is_machine ? "redirect_dir=on" : "userxattr",
-		   upper, work);
+	buf_printf(&options, "%s,volatile,upperdir=%s,workdir=%s,lowerdir=",
+		   guest->is_machine ? "redirect_dir=on" : "userxattr", upper, work);
 	for (size_t i = 0; i < lowers->len; i++) {
 		AUTO_FREE char *link = xformat("%s.%zu", name, i);
 
@@ -57,7 +66,29 @@ static int make_overlay(const struct guest *guest, const char *name, const struc
 			return error_errno(err, ERROR_FATAL, "cannot open %s", lowers->items[i]);
 		buf_printf(&options, "%s%s", i ? ":" : "", link);
 	}
-	return mount_new("overlay", name, MS_NODEV, buf_text(&options), err);
+	if (mount_new("overlay", name, MS_NODEV, buf_text(&options), err) < 0)
+		return error_set(err, ERROR_FATAL, "%s; that takes Linux 5.11 or later", err->message);
+	return 0;
+}
+
+static int make_overlays(const struct guest *guest, const struct order *order, struct error *err)
+{
+	AUTO_STRVEC repo = {0};
+	AUTO_STRVEC home = {0};
+
+	EACH(folder, &order->folders)
+		strvec_pushf(&repo, GUEST_STORE "/%s", *folder);
+	if (guest->config.layer_use == LAYER_READ) {
+		strvec_push(&repo, GUEST_LAYER "/repo");
+		strvec_push(&home, GUEST_LAYER "/home");
+	}
+	/* An overlay needs something below it, and its own empty mount point will do. */
+	if (!repo.len)
+		strvec_push(&repo, "repo");
+	if (make_changes(err) < 0 || make_owned(guest, "repo", 0755, err) < 0 ||
+	    make_owned(guest, "home", 0755, err) < 0 || make_overlay(guest, "repo", &repo, err) < 0)
+		return -1;
+	return home.len ? make_overlay(guest, "home", &home, err) : 0;
 }
 
 static int make_temporary_folders(const struct guest *guest, struct error *err)
@@ -78,22 +109,12 @@ int workspace_make(const struct guest *guest, const struct order *order, const c
 {
 	size_t disk = guest->config.limits.disk;
 	AUTO_FREE char *size = xformat("mode=755,size=%zu,nr_inodes=%zu", disk, disk / BYTES_PER_INODE);
-	AUTO_STRVEC repo = {0};
-	AUTO_STRVEC home = {0};
 
 	if ((is_on_layer(guest) ? folder_make(path, err) : mount_new("tmpfs", path, MS_NODEV, size, err)) < 0)
 		return -1;
 	if (chdir(path) < 0)
 		return error_errno(err, ERROR_FATAL, "cannot enter %s", path);
-	EACH(folder, &order->folders)
-		strvec_pushf(&repo, GUEST_STORE "/%s", *folder);
-	if (guest->config.layer_use == LAYER_READ) {
-		strvec_push(&repo, GUEST_LAYER "/repo");
-		strvec_push(&home, GUEST_LAYER "/home");
-	}
-	if (make_overlay(guest, "repo", &repo, err) < 0 || make_overlay(guest, "home", &home, err) < 0)
-		return -1;
-	return make_temporary_folders(guest, err);
+	return make_overlays(guest, order, err) < 0 ? -1 : make_temporary_folders(guest, err);
 }
 
 /* Returns a descriptor for the folder that holds the edited file, or -1 with errno set. */
@@ -160,4 +181,35 @@ bool workspace_is_full(const char *path)
 	struct statvfs info;
 
 	return statvfs(path, &info) == 0 && (!info.f_bavail || !info.f_favail);
+}
+
+/* The caller frees it. NULL if the workspace has none. */
+static char *spill_of(const char *path)
+{
+	AUTO_FREE char *link = xformat("%s/" CHANGES, path);
+
+	return file_exists(GUEST_SPILL) ? realpath(link, NULL) : NULL;
+}
+
+size_t workspace_spilled(const char *path)
+{
+	AUTO_FREE char *spill = spill_of(path);
+	FTS *walk = spill ? fts_open((char *[]){spill, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+	size_t size = 0;
+
+	if (!walk)
+		return 0;
+	for (const FTSENT *file; (file = fts_read(walk));)
+		if (file->fts_info != FTS_DP && file->fts_info != FTS_NS)
+			size += MAX((size_t)file->fts_statp->st_blocks * 512, BYTES_PER_INODE);
+	fts_close(walk);
+	return size;
+}
+
+void workspace_remove_spill(const char *path)
+{
+	AUTO_FREE char *spill = spill_of(path);
+
+	if (spill)
+		folder_remove(spill);
 }

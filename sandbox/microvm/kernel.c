@@ -11,7 +11,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#define GENERIC_PACKAGE "linux-image-amd64"
+/* Each depends on its distribution's current kernel. */
+#define DEBIAN_PACKAGE "linux-image-amd64"
+#define UBUNTU_PACKAGE "linux-image-virtual"
 
 const struct driver kernel_drivers[] = {
 	{"virtio_ring"},
@@ -40,12 +42,18 @@ struct source {
 	const struct observer *observer;
 };
 
+static int unpack(const struct source *source, const char *const *packages, const char *draft,
+		  struct error *err)
+{
+	observer_progress(source->observer, "unpacking a kernel for the microVM");
+	return parts_from_packages(draft, packages, source->halt, err);
+}
+
 static int from_package(void *context, const char *draft, struct error *err)
 {
 	const struct source *source = context;
 
-	observer_progress(source->observer, "unpacking a kernel for the microVM");
-	return parts_from_package(draft, source->path, source->halt, err);
+	return unpack(source, STRINGS(source->path), draft, err);
 }
 
 static int from_host(void *context, const char *draft, struct error *err)
@@ -69,30 +77,43 @@ static int run_apt(struct buf *out, const char *const *argv, const char *folder,
 	return process_output(out, &(struct process){argv, strvec_strings(&env), folder, .halt = halt}, err);
 }
 
-static int from_debian(void *context, const char *draft, struct error *err)
+static int name_packages(struct strvec *out, const struct halt *halt, struct error *err)
 {
-	struct source source = *(struct source *)context;
-	AUTO(cache_discard) struct cache_entry downloads = {0};
-	AUTO_REGEX *dependency = regex_of("Depends: (linux-image-[0-9][-+.~a-z0-9]*)$");
+	AUTO_REGEX *dependency = regex_of("Depends: linux-image-([0-9][-+.~a-z0-9]*)$");
 	AUTO_BUF listing = {0};
+	struct span release;
+
+	if (run_apt(&listing, STRINGS("apt-cache", "depends", DEBIAN_PACKAGE, UBUNTU_PACKAGE), NULL, halt,
+		    err) < 0)
+		return -1;
+	if (regex_next(dependency, buf_span(&listing), &(size_t){0}, &release) != 1)
+		return error_set(err, ERROR_FATAL, "it knows no generic kernel");
+	strvec_pushf(out, "linux-image-%.*s", SPAN_ARGS(release));
+	/* Ubuntu keeps the drivers apart. */
+	if (span_ends(release, "-generic"))
+		strvec_pushf(out, "linux-modules-%.*s", SPAN_ARGS(release));
+	return 0;
+}
+
+static int from_apt(void *context, const char *draft, struct error *err)
+{
+	const struct source *source = context;
+	AUTO(cache_discard) struct cache_entry downloads = {0};
+	AUTO_STRVEC names = {0};
 	AUTO_STRVEC files = {0};
-	struct span found;
 
-	if (cache_scratch(&downloads, err) < 0 ||
-	    run_apt(&listing, STRINGS("apt-cache", "depends", GENERIC_PACKAGE), NULL, source.halt, err) < 0)
+	if (cache_scratch(&downloads, err) < 0 || name_packages(&names, source->halt, err) < 0)
 		return -1;
-	if (regex_next(dependency, buf_span(&listing), &(size_t){0}, &found) != 1)
-		return error_set(err, ERROR_FATAL, "apt knows no package " GENERIC_PACKAGE);
-	AUTO_FREE char *name = span_dup(found);
-
-	observer_progress(source.observer, "downloading %s for the microVM (once)", name);
-	if (run_apt(NULL, STRINGS("apt-get", "download", "-qq", name), downloads.path, source.halt, err) < 0)
-		return -1;
+	EACH(name, &names) {
+		observer_progress(source->observer, "downloading %s for the microVM (once)", *name);
+		if (run_apt(NULL, STRINGS("apt-get", "download", "-qq", *name), downloads.path, source->halt,
+			    err) < 0)
+			return -1;
+	}
 	folder_list(&files, downloads.path);
-	AUTO_FREE char *package = xformat("%s/%s", downloads.path, files.len ? files.items[0] : name);
-
-	source.path = package;
-	return from_package(&source, draft, err);
+	EACH(file, &files)
+		replace(file, xformat("%s/%s", downloads.path, *file));
+	return unpack(source, strvec_strings(&files), draft, err);
 }
 
 /* The entry for a file is named after its identity, so that a new file makes a new entry. */
@@ -140,14 +161,14 @@ int kernel_obtain(struct cache_entry *out, const struct halt *halt, const struct
 		return error_set(err, err->kind, "cannot use ASSAY_KERNEL=%s: %s", chosen, err->message);
 	}
 	if (obtain_from_host(out, source, &of_host) == 0 ||
-	    obtain(out, "debian", from_debian, &source, err) == 0)
+	    obtain(out, "debian", from_apt, &source, err) == 0)
 		return 0;
 	if (err->kind == ERROR_HALTED)
 		return -1;
 	return error_set(err, ERROR_FATAL,
-			 "there is no kernel for the microVM. The host's: %s. Debian's: %s. On Debian, run "
+			 "there is no kernel for the microVM. The host's: %s. From apt: %s. With apt, run "
 			 "apt-get update; elsewhere, set ASSAY_KERNEL to the .deb of a generic Debian kernel "
-			 "(https://packages.debian.org/stable/" GENERIC_PACKAGE
+			 "(https://packages.debian.org/stable/" DEBIAN_PACKAGE
 			 " depends on it); or use --sandbox bwrap",
 			 of_host.message, err->message);
 }

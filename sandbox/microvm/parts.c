@@ -99,18 +99,17 @@ static int take_from_package(const char *draft, struct archive *files, const cha
 		return -1;
 	if (driver)
 		return save_module(draft, driver, buf_span(&bytes), err);
-	AUTO_FREE char *description = xformat("%.*s, from a Debian package", SPAN_ARGS(release));
+	AUTO_FREE char *description = xformat("%.*s, from a package", SPAN_ARGS(release));
 
 	if (save(draft, KERNEL_DESCRIPTION, span_of(description), err) < 0)
 		return -1;
 	return save_image(draft, buf_span(&bytes), err);
 }
 
-int parts_from_package(const char *draft, const char *package, const struct halt *halt, struct error *err)
+static int read_package(const char *draft, const char *package, struct buf *built_in, const struct halt *halt,
+			struct error *err)
 {
-	AUTO_FREE char *image = xformat("%s/" KERNEL_IMAGE, draft);
 	AUTO_BUF bytes = {0};
-	AUTO_BUF built_in = {0};
 	AUTO_ARCHIVE *files = NULL;
 	struct archive_entry *entry = NULL;
 
@@ -123,9 +122,21 @@ int parts_from_package(const char *draft, const char *package, const struct halt
 		const char *path = archive_entry_pathname(entry);
 
 		if (halt_check(halt, err) < 0 ||
-		    (path && take_from_package(draft, files, path, &built_in, err) < 0))
+		    (path && take_from_package(draft, files, path, built_in, err) < 0))
 			return -1;
 	}
+	return 0;
+}
+
+int parts_from_packages(const char *draft, const char *const *packages, const struct halt *halt,
+			struct error *err)
+{
+	AUTO_FREE char *image = xformat("%s/" KERNEL_IMAGE, draft);
+	AUTO_BUF built_in = {0};
+
+	for (; *packages; packages++)
+		if (read_package(draft, *packages, &built_in, halt, err) < 0)
+			return -1;
 	if (!file_exists(image))
 		return error_set(err, ERROR_FATAL, "it holds no boot/vmlinuz");
 	return check_drivers(draft, &built_in, err);

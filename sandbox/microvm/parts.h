@@ -4,5 +4,6 @@
 #include "util/halt.h"
 
 /* Each fails if an essential driver is neither a module nor built in. */
-int parts_from_package(const char *draft, const char *package, const struct halt *halt, struct error *err);
+int parts_from_packages(const char *draft, const char *const *packages, const struct halt *halt,
+			struct error *err);
 int parts_from_host(const char *draft, const char *image, const char *modules, struct error *err);

@@ -157,7 +157,7 @@ TEST(qemu_runs_without_bubblewrap_until_it_is_killed)
 	struct error err;
 
 	assert_int_equal(sandbox_start(&crowd.sandbox, &site.options, &err), -1);
-	assert_contains(err.message, "bwrap: No permissions; this machine does not let bubblewrap");
+	assert_contains(err.message, "bwrap: No permissions; bubblewrap needs unprivileged user namespaces");
 	free(shell(site.folder, "mv tools to,ols"));
 	site.options.kind = SANDBOX_MICROVM;
 	site.options.mounts = STRINGS(tools, tool);

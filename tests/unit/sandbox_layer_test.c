@@ -31,7 +31,7 @@ static struct layer_recipe recipe_of(const char *command)
 	return (struct layer_recipe){.job = {command, .folders = base, .timeout = TIMEOUT}};
 }
 
-static void builds_and_serves_a_layer(enum sandbox_kind kind)
+static void builds_and_serves_a_layer(enum sandbox_kind kind, bool spill)
 {
 	AUTO_SITE site = site_make(kind);
 	AUTO_SERVER *mirror = server_start();
@@ -51,6 +51,7 @@ static void builds_and_serves_a_layer(enum sandbox_kind kind)
 	AUTO_SANDBOX *sandbox = NULL;
 	struct error err;
 
+	site.options.spill = spill;
 	recipe.hosts = STRINGS(allowed);
 	recipe.secrets = STRINGS("TOKEN=" TOKEN, "INDEX=https://user:" PASSWORD "@registry.test/");
 	recipe.keep = STRINGS("modules", "src/a", "gone");
@@ -75,12 +76,13 @@ static void builds_and_serves_a_layer(enum sandbox_kind kind)
 
 TEST(under_bwrap)
 {
-	builds_and_serves_a_layer(SANDBOX_BWRAP);
+	builds_and_serves_a_layer(SANDBOX_BWRAP, false);
+	builds_and_serves_a_layer(SANDBOX_BWRAP, true);
 }
 
 TEST(in_a_microvm)
 {
-	builds_and_serves_a_layer(SANDBOX_MICROVM);
+	builds_and_serves_a_layer(SANDBOX_MICROVM, false);
 }
 
 /* Returns whether the recipe had to run. */

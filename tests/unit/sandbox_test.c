@@ -21,7 +21,7 @@ static void start_sandbox(void *context)
 	sandbox_start(&world->sandbox, &world->site.options, &world->err);
 }
 
-static int world_make(void **state, enum sandbox_kind kind)
+static int world_make(void **state, enum sandbox_kind kind, bool spill)
 {
 	struct world *world = *state = xalloc(1, sizeof(*world));
 	struct task starter = {0};
@@ -33,6 +33,7 @@ static int world_make(void **state, enum sandbox_kind kind)
 	strvec_push(&world->mounts, "/usr/bin");
 	world->site.options.mounts = strvec_strings(&world->mounts);
 	world->site.options.limits = (struct sandbox_limits){96 * MIB, 32 * MIB, 40};
+	world->site.options.spill = spill;
 	/* The sandbox must outlive the thread that starts it. */
 	task_start(&starter, start_sandbox, world);
 	task_wait(&starter);
@@ -43,12 +44,17 @@ static int world_make(void **state, enum sandbox_kind kind)
 
 static int with_bwrap(void **state)
 {
-	return world_make(state, SANDBOX_BWRAP);
+	return world_make(state, SANDBOX_BWRAP, false);
+}
+
+static int with_spill(void **state)
+{
+	return world_make(state, SANDBOX_BWRAP, true);
 }
 
 static int with_microvm(void **state)
 {
-	return world_make(state, SANDBOX_MICROVM);
+	return world_make(state, SANDBOX_MICROVM, false);
 }
 
 static int world_release(void **state)
@@ -88,6 +94,8 @@ TEST(lays_folders_over_each_other)
 
 	assert_prints(world->sandbox, "head\nold\n?? src/a\n", "cat src/a gone; git status -s src/a",
 		      .folders = STRINGS("head", "base", "git"));
+	assert_prints(world->sandbox, "src/*\n", "rm -r src && mkdir src && echo src/*");
+	assert_prints(world->sandbox, "f\n", "echo >f; echo *", .folders = (const char *const[]){NULL});
 	free(shell(world->site.store, "mkdir 'late:r,'; echo late >'late:r,/f'"));
 	assert_prints(world->sandbox, "late\n", "cat f", .folders = STRINGS("late:r,"));
 	struct sandbox_job missing = {"true", .folders = STRINGS("missing"), .timeout = TIMEOUT};
@@ -236,7 +244,7 @@ TEST(stops_a_job_at_each_limit)
 		 "stopped: it used more than 96 MiB of memory]\n"},
 		{"mkfifo p; f() { [ $1 = 0 ] || { f $(($1 - 1)) & f $(($1 - 1)) & }; read <p; }; f 6",
 		 "stopped: it started more than 40 processes and threads]\n"},
-		{"head -c 20M /dev/zero >/tmp/a; head -c 20M /dev/zero >b", "filled the workspace's disk]\n"},
+		{"head -c 40M /dev/zero >big && sleep 1000", "filled the workspace's disk]\n"},
 	};
 
 	for (size_t i = 0; i < COUNT(rows); i++) {
@@ -248,7 +256,8 @@ TEST(stops_a_job_at_each_limit)
 		assert_int_not_equal(result.status, 0);
 		assert_int_equal(result.timed_out, rows[i].timeout > 0);
 	}
-	assert_prints(sandbox_of(state), "unlimited\n", "ulimit -v");
+	assert_prints(sandbox_of(state), "unlimited\n",
+		      "ulimit -v; ! prlimit --pid 1 --nofile=0 2>/dev/null");
 }
 
 /* With a copy of the cached kernel, since an ordinary user may not be able to reach the checkout. */
@@ -292,10 +301,12 @@ int main(int count, char **arguments)
 	setenv("ASSAY_API_KEY", CANARY, true);
 	if (count > 1 && streq(arguments[1], "again"))
 		return cmocka_run_group_tests_name("bwrap as nobody", all, with_bwrap, world_release) ||
+		       cmocka_run_group_tests_name("spilling as nobody", all, with_spill, world_release) ||
 		       cmocka_run_group_tests_name("microvm as nobody", ownership, with_microvm,
 						   world_release);
 	use_lasting_cache();
 	return cmocka_run_group_tests_name("bwrap", all, with_bwrap, world_release) ||
+	       cmocka_run_group_tests_name("spilling", all, with_spill, world_release) ||
 	       cmocka_run_group_tests_name("microvm", all, with_microvm, world_release) ||
 	       (geteuid() == 0 && run_as_nobody());
 }
