@@ -44,6 +44,54 @@ void store_load_runs(struct records *out, const char *common, struct strvec *dam
 	}
 }
 
+void store_mark_used(const struct record *run)
+{
+	AUTO_RECORD now = {0};
+	AUTO_JSON *json = cJSON_CreateObject();
+
+	if (!run->folder)
+		return;
+	AUTO_FREE char *path = xformat("%s/used.json", run->folder);
+
+	/* The time takes the form of a run's id, so that the two compare. A store may well be read-only. */
+	record_begin(&now, run->kind);
+	json_add_number(json, "format", USE_FORMAT);
+	json_add_text(json, "time", now.id);
+	json_save(path, json, &(struct error){0});
+}
+
+struct used_run {
+	char *time;
+	struct record run;
+};
+
+static char *last_use(const struct record *run)
+{
+	AUTO_FREE char *path = xformat("%s/used.json", run->folder);
+	AUTO_JSON *json = NULL;
+
+	json_load(&json, path, USE_FORMAT, &(struct error){0});
+	return xstrdup(json_text(json, "time") ? json_text(json, "time") : run->id);
+}
+
+static int latest_first(const void *left, const void *right)
+{
+	return strcmp(((const struct used_run *)right)->time, ((const struct used_run *)left)->time);
+}
+
+void store_sort_by_use(struct records *runs)
+{
+	AUTO_FREE struct used_run *used = xalloc(runs->len, sizeof(*used));
+
+	for (size_t i = 0; i < runs->len; i++)
+		used[i] = (struct used_run){last_use(&runs->items[i]), runs->items[i]};
+	qsort(used, runs->len, sizeof(*used), latest_first);
+	for (size_t i = 0; i < runs->len; i++) {
+		runs->items[i] = used[i].run;
+		free(used[i].time);
+	}
+}
+
 void store_load_dismissals(struct findings *out, const char *common, struct strvec *damaged)
 {
 	AUTO_FREE char *folder = xformat("%s/assay/dismissals", common);

@@ -2,6 +2,7 @@
  * agent/record/store.h: what assay keeps in git's common folder, which each call takes as `common`.
  *
  *   assay/runs/RUN/            one run's record and trail
+ *   assay/runs/RUN/used.json   when it was last reused, if ever
  *   assay/dismissals/ID.json   one dismissed finding, whole, so that it outlives its run
  *
  * Each run has a folder to itself and each file is replaced atomically, so writers need no lock.
@@ -11,6 +12,7 @@
 #include "agent/record/record.h"
 
 #define DISMISSAL_FORMAT 1
+#define USE_FORMAT 1
 
 struct records {
 	struct record *items;
@@ -26,6 +28,12 @@ char *store_run_folder(const char *common, const char *id);
 
 /* Every run that can be read, newest first. The message for each one that cannot goes to `damaged`. */
 void store_load_runs(struct records *out, const char *common, struct strvec *damaged);
+
+/* Notes that the user is being shown a stored run again, which makes it the latest in use. */
+void store_mark_used(const struct record *run);
+
+/* Reorders loaded runs, so that the one most recently made or used comes first. */
+void store_sort_by_use(struct records *runs);
 
 /* Each dismissed finding, with the user's reason as its `reason`. */
 void store_load_dismissals(struct findings *out, const char *common, struct strvec *damaged);

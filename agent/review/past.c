@@ -111,7 +111,7 @@ static bool refresh_verdict(struct finding *finding, const struct findings *dism
 void past_refresh(struct record *record, const struct findings *dismissals, struct repo *repo)
 {
 	bool changed = false;
-	struct oid head = oid_of(span_of(record->head));
+	struct oid head = oid_of(span_of(record->head)), tree;
 	struct error err;
 
 	EACH(finding, &record->findings)
@@ -119,10 +119,12 @@ void past_refresh(struct record *record, const struct findings *dismissals, stru
 	if (!changed)
 		return;
 	record_sort(record);
+	bool readable = repo_tree_of(repo, &tree, &head, &err) == 0;
+
 	EACH(finding, &record->findings) {
 		edits_release(&finding->fix);
-		if (finding_patch(finding) &&
-		    shape_plan(&finding->fix, repo, &head, finding->patch, &err) < 0)
+		if (readable && finding_patch(finding) &&
+		    shape_plan(&finding->fix, repo, &tree, finding->patch, &err) < 0)
 			edits_release(&finding->fix);
 	}
 	combine_unverified(record);

@@ -70,6 +70,7 @@ static bool reuse(struct review *review, struct record *out)
 	earlier->reused = true;
 	record_release(out);
 	*out = TAKE(*earlier);
+	store_mark_used(out);
 	past_refresh(out, &review->past.dismissals, request->repo);
 	session_copy_out(&review->session);
 	return true;

@@ -1,0 +1,13 @@
+/* cli/commit.h: applies edits and commits them, leaving all other work, staged or not, as it is. */
+#pragma once
+
+#include "agent/change/repo.h"
+
+/* In each call, the edits' paths start at `root`, an absolute path in the work tree. */
+
+/* Refuses if the commit could not hold the edits alone. */
+int commit_check(struct repo *repo, const char *root, const struct edits *edits, struct error *err);
+
+/* If git refuses the commit, the edits are taken back. */
+int commit_edits(struct repo *repo, const char *root, const struct edits *edits, const char *message,
+		 struct error *err);

@@ -1,0 +1,251 @@
+#include "cli/recall.h"
+
+#include "agent/record/receipt.h"
+#include "agent/review/past.h"
+#include "util/file.h"
+#include "util/path.h"
+
+#include <stdio.h>
+
+#define SHORTEST_FINDING_PREFIX 4
+#define FILE_LIMIT (256 * MIB)
+
+bool recall_is_path(const char *name)
+{
+	AUTO_FREE char *inside = xformat("%s/review.json", name);
+
+	return *name &&
+	       (file_exists(inside) || (ends_with(name, ".json") && file_exists(name)) || receipt_is(name));
+}
+
+bool recall_is_finding(const char *name)
+{
+	size_t len = strspn(name, "0123456789abcdef");
+
+	return !name[len] && len >= SHORTEST_FINDING_PREFIX && len <= FINDING_ID_LENGTH;
+}
+
+char *recall_branch(struct repo *repo)
+{
+	AUTO_BUF name = {0};
+
+	repo_git(repo, &name, STRINGS("symbolic-ref", "--quiet", "HEAD"), &(struct error){0});
+	struct span ref = span_trim(buf_span(&name));
+
+	return span_eat(&ref, "refs/heads/") ? span_dup(ref) : NULL;
+}
+
+static int load_receipt(cJSON **out, const char *path, struct error *err)
+{
+	AUTO_BUF text = {0};
+
+	if (receipt_read(&text, path, "review.json", err) < 0)
+		return -1;
+	if (json_parse(out, buf_span(&text), err) < 0)
+		return error_set(err, ERROR_INPUT, "%s is damaged: %s", path, err->message);
+	if (json_int(*out, "format", 0) > RECORD_FORMAT)
+		return error_set(err, ERROR_INPUT,
+				 "%s has format %d, and this assay reads up to %d; upgrade assay", path,
+				 json_int(*out, "format", 0), RECORD_FORMAT);
+	return 0;
+}
+
+static int load_path(struct record *out, const char *path, struct error *err)
+{
+	AUTO_FREE char *inside = xformat("%s/review.json", path);
+	AUTO_JSON *json = NULL;
+	bool packed = receipt_is(path);
+
+	if (file_exists(inside))
+		return record_load(out, path, err);
+	if ((packed ? load_receipt(&json, path, err) : json_load(&json, path, RECORD_FORMAT, err)) < 0)
+		return -1;
+	if (record_from_json(out, json, err) < 0)
+		return error_set(err, ERROR_INPUT, "%s is no run of assay's: %s", path, err->message);
+	if (!packed && streq(path_name(path), "review.json"))
+		out->folder = xformat("%.*s.", (int)(path_name(path) - path), path);
+	return 0;
+}
+
+/* Reviews of what is checked out come first, and otherwise the order is that of their last use. */
+struct checkout {
+	char *branch;
+	struct oid head;
+};
+
+static void checkout_release(struct checkout *checkout)
+{
+	free(checkout->branch);
+}
+
+static struct checkout checkout_of(struct repo *repo)
+{
+	struct checkout checkout = {.branch = recall_branch(repo)};
+
+	repo_resolve(repo, &checkout.head, "HEAD", &(struct error){0});
+	return checkout;
+}
+
+static bool is_of(const struct record *run, const struct checkout *checkout)
+{
+	return streq(run->head, checkout->head.hex) || (run->branch && streq(run->branch, checkout->branch));
+}
+
+static struct record *latest_review(const struct records *runs, struct repo *repo)
+{
+	AUTO(checkout_release) struct checkout checkout = checkout_of(repo);
+	struct record *latest = NULL;
+
+	EACH(run, runs) {
+		if (!streq(run->kind, "review"))
+			continue;
+		if (is_of(run, &checkout))
+			return run;
+		if (latest)
+			continue;
+		latest = run;
+		/* As after `git push origin HEAD~:other`: the bugs just shown are in this branch too. */
+		if (record_blocks(run) &&
+		    repo_git(repo, NULL,
+			     STRINGS("merge-base", "--is-ancestor", "--end-of-options", run->head, "HEAD"),
+			     &(struct error){0}) == 0)
+			break;
+	}
+	return latest;
+}
+
+static int find_finding(struct record **out, char *id, const struct records *runs, struct repo *repo,
+			const char *prefix, struct error *err)
+{
+	AUTO(checkout_release) struct checkout checkout = checkout_of(repo);
+
+	*out = NULL;
+	EACH(run, runs) {
+		EACH(finding, &run->findings) {
+			if (!recall_is_finding(prefix) || !starts_with(finding->id, prefix) ||
+			    streq(run->kind, "verify"))
+				continue;
+			if (*out && !streq(finding->id, id))
+				return error_set(err, ERROR_INPUT, "'%s' could be %s or %s; give more of it",
+						 prefix, id, finding->id);
+			if (!*out || (!is_of(*out, &checkout) && is_of(run, &checkout)))
+				*out = run;
+			memcpy(id, finding->id, sizeof(finding->id));
+		}
+	}
+	if (!*out)
+		return error_set(err, ERROR_INPUT,
+				 "there is no finding '%s' here; `assay show` gives their ids", prefix);
+	return 0;
+}
+
+static int find_run(struct record **out, const struct records *runs, struct repo *repo, const char *name,
+		    struct error *err)
+{
+	char id[FINDING_ID_LENGTH + 1];
+	size_t matches = 0;
+
+	EACH(run, runs)
+		if (*name && starts_with(run->id, name) && !matches++)
+			*out = run;
+	if (matches > 1)
+		return error_set(err, ERROR_INPUT,
+				 "%zu runs start with '%s'; `assay show --list` gives their ids", matches,
+				 name);
+	if (matches || find_finding(out, id, runs, repo, name, err) == 0)
+		return 0;
+	if (*out)
+		return -1;
+	/* If it is there but cannot be read, say why. */
+	AUTO_FREE char *folder = store_run_folder(repo_common_folder(repo), name);
+	AUTO_RECORD unread = {0};
+
+	if (*name && recall_is_path(folder) && record_load(&unread, folder, err) < 0)
+		return -1;
+	return error_set(err, ERROR_INPUT,
+			 "'%s' is no run, finding or receipt; `assay show --list` lists the runs", name);
+}
+
+/* A review that cannot be read may be the very one that the user means. */
+static int check_newest(const struct record *chosen, struct repo *repo, struct error *err)
+{
+	AUTO_FREE char *folder = store_run_folder(repo_common_folder(repo), "");
+	AUTO_STRVEC ids = {0};
+	AUTO_RECORD newest = {0};
+
+	folder_list(&ids, folder);
+	if (!ids.len || (chosen && streq(chosen->id, ids.items[ids.len - 1])))
+		return 0;
+	replace(&folder, store_run_folder(repo_common_folder(repo), ids.items[ids.len - 1]));
+	if (recall_is_path(folder) && record_load(&newest, folder, err) < 0)
+		return error_set(err, ERROR_INPUT, "%s; or name another run from `assay show --list`",
+				 err->message);
+	return 0;
+}
+
+int recall_run(struct record *out, struct repo *repo, const char *name, struct error *err)
+{
+	AUTO_PAST past = {0};
+	struct record *found = NULL;
+
+	if (repo) {
+		past_load(&past, repo, NULL);
+		store_sort_by_use(&past.runs);
+	}
+	if (name && recall_is_path(name)) {
+		if (load_path(out, name, err) < 0)
+			return -1;
+		/* A run from elsewhere keeps the dismissals that were made there. */
+		EACH(finding, &out->findings)
+			if (finding->verdict == VERDICT_DISMISSED && finding->dismissed_as) {
+				struct finding *theirs = PUSH(&past.dismissals);
+
+				*theirs = finding_copy(finding);
+				snprintf(theirs->id, sizeof(theirs->id), "%s", finding->dismissed_as);
+			}
+	} else if (!repo) {
+		return error_set(err, ERROR_INPUT,
+				 "this folder is not in a git repository; name a receipt or a run's folder");
+	} else {
+		found = name ? NULL : latest_review(&past.runs, repo);
+		if ((name ? find_run(&found, &past.runs, repo, name, err) : check_newest(found, repo, err)) <
+		    0)
+			return -1;
+		if (!found)
+			return error_set(err, ERROR_INPUT,
+					 "nothing has been reviewed here yet; run `assay review`");
+		*out = TAKE(*found);
+	}
+	if (repo)
+		past_refresh(out, &past.dismissals, repo);
+	return 0;
+}
+
+int recall_finding(struct record *out, struct finding **finding, struct repo *repo, const char *name,
+		   struct error *err)
+{
+	AUTO_PAST past = {0};
+	struct record *found;
+	char id[FINDING_ID_LENGTH + 1];
+
+	past_load(&past, repo, NULL);
+	store_sort_by_use(&past.runs);
+	if (find_finding(&found, id, &past.runs, repo, name, err) < 0)
+		return -1;
+	*out = TAKE(*found);
+	past_refresh(out, &past.dismissals, repo);
+	*finding = findings_find(&out->findings, id);
+	return 0;
+}
+
+int recall_trail(struct buf *out, const struct record *run, const char *name, struct error *err)
+{
+	if (name && receipt_is(name))
+		return receipt_read(out, name, TRAIL_NAME, err);
+	if (!run->folder)
+		return error_set(err, ERROR_INPUT, "%s has no trail; name the run's folder or its receipt",
+				 name);
+	AUTO_FREE char *path = xformat("%s/" TRAIL_NAME, run->folder);
+
+	return file_read(out, path, FILE_LIMIT, err);
+}

@@ -1,0 +1,136 @@
+/* cli/show.c: `assay show`. */
+#include "agent/record/receipt.h"
+#include "agent/review/past.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/output/output.h"
+#include "cli/output/timeline.h"
+#include "cli/output/words.h"
+#include "cli/recall.h"
+#include "util/text.h"
+
+#include <unistd.h>
+
+static void list_as_text(struct buf *out, const struct records *runs)
+{
+	size_t width = 1;
+
+	EACH(run, runs)
+		width = MIN(MAX(width, span_of(run->branch).len), 30);
+	EACH(run, runs) {
+		AUTO_BUF line = {0};
+
+		buf_printf(&line, "%s  %-6s  %.10s  %-*s  ", run->id, run->kind, run->head, (int)width,
+			   run->branch ? run->branch : "-");
+		words_outcome(&line, run);
+		text_one_line(out, buf_span(&line));
+		buf_putc(out, '\n');
+	}
+}
+
+static void list_as_json(struct buf *out, const struct records *runs)
+{
+	AUTO_JSON *json = cJSON_CreateObject();
+
+	json_add_number(json, "format", RECORD_FORMAT);
+	cJSON *list = json_add_array(json, "runs");
+
+	EACH(run, runs) {
+		cJSON *entry = json_add_object(list, NULL);
+
+		json_add_text(entry, "id", run->id);
+		json_add_text(entry, "kind", run->kind);
+		json_add_text(entry, "started", run->started);
+		json_add_text(entry, "status", run->complete ? "complete" : "incomplete");
+		json_add_text(entry, "branch", run->branch);
+		json_add_text(entry, "base", run->base);
+		json_add_text(entry, "head", run->head);
+		json_add_number(entry, "confirmed",
+				(double)findings_count(&run->findings, VERDICT_CONFIRMED));
+		json_add_number(entry, "cost_usd", run->usage.cost);
+	}
+	json_print_pretty(out, json);
+}
+
+static void list(struct buf *out, struct repo *repo, bool as_json)
+{
+	AUTO_PAST past = {0};
+
+	past_load(&past, repo, console_observer());
+	EACH(run, &past.runs)
+		past_refresh(run, &past.dismissals, repo);
+	if (!past.runs.len)
+		console_say("nothing has been reviewed here yet; run `assay review`");
+	(as_json ? list_as_json : list_as_text)(out, &past.runs);
+}
+
+static int show(struct buf *out, const struct workplace *place, const struct invocation *invocation,
+		struct error *err)
+{
+	const char *name = invocation->operands.len ? invocation->operands.items[0] : NULL;
+	const char *receipt = invocation_option(invocation, "export");
+	bool events = invocation_option(invocation, "events");
+	struct style style = {.colour = console_has_colour(STDOUT_FILENO),
+			      .show_dropped = place->settings.show_dropped};
+	AUTO_RECORD record = {0};
+	AUTO_BUF trail = {0};
+
+	if (recall_run(&record, place->repo, name, err) < 0 ||
+	    ((receipt || events) && recall_trail(&trail, &record, name, err) < 0))
+		return -1;
+	if (receipt) {
+		if (receipt_write(receipt, &record, buf_span(&trail), err) < 0)
+			return -1;
+		console_say("wrote the receipt of %s to %s; `assay verify` runs its proofs in any clone",
+			    record.id, receipt);
+		return 0;
+	}
+	if (events)
+		return timeline_write(out, buf_span(&trail), streq(place->settings.format, "json"), err);
+	output_named(place->settings.format)(out, &record, &style);
+	return 0;
+}
+
+static int run(const struct invocation *invocation)
+{
+	bool listing = invocation_option(invocation, "list");
+	bool needs_repo = !invocation->operands.len || !recall_is_path(invocation->operands.items[0]);
+	AUTO_WORKPLACE place = {0};
+	AUTO_BUF text = {0};
+	struct error err;
+
+	if (listing + !!invocation_option(invocation, "events") + !!invocation_option(invocation, "export") >
+		    1 ||
+	    (listing && invocation->operands.len)) {
+		console_say("give only one of --list, --events and --export, and no run with --list");
+		return EXIT_USAGE;
+	}
+	if ((repo_open(&place.repo, NULL, &err) < 0 && needs_repo) ||
+	    settings_load(&place.settings, place.repo, NULL, strvec_strings(&invocation->flags), &err) < 0)
+		return console_fail(&err, EXIT_USAGE);
+	if (listing)
+		list(&text, place.repo, streq(place.settings.format, "json"));
+	else if (show(&text, &place, invocation, &err) < 0)
+		return console_fail(&err, EXIT_USAGE);
+	console_write(buf_span(&text));
+	return EXIT_CLEAN;
+}
+
+const struct command show_command = {
+	.name = "show",
+	.operands = "[RUN]",
+	.most_operands = 1,
+	.summary = "show the last review again, or list, trace or export runs",
+	.description = "Shows a stored run: by default the last review, preferring one of this branch.\n"
+		       "RUN is an id or its start, a finding's id, a run's folder or a receipt.\n"
+		       "\n"
+		       "Exits with 0, whatever the run found.",
+	.settings = "format show-dropped",
+	.options =
+		(const struct option[]){
+			{"list", NULL, "list the stored runs, newest first"},
+			{"events", NULL, "show every request, command and verdict as a timeline"},
+			{"export", "FILE", "write the whole run to FILE as a receipt (.tar.gz)"},
+			{0}},
+	.run = run,
+};
