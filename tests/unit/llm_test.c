@@ -72,6 +72,9 @@ static void bad_settings_are_named(void **state)
 	setenv("ASSAY_API_KEY", "other", 1);
 	setenv("OPENROUTER_API_KEY", "", 1);
 	assert_refused((struct llm_options){.model = SONNET}, ERROR_FATAL, "set OPENROUTER_API_KEY");
+	/* A replay gets past the missing key, as far as its file. */
+	assert_refused((struct llm_options){.model = SONNET, .replay = "/dev/null"}, ERROR_INPUT,
+		       "events.jsonl");
 	setenv("OPENROUTER_API_KEY", "one\nHeader: two", 1);
 	assert_refused((struct llm_options){.model = SONNET}, ERROR_FATAL, "OPENROUTER_API_KEY holds");
 	assert_refused((struct llm_options){.model = SONNET, .dialect = "openai"}, ERROR_INPUT,
