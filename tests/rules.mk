@@ -3,7 +3,11 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 VENV := build/venv
 TRACKED = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
-FILES ?= $(call TRACKED,'*.c' ':!bench/cases' ':!tests/projects' ':!tests/data' ':!tests/demo')
+C_FILES = $(call TRACKED,'*.c' '*.h' ':!tests/data')
+PYTHON_FILES = $(call TRACKED,'*.py' ':!bench/cases' ':!tests/data' ':!tests/demo')
+SCRIPTS = $(sort $(call TRACKED,'*.sh' ':!tests/data') $(shell git grep -lIE '^.!/(bin/|usr/bin/env )(ba)?sh' -- \
+	':!tests/data' ':!*.c' ':!*.h' ':!*.py' ':!*.md' ':!*.diff'))
+FILES ?= $(call TRACKED,'*.c' ':!bench/cases' ':!tests/projects' ':!tests/data')
 
 $(BUILD)/tests/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/libassay.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
@@ -13,10 +17,31 @@ $(VENV)/ready: tests/requirements.txt
 	$(VENV)/bin/pip install --quiet --requirement $<
 	touch $@
 
-format:
-	clang-format -i $(call TRACKED,'*.c' '*.h' ':!bench/cases' ':!tests/data')
+# The packages come first and in a make of their own, since the build asks pkg-config about them.
+test:
+	@.ci/install .ci/packages .ci/packages-test
+	@$(MAKE) --no-print-directory -j $$(nproc) $(BUILD)/assay $(UNIT_TESTS) $(VENV)/ready
+	@ASSAY_BINARY=$(BUILD)/assay tests/run $(UNIT_TESTS)
+
+demo:
+	@.ci/install
+	@$(MAKE) --no-print-directory -s -j $$(nproc) $(BUILD)/assay
+	@tests/demo/run $(BUILD)/assay
+
+format: $(VENV)/ready
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format --quiet $(PYTHON_FILES)
 
 tidy:
-	@printf '%s\n' $(FILES) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+	@printf '%s\n' $(FILES) | xargs -P $$(nproc) -n 4 sh -c \
+		'clang-tidy --quiet "$$@" -- $(subst ','\'',$(LANGUAGE)) -fno-caret-diagnostics' sh
 
-.PHONY: format tidy
+lint: $(VENV)/ready
+	@clang-format --dry-run --Werror $(C_FILES)
+	@shellcheck $(SCRIPTS)
+	@$(VENV)/bin/ruff check --quiet --no-cache .
+	@$(VENV)/bin/ruff format --quiet --no-cache --check $(PYTHON_FILES)
+	@.ci/check-includes
+	@$(MAKE) --no-print-directory tidy
+
+.PHONY: test demo format tidy lint

@@ -1,0 +1,80 @@
+"""What assay finds with no model: a broken suite, its reverted hunks, and `assay check`."""
+
+import pytest
+from support.model import call, finish, text_of
+from support.shop import BASE, HEAD, PRICES, TOTAL_BUG, finding, postage_finding
+
+STRICT_SUITE = '. ./prices.sh\n[ "$(total 3)" = 12 ] && [ "$(postage 10)" = 0 ]\n'
+STRICT = {**BASE, "tests/run.sh": STRICT_SUITE}
+REPRO = '. ./prices.sh; [ "$(total 3)" = 12 ]'
+
+
+def test_a_broken_suite_blocks_with_the_one_hunk_reverted(assay, repo, model):
+    harmless = {"a.sh": "true\n", "prices.sh": "# Prices.\n" + TOTAL_BUG + "# The end.\n"}
+    repo.branch(STRICT, harmless)
+    report = assay.review("--no-model", status=1)
+
+    [found] = report["findings"]
+    assert (found["verdict"], found["severity"], found["origin"]) == ("confirmed", "high", "regression")
+    assert (found["path"], found["line"], report["model"], report["status"]) == ("prices.sh", 4, None, "complete")
+    assay("apply", status=0)
+    assert repo.read("prices.sh") == "# Prices.\n" + PRICES + "# The end.\n"
+    assert not model.requests
+
+
+def test_two_hunks_among_many_are_found(assay, repo):
+    others = {f"{name}.sh": "true\n" for name in "abcdwxyz"}
+    repo.branch(STRICT, {**others, **HEAD})
+    assay.review("--no-model", status=1)
+    assay("apply", status=0)
+    assert repo.git("status", "--short") == "M prices.sh" and repo.read("prices.sh") == PRICES
+
+
+def test_a_new_test_is_never_reverted(assay, repo):
+    repo.branch(BASE, {"tests/run.sh": "false\n"})
+    report = assay.review("--no-model", status=1)
+    assert report["findings"][0]["patch"] is None and report["patch"] is None
+
+
+def test_a_suite_that_was_red_already_does_not_block(assay, repo):
+    repo.branch({**BASE, "tests/run.sh": "false\n"}, HEAD)
+    assert "checked nothing" in assay.review("--no-model", status=0)["suite"]
+
+
+def test_a_suite_that_cannot_run_is_not_clean(assay, shop):
+    assert "cannot be run" in assay.review("--no-model", "--test", "absent", status=3)["reason"]
+
+
+def test_with_no_key_the_suite_is_still_compared(assay, repo):
+    repo.branch(STRICT, HEAD)
+    # Nothing is sent without a key; the proxy is there to make sure of it.
+    closed = {"https_proxy": "http://127.0.0.1:9"}
+    report = assay.review("--base-url", "https://openrouter.ai/api/v1", env=closed, status=1)
+    assert report["status"] == "incomplete" and "OPENROUTER_API_KEY" in report["reason"]
+
+
+@pytest.mark.parametrize("head, findings", [({"prices.sh": TOTAL_BUG}, 1), (HEAD, 2)])
+def test_fixes_that_mend_the_suite_are_its_bug(assay, repo, model, head, findings):
+    repo.branch(STRICT, head)
+    submitted = [finding(severity="low"), postage_finding()][:findings]
+    model.script(submitted, [call("read", path=".")], [finish()])
+    report = assay.review(status=1)
+    assert [(found["source"], found["severity"]) for found in report["findings"]] == [("model", "high")] * findings
+    assert any("failed twice on head" in text_of(item) for item in model.reviews[-1]["input"])
+
+
+@pytest.mark.parametrize(
+    "before, after, repro, objection",
+    [
+        (TOTAL_BUG, {"prices.sh": PRICES}, REPRO, None),
+        (TOTAL_BUG, {"prices.sh": PRICES, "tests/new.sh": REPRO}, "sh tests/new.sh", None),
+        (PRICES, {"tests/new.sh": REPRO}, "sh tests/new.sh", "passes on base"),
+        (TOTAL_BUG, {"prices.sh": TOTAL_BUG + "#\n"}, REPRO, "still fails on head"),
+        (TOTAL_BUG, {"prices.sh": PRICES}, "absent", "cannot be run"),
+        (TOTAL_BUG, {"prices.sh": PRICES.replace("echo 5", "echo 6")}, REPRO, "breaks the test suite"),
+    ],
+)
+def test_check(assay, repo, model, before, after, repro, objection):
+    repo.branch({**BASE, "prices.sh": before}, after)
+    text = assay("check", "--repro", repro, status=1 if objection else 0).stdout
+    assert (objection or "Proven") in text and not model.requests
