@@ -16,7 +16,12 @@ def test_a_broken_suite_blocks_with_the_one_hunk_reverted(assay, repo, model):
 
     [found] = report["findings"]
     assert (found["verdict"], found["severity"], found["origin"]) == ("confirmed", "high", "regression")
-    assert (found["path"], found["line"], report["model"], report["status"]) == ("prices.sh", 4, None, "complete")
+    assert (found["path"], found["line"], report["model"], report["status"]) == (
+        "prices.sh",
+        4,
+        None,
+        "complete",
+    )
     assay("apply", status=0)
     assert repo.read("prices.sh") == "# Prices.\n" + PRICES + "# The end.\n"
     assert not model.requests
@@ -59,7 +64,9 @@ def test_fixes_that_mend_the_suite_are_its_bug(assay, repo, model, head, finding
     submitted = [finding(severity="low"), postage_finding()][:findings]
     model.script(submitted, [call("read", path=".")], [finish()])
     report = assay.review(status=1)
-    assert [(found["source"], found["severity"]) for found in report["findings"]] == [("model", "high")] * findings
+    assert [(found["source"], found["severity"]) for found in report["findings"]] == [
+        ("model", "high")
+    ] * findings
     assert any("failed twice on head" in text_of(item) for item in model.reviews[-1]["input"])
 
 

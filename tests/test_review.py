@@ -10,7 +10,12 @@ from support.shop import BASE, HEAD, PRICES, SUITE, finding
 def test_a_clean_review_takes_one_request_and_keeps_a_record(assay, shop, model, tmp_path):
     report = assay.review("--out", tmp_path / "out", status=0)
 
-    assert (report["format"], report["status"], report["reason"], report["findings"]) == (1, "complete", None, [])
+    assert (report["format"], report["status"], report["reason"], report["findings"]) == (
+        1,
+        "complete",
+        None,
+        [],
+    )
     assert (report["base"], report["head"]) == (shop.git("rev-parse", "main"), shop.git("rev-parse", "work"))
     assert report["files"] == [{"path": "prices.sh", "reviewed": True, "reason": None}]
     assert (report["usage"]["requests"], report["usage"]["cost_usd"]) == (1, 0.001)
@@ -34,7 +39,11 @@ def test_the_tools_answer(assay, shop, model):
         [
             call("shell", command="echo out; echo err >&2; git log --format=%H | wc -l; exit 3"),
             call("shell", command="sleep 30", timeout=1),
-            call("compare", files=[{"path": "t.sh", "content": "echo same; total 3"}], command=". ./prices.sh; . ./t.sh"),
+            call(
+                "compare",
+                files=[{"path": "t.sh", "content": "echo same; total 3"}],
+                command=". ./prices.sh; . ./t.sh",
+            ),
             call("read", path="./prices.sh", first=3, last=3, tree="base"),
             call("read", path="."),
             call("search", pattern=r"-g[et]\b", glob="*.sh"),
@@ -120,9 +129,15 @@ def test_the_project_file_comes_from_base_and_cannot_spend(assay, repo, model, e
     text = "[assay]\r\ntest = echo base\r\nblockAt = high\r\nmodel = dear\r\nbaseUrl = http://127.0.0.1:9\r\n"
     repo.branch({**BASE, ".assay": text.encode(encoding)}, {**HEAD, ".assay": "[assay]\ntest = echo head\n"})
     report = assay.review(status=0)
-    assert (report["test"], report["block_at"], report["model"]) == ("echo base", "high", model.requests[0]["model"])
+    assert (report["test"], report["block_at"], report["model"]) == (
+        "echo base",
+        "high",
+        model.requests[0]["model"],
+    )
     notices = " ".join(report["notices"]).lower()
-    assert report["model"] != "dear" and all(word in notices for word in ["assay.model", "assay.baseurl", "differs"])
+    assert report["model"] != "dear" and all(
+        word in notices for word in ["assay.model", "assay.baseurl", "differs"]
+    )
 
 
 def test_flags_win_over_git_config_which_wins_over_the_project(assay, shop):
@@ -179,15 +194,23 @@ def test_the_text_report_shows_the_evidence_as_text(assay, shop, model):
 
 def test_secrets_stay_out_of_requests_records_and_output(assay, repo, model):
     token, canary = "ghp_" + "a1B2" * 9, "canary-" + "7c" * 8
-    planted = {name: text.replace("total() {\n", f"total() {{\n    key={token}\n") for name, text in [("a", PRICES), ("b", HEAD["prices.sh"])]}
+    planted = {
+        name: text.replace("total() {\n", f"total() {{\n    key={token}\n")
+        for name, text in [("a", PRICES), ("b", HEAD["prices.sh"])]
+    }
     repo.branch({**BASE, "prices.sh": planted["a"], ".gitignore": ".env\n"}, {"prices.sh": planted["b"]})
     repo.write({".env": canary})
 
     def quote_the_redacted_line(request):
         line = next(line for line in model.answers()[0].splitlines() if "key=" in line)
-        return [finding(fix=v4a("prices.sh", f" {line}", "-    echo $(($1 + 6))", "+    echo $(($1 * 4))")), finish()]
+        return [
+            finding(fix=v4a("prices.sh", f" {line}", "-    echo $(($1 + 6))", "+    echo $(($1 * 4))")),
+            finish(),
+        ]
 
-    model.script([call("shell", command="cat prices.sh .env; env; cat /proc/*/environ")], quote_the_redacted_line)
+    model.script(
+        [call("shell", command="cat prices.sh .env; env; cat /proc/*/environ")], quote_the_redacted_line
+    )
     environment = {"ASSAY_API_KEY": canary + "key", "PLAIN": canary}
     done = assay("review", env=environment, status=1)
 

@@ -40,16 +40,22 @@ static PRINTF(3, 4) void put(const struct page *page, const char *colour, const 
 		buf_puts(page->out, rest.len ? "\t" : "");
 	}
 	buf_puts(page->out, coloured ? "\033[0m" : "");
-	/* CI runners obey a line that starts so, even after blanks. */
-	const char *line = memrchr(buf_text(page->out), '\n', page->out->len);
-	struct span start = span_trim(span_of(line ? line : buf_text(page->out)));
-
-	if (span_starts(start, "::") || span_starts(start, "##"))
-		page->out->data[start.data - page->out->data] = '?';
 }
 
+/* CI runners obey "::" at the start of a line, even after blanks, and "##[" anywhere in it. */
 static void end_line(const struct page *page)
 {
+	const char *previous = memrchr(buf_text(page->out), '\n', page->out->len);
+	size_t start = previous ? (size_t)(previous - page->out->data) + 1 : 0;
+	AUTO_FREE char *line = span_dup(span_skip(buf_span(page->out), start));
+	const char *first = line + strspn(line, " \t");
+
+	buf_set_len(page->out, start);
+	for (const char *at = line; *at; at++) {
+		if ((at == first && starts_with(at, "::")) || (at > line && starts_with(at - 1, "##[")))
+			buf_putc(page->out, '\\');
+		buf_putc(page->out, *at);
+	}
 	buf_putc(page->out, '\n');
 }
 
