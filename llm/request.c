@@ -1,5 +1,7 @@
 #include "llm/request.h"
 
+#define COMPRESSED_CONTEXT 8192
+
 int request_check_effort(const char *effort, struct error *err)
 {
 	static const char *const efforts[] = {"none", "minimal", "low", "medium", "high", "xhigh", "max"};
@@ -29,6 +31,13 @@ static void add_openrouter_members(cJSON *body, const struct request *request)
 	json_add_text(body, "session_id", request->session);
 	json_add_text(json_add_object(body, "provider"), "data_collection",
 		      request->endpoint->allow_data_collection ? "allow" : "deny");
+	/* For so small a model, OpenRouter would cut the middle out of the diff and say nothing. */
+	if (request->model->context_tokens > 0 && request->model->context_tokens <= COMPRESSED_CONTEXT) {
+		cJSON *plugin = json_add_object(json_add_array(body, "plugins"), NULL);
+
+		json_add_text(plugin, "id", "context-compression");
+		json_add_bool(plugin, "enabled", false);
+	}
 }
 
 cJSON *request_settings(const struct request *request)

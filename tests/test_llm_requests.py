@@ -130,6 +130,15 @@ def test_the_base_url_is_forgiving_and_a_redirect_is_not_followed(assay, shop, m
     assert f"{model.url}/moved" in report["reason"]
 
 
+def test_a_small_context_is_neither_overrun_nor_compressed(assay, shop, model):
+    model.pages["/v1/models"] = {"data": [{"id": "tiny", "context_length": 8192}]}
+
+    assay.review("--dialect", "openrouter", "--model", "tiny", status=0)
+
+    assert model.requests[0]["plugins"] == [{"id": "context-compression", "enabled": False}]
+    assert model.requests[0]["max_output_tokens"] < 8192
+
+
 def test_the_default_model_is_refused_for_openai(assay, shop, model):
     assert "OpenAI does not serve" in assay("review", "--dialect", "openai", status=2).stderr
     assert model.requests == []
