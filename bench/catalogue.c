@@ -1,0 +1,115 @@
+/* bench/catalogue.c: finds the cases below a folder, and selects among them. */
+#include "bench/builtin.h"
+#include "bench/case.h"
+#include "bench/walk.h"
+#include "util/json.h"
+#include "util/path.h"
+
+void cases_release(struct cases *cases)
+{
+	EACH(bench_case, cases)
+		case_release(bench_case);
+	free(cases->items);
+	cache_discard(&cases->unpacked);
+	*cases = (struct cases){0};
+}
+
+/* The absolute folder that each case names as its tree, with a slash at the end. */
+static void list_trees(struct strvec *out, const struct strvec *folders)
+{
+	EACH(folder, folders) {
+		AUTO_FREE char *file = xformat("%s/" CASE_FILE, *folder);
+		AUTO_JSON *json = NULL;
+
+		if (json_load(&json, file, CASE_FORMAT, &(struct error){0}) < 0 || !json_text(json, "tree"))
+			continue;
+		AUTO_FREE char *given = xformat("%s/%s", *folder, json_text(json, "tree"));
+		AUTO_FREE char *tree = realpath(given, NULL);
+
+		/* A tree that holds its own case is an error, which case_load must get to see. */
+		if (tree && !starts_with(file, tree))
+			strvec_pushf(out, "%s/", tree);
+	}
+	strvec_sort(out);
+}
+
+/* A project under review may have a case.json of its own. */
+static bool is_in_a_tree(const char *folder, const struct strvec *trees)
+{
+	AUTO_FREE char *path = xformat("%s/", folder);
+
+	for (char *slash; (slash = strrchr(path, '/')); *slash = '\0') {
+		slash[1] = '\0';
+		if (strvec_sorted_has(trees, path))
+			return true;
+	}
+	return false;
+}
+
+static int load_all(struct cases *out, const char *root, struct error *err)
+{
+	AUTO_STRVEC folders = {0};
+	AUTO_STRVEC trees = {0};
+	struct hasher hasher = hasher_start();
+
+	walk_find(&folders, root, CASE_FILE);
+	list_trees(&trees, &folders);
+	EACH(folder, &folders) {
+		const char *name = streq(*folder, root) ? path_name(root) : *folder + strlen(root) + 1;
+
+		if (is_in_a_tree(*folder, &trees))
+			continue;
+		if (case_load(PUSH(out), *folder, name, err) < 0)
+			return -1;
+		hasher_add(&hasher, span_of(name));
+	}
+	out->set = hasher_finish(&hasher);
+	if (!out->len)
+		return error_set(err, ERROR_INPUT, "there is no " CASE_FILE " at or below %s", root);
+	return 0;
+}
+
+static bool is_selected(const struct bench_case *bench_case, const char *glob)
+{
+	return streq(bench_case->name, glob) || path_matches(bench_case->name, glob);
+}
+
+static int select_cases(struct cases *cases, const struct strvec *globs, struct error *err)
+{
+	size_t kept = 0;
+
+	EACH(glob, globs) {
+		bool used = false;
+
+		EACH(bench_case, cases)
+			used |= is_selected(bench_case, *glob);
+		if (!used)
+			return error_set(err, ERROR_INPUT,
+					 "--case '%s' matches no case; `assay bench list` names them", *glob);
+	}
+	EACH(bench_case, cases) {
+		bool wanted = !globs->len;
+
+		EACH(glob, globs)
+			wanted |= is_selected(bench_case, *glob);
+		if (wanted)
+			cases->items[kept++] = *bench_case;
+		else
+			case_release(bench_case);
+	}
+	cases->len = kept;
+	return 0;
+}
+
+int cases_load(struct cases *out, const char *folder, const struct strvec *globs, struct error *err)
+{
+	if (!folder &&
+	    (cache_scratch(&out->unpacked, err) < 0 || builtin_unpack(out->unpacked.path, err) < 0))
+		return -1;
+	AUTO_FREE char *given = folder ? xstrdup(folder) : xformat("%s/cases", out->unpacked.path);
+	AUTO_FREE char *root = realpath(given, NULL);
+
+	if (!root)
+		return error_errno(err, ERROR_INPUT, "cannot read the cases in %s", given);
+	return load_all(out, root, err) < 0 ? -1 : select_cases(out, globs, err);
+}

@@ -1,0 +1,16 @@
+/* bench/report/report.h: a summary in each format. Names from cases and models stay text in all of them. */
+#pragma once
+
+#include "bench/summary.h"
+
+#define REPORT_FORMAT 1
+
+typedef void report_function(struct buf *out, const struct summary *summary);
+
+report_function report_text, report_json, report_csv, report_markdown, report_html;
+
+/* By the name that --format gives it; NULL if there is none. */
+report_function *report_named(const char *format);
+
+/* Writes report.txt, .json, .csv, .md and .html. */
+int report_save(const struct summary *summary, const char *folder, struct error *err);

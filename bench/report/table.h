@@ -1,0 +1,32 @@
+/* bench/report/table.h: the tables that people read, as plain words that each format escapes in its own way.
+ */
+#pragma once
+
+#include "bench/summary.h"
+
+/* The cells, row after row, starting with the heading. A cell's second line is an aside. */
+struct table {
+	const char *title;
+	size_t columns;
+	struct strvec cells;
+};
+
+#define AUTO_TABLE AUTO(table_release) struct table
+
+void table_release(struct table *table);
+
+/* The tables of figures by model: 0 is the headline. */
+#define TABLE_COUNT 3
+struct table table_of_models(const struct summary *summary, size_t index);
+
+/* A row for each case and a column for each model. */
+struct table table_of_cases(const struct summary *summary);
+
+/* What the marks in the tables mean, and then the summary's own notes. */
+void table_notes(struct strvec *out, const struct summary *summary);
+
+/* "$0.031", with "~" before an estimate; or "unknown". The caller frees it. */
+char *table_dollars(double dollars, bool estimated);
+
+/* Appends the table with its columns aligned, for a terminal. */
+void table_print(struct buf *out, const struct table *table);

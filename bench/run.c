@@ -1,0 +1,369 @@
+#include "bench/run.h"
+
+#include "bench/attempt.h"
+#include "bench/folder.h"
+#include "bench/score.h"
+#include "llm/llm.h"
+#include "util/parallel.h"
+
+#include <math.h>
+
+/* For the estimate: a small review's requests together, with nothing cached. */
+#define REVIEW_INPUT_BYTES (40 * KIB)
+#define REVIEW_OUTPUT_TOKENS 2000
+#define DIFF_ONLY_INPUT_BYTES (8 * KIB)
+#define DIFF_ONLY_OUTPUT_TOKENS 1000
+
+#define BAR_WIDTH 24
+
+/* A case is vetted once, by the first review that needs it. */
+struct exhibit {
+	struct stage stage;
+	pthread_mutex_t mutex;
+	bool vetted;
+	struct error fault; /* its kind is 0 if the case is sound */
+};
+
+struct contender {
+	struct appetite appetite;
+	double estimate; /* of one review; NAN if unknown */
+};
+
+struct job {
+	size_t exhibit, model;
+	int run;
+};
+
+struct benchmark {
+	const struct plan *plan;
+	struct request user; /* the plan's, but for the observer */
+	struct observer observer;
+	struct cache_entry scratch;
+	struct exhibit *exhibits;
+	struct contender *contenders;
+	struct purse purse;
+	ARRAY(struct job) jobs;
+	size_t kept; /* planned reviews that an earlier run made */
+
+	pthread_mutex_t mutex; /* for the rest */
+	size_t ended, scored;
+	struct strvec said;
+	struct error stop;
+};
+
+static void benchmark_release(struct benchmark *benchmark)
+{
+	for (size_t i = 0; i < benchmark->plan->cases->len; i++)
+		stage_release(&benchmark->exhibits[i].stage);
+	free(benchmark->exhibits);
+	free(benchmark->contenders);
+	free(benchmark->jobs.items);
+	strvec_release(&benchmark->said);
+	cache_discard(&benchmark->scratch);
+}
+
+static void show_progress(struct benchmark *benchmark)
+{
+	size_t done = benchmark->kept + benchmark->ended, all = benchmark->kept + benchmark->jobs.len;
+	AUTO_BUF bar = {0};
+
+	for (size_t i = 0; i < BAR_WIDTH; i++)
+		buf_putc(&bar, i * all < done * BAR_WIDTH ? '#' : '.');
+	observer_progress(benchmark->plan->user->observer, "[%s] %zu of %zu reviews, $%.2f", buf_text(&bar),
+			  done, all, purse_spent(&benchmark->purse));
+}
+
+/* The bar stands for the reviews' own progress, and a notice that each of them gives is passed on once. */
+static void overhear(void *context, enum report_kind kind, const char *text)
+{
+	struct benchmark *benchmark = context;
+	LOCKED(&benchmark->mutex);
+
+	if (kind != REPORT_NOTICE || strvec_has(&benchmark->said, text))
+		return;
+	strvec_push(&benchmark->said, text);
+	observer_notice(benchmark->plan->user->observer, "%s", text);
+	show_progress(benchmark);
+}
+
+/* Also shows, before anything runs, that the key is there and the endpoint's options are good. */
+static int price_models(struct benchmark *benchmark, struct error *err)
+{
+	const struct plan *plan = benchmark->plan;
+	const struct settings *settings = plan->user->settings;
+
+	for (size_t i = 0; i < plan->models->len; i++) {
+		struct contender *contender = &benchmark->contenders[i];
+		struct llm_options options = {settings->base_url, plan->models->items[i], settings->dialect,
+					      settings->effort, .halt = benchmark->user.halt};
+		AUTO_LLM *llm = NULL;
+
+		if (llm_open(&llm, &options, err) < 0)
+			return error_set(err, ERROR_INPUT, "%s", err->message);
+		contender->estimate =
+			plan->diff_only ? llm_estimate(llm, DIFF_ONLY_INPUT_BYTES, DIFF_ONLY_OUTPUT_TOKENS)
+					: llm_estimate(llm, REVIEW_INPUT_BYTES, REVIEW_OUTPUT_TOKENS);
+		contender->appetite.known = !isnan(contender->estimate);
+	}
+	return 0;
+}
+
+static void stage_one(void *context, size_t index)
+{
+	struct benchmark *benchmark = context;
+	struct exhibit *exhibit = &benchmark->exhibits[index];
+	AUTO_FREE char *folder = xformat("%s/%zu", benchmark->scratch.path, index);
+	struct error err;
+
+	if (halt_check(benchmark->user.halt, &err) < 0 ||
+	    stage_build(&exhibit->stage, &benchmark->plan->cases->items[index], folder, &err) < 0)
+		exhibit->fault = err;
+}
+
+static int stage_all(struct benchmark *benchmark, struct error *err)
+{
+	size_t count = benchmark->plan->cases->len;
+
+	observer_progress(benchmark->plan->user->observer, "preparing %zu case%s", count, plural(count));
+	if (cache_scratch(&benchmark->scratch, err) < 0)
+		return -1;
+	parallel_for(count, processor_count(), stage_one, benchmark);
+	for (size_t i = 0; i < count; i++) {
+		if (benchmark->exhibits[i].fault.kind) {
+			*err = benchmark->exhibits[i].fault;
+			return -1;
+		}
+	}
+	return 0;
+}
+
+static struct attempt attempt_of(struct benchmark *benchmark, const struct job *job)
+{
+	return (struct attempt){
+		.plan = benchmark->plan,
+		.user = &benchmark->user,
+		.purse = &benchmark->purse,
+		.appetite = &benchmark->contenders[job->model].appetite,
+		.stage = &benchmark->exhibits[job->exhibit].stage,
+		.model = benchmark->plan->models->items[job->model],
+		.run = job->run,
+	};
+}
+
+static bool is_in_shard(const struct plan *plan, size_t exhibit, int run)
+{
+	return ((size_t)(run - 1) * plan->cases->len + exhibit) % plan->shards == plan->shard - 1;
+}
+
+static const struct stage *find_stage(const struct benchmark *benchmark, const char *name, size_t *index)
+{
+	for (*index = 0; *index < benchmark->plan->cases->len; ++*index)
+		if (streq(benchmark->plan->cases->items[*index].name, name))
+			return &benchmark->exhibits[*index].stage;
+	return NULL;
+}
+
+/* Counts what the folder's results cost, and lists the slots of those that need not be made again. */
+static int take_stock(struct benchmark *benchmark, struct strvec *made, struct error *err)
+{
+	const struct plan *plan = benchmark->plan;
+	AUTO_RESULTS results = {0};
+
+	if (results_load(&results, plan->out, err) < 0)
+		return -1;
+	EACH(result, &results) {
+		int model = name_index(strvec_strings(plan->models), plan->models->len, result->model);
+		bool ours = model >= 0 && result->diff_only == plan->diff_only;
+		size_t index;
+		const struct stage *stage = find_stage(benchmark, result->case_name, &index);
+
+		purse_settle(&benchmark->purse, ours ? &benchmark->contenders[model].appetite : NULL, NULL,
+			     &result->usage);
+		if (result->state != RESULT_SCORED || !stage)
+			continue;
+		if (!streq(stage->digest.hex, result->case_digest))
+			return error_set(
+				err, ERROR_INPUT,
+				"the case %s has changed since it was run in %s; choose another --out",
+				result->case_name, plan->out);
+		if (result->complete || !plan->retry || !ours || (size_t)result->run > plan->runs ||
+		    !is_in_shard(plan, index, result->run)) {
+			strvec_adopt(made, result_slot(result));
+			continue;
+		}
+		result->state = RESULT_UNFINISHED;
+		if (!plan->dry_run && result_save(result, err) < 0)
+			return -1;
+	}
+	strvec_sort(made);
+	return 0;
+}
+
+/* Models take turns at each case, so that a run which stops early has still compared them. */
+static void list_jobs(struct benchmark *benchmark, const struct strvec *made)
+{
+	const struct plan *plan = benchmark->plan;
+	size_t models = plan->models->len, cases = plan->cases->len;
+
+	for (size_t i = 0; i < plan->runs * cases * models; i++) {
+		struct job job = {i / models % cases, i % models, (int)(i / models / cases) + 1};
+
+		if (!is_in_shard(plan, job.exhibit, job.run))
+			continue;
+		struct attempt attempt = attempt_of(benchmark, &job);
+		AUTO_RESULT result = attempt_result(&attempt);
+		AUTO_FREE char *slot = result_slot(&result);
+
+		if (strvec_sorted_has(made, slot))
+			benchmark->kept++;
+		else
+			*PUSH(&benchmark->jobs) = job;
+	}
+}
+
+static void announce(struct benchmark *benchmark)
+{
+	const struct plan *plan = benchmark->plan;
+	double estimate = 0, spent = purse_spent(&benchmark->purse);
+	size_t count = benchmark->jobs.len, unpriced = 0;
+	AUTO_BUF text = {0};
+
+	EACH(job, &benchmark->jobs) {
+		double cost = benchmark->contenders[job->model].estimate;
+
+		unpriced += isnan(cost) != 0;
+		estimate += isnan(cost) ? 0 : cost;
+	}
+	buf_printf(&text, "%zu review%s to make", count, plural(count));
+	if (benchmark->kept || spent > 0)
+		buf_printf(&text, " (%zu made earlier, $%.2f spent)", benchmark->kept, spent);
+	if (unpriced < count)
+		buf_printf(&text, "; estimated cost $%.2f at list prices", estimate);
+	if (unpriced)
+		buf_printf(&text, "; no estimate for %zu of them, whose model has no known price", unpriced);
+	buf_printf(&text, "; the cap is $%g", plan->max_cost);
+	if (count && spent + estimate > plan->max_cost)
+		buf_puts(&text, ", which may stop the run early (--max-cost)");
+	observer_notice(plan->user->observer, "%s", buf_text(&text));
+}
+
+/* The reason that the case cannot be used, or NULL. */
+static const struct error *vet(struct benchmark *benchmark, struct exhibit *exhibit)
+{
+	LOCKED(&exhibit->mutex);
+	AUTO_SCORER scorer = {0};
+	struct error err;
+
+	if (!exhibit->vetted && (scorer_open(&scorer, &exhibit->stage, &benchmark->user, &err) < 0 ||
+				 scorer_vet(&scorer, &err) < 0)) {
+		exhibit->fault = err;
+		if (err.kind != ERROR_HALTED)
+			observer_notice(&benchmark->observer, "the case %s is broken, and is left out: %s",
+					exhibit->stage.source->name, err.message);
+	}
+	exhibit->vetted = true;
+	return exhibit->fault.kind ? &exhibit->fault : NULL;
+}
+
+static int do_job(struct benchmark *benchmark, const struct job *job, struct result *out, struct error *err)
+{
+	struct attempt attempt = attempt_of(benchmark, job);
+	const struct error *fault = vet(benchmark, &benchmark->exhibits[job->exhibit]);
+
+	if (halt_check(benchmark->user.halt, err) < 0)
+		return -1;
+	if (!fault)
+		return attempt_make(&attempt, out, err);
+	*out = attempt_result(&attempt);
+	out->folder = folder_for(benchmark->plan, out);
+	out->state = RESULT_BROKEN;
+	out->reason = xstrdup(fault->message);
+	return result_save(out, err);
+}
+
+static void tell(const struct benchmark *benchmark, const struct result *result)
+{
+	AUTO_FREE char *label = result_label(result);
+	AUTO_BUF text = {0};
+	size_t found = 0, fixed = 0;
+
+	EACH(bug, &result->bugs) {
+		found += bug->found;
+		fixed += bug->fixed;
+	}
+	if (result->bugs.len)
+		buf_printf(&text, "found %zu and fixed %zu of %zu", found, fixed, result->bugs.len);
+	else
+		buf_puts(&text, result->blocked ? "a false block" : "no false block");
+	buf_printf(&text, ", %ld request%s", result->usage.requests, plural((size_t)result->usage.requests));
+	if (!isnan(result->usage.cost))
+		buf_printf(&text, ", %s$%.4f", result->usage.cost_estimated ? "~" : "", result->usage.cost);
+	if (result->reason)
+		buf_printf(&text, "; incomplete: %s", result->reason);
+	observer_notice(benchmark->plan->user->observer, "%s, %s: %s", result->case_name, label,
+			buf_text(&text));
+}
+
+static bool has_stopped(struct benchmark *benchmark)
+{
+	LOCKED(&benchmark->mutex);
+
+	return benchmark->stop.kind != 0;
+}
+
+/* After a failure no review starts, but those under way are paid for, and run to their end. */
+static void work(void *context, size_t index)
+{
+	struct benchmark *benchmark = context;
+	AUTO_RESULT result = {0};
+	struct error err;
+
+	if (has_stopped(benchmark))
+		return;
+	int status = do_job(benchmark, &benchmark->jobs.items[index], &result, &err);
+	LOCKED(&benchmark->mutex);
+
+	if (status < 0 && !benchmark->stop.kind)
+		benchmark->stop = err;
+	if (status == 0 && result.state == RESULT_SCORED) {
+		benchmark->scored++;
+		tell(benchmark, &result);
+	}
+	benchmark->ended += status == 0;
+	show_progress(benchmark);
+}
+
+int plan_run(const struct plan *plan, size_t *missing, struct error *err)
+{
+	AUTO(benchmark_release)
+	struct benchmark benchmark = {
+		.plan = plan,
+		.user = {.settings = plan->user->settings,
+			 .halt = plan->user->halt,
+			 .observer = &benchmark.observer},
+		.observer = {overhear, &benchmark},
+		.exhibits = xalloc(plan->cases->len, sizeof(struct exhibit)),
+		.contenders = xalloc(plan->models->len, sizeof(struct contender)),
+		.purse = {plan->max_cost, plan->review_cost, plan->jobs},
+	};
+	AUTO_STRVEC made = {0};
+
+	if (price_models(&benchmark, err) < 0 || stage_all(&benchmark, err) < 0 ||
+	    sandbox_check((enum sandbox_kind)plan->user->settings->sandbox, err) < 0)
+		return -1;
+	AUTO_CLOSE int lock = folder_claim(plan, err);
+
+	if (lock < 0 || take_stock(&benchmark, &made, err) < 0)
+		return -1;
+	list_jobs(&benchmark, &made);
+	announce(&benchmark);
+	if (!plan->dry_run) {
+		show_progress(&benchmark);
+		parallel_for(benchmark.jobs.len, plan->jobs, work, &benchmark);
+	}
+	*missing = benchmark.jobs.len - benchmark.scored;
+	if (benchmark.stop.kind)
+		observer_notice(plan->user->observer, "stopped with %zu review%s still to make: %s", *missing,
+				plural(*missing), benchmark.stop.message);
+	return 0;
+}

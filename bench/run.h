@@ -1,0 +1,25 @@
+/* bench/run.h: reviews every case with every model, and keeps each result in a folder as it ends. */
+#pragma once
+
+#include "agent/review/session.h"
+#include "bench/case.h"
+
+/* Everything is borrowed. */
+struct plan {
+	const struct request *user; /* for its settings, halt and observer; it needs no repository */
+	const struct cases *cases;
+	const struct strvec *models;
+	const char *out;
+	size_t runs, jobs;
+	size_t shard, shards;	      /* the first from 1 */
+	double max_cost, review_cost; /* for all that `out` holds; for one review */
+	bool diff_only;
+	bool retry;   /* make incomplete reviews again */
+	bool dry_run; /* stop after the estimate */
+};
+
+/*
+ * Makes the planned reviews that `out` does not hold yet, and counts in `*missing` those that it still lacks
+ * afterwards; notices say why. Fails only before anything is spent.
+ */
+int plan_run(const struct plan *plan, size_t *missing, struct error *err);

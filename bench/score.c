@@ -1,0 +1,155 @@
+#include "bench/score.h"
+
+#include "agent/referee/proof.h"
+#include "agent/referee/shape.h"
+
+int scorer_open(struct scorer *out, const struct stage *stage, const struct request *user, struct error *err)
+{
+	out->stage = stage;
+	if (visit_open(&out->visit, stage, user, err) < 0)
+		return -1;
+	out->visit.settings.deadline = 0; /* that is a limit on reviews */
+	if (session_open(&out->session, &out->visit.request, &out->unused, err) < 0)
+		return -1;
+	return session_begin(&out->session, NULL, err);
+}
+
+void scorer_release(struct scorer *scorer)
+{
+	session_release(&scorer->session);
+	record_release(&scorer->unused);
+	visit_release(&scorer->visit);
+}
+
+/* The check's files go on last, so that no fix can rewrite them. `*status` is 0 only if it passes. */
+static int run_check(struct scorer *scorer, const struct bug *bug, const struct edits *fix, int *status,
+		     struct error *err)
+{
+	AUTO_EDITS edits = {0};
+	AUTO_SANDBOX_RESULT result = {0};
+	struct trial trial = {.purpose = "check",
+			      .side = SIDE_HEAD,
+			      .command = bug->check_command,
+			      .edits = &edits,
+			      .timeout = scorer->visit.settings.test_timeout};
+
+	edits_add_all(&edits, fix);
+	edits_add_all(&edits, &bug->check_files);
+	/* A fix may put a file where the check needs a folder; that is a check not passed. */
+	if (lab_run(scorer->session.lab, &trial, &result, err) < 0) {
+		*status = -1;
+		return err->kind == ERROR_INPUT ? 0 : -1;
+	}
+	*status = result.timed_out ? -1 : result.status;
+	return 0;
+}
+
+static int vet_bug(struct scorer *scorer, const struct bug *bug, const struct edits *fix, struct error *err)
+{
+	int status;
+
+	if (run_check(scorer, bug, &(struct edits){0}, &status, err) < 0)
+		return -1;
+	if (status == 0)
+		return error_set(err, ERROR_INPUT, "the check for %s does not fail on head", bug->name);
+	if (status == 126 || status == 127)
+		return error_set(err, ERROR_INPUT,
+				 "the check for %s cannot run (exit status %d); install what `%s` needs",
+				 bug->name, status, bug->check_command);
+	if (!bug->fix)
+		return 0;
+	if (run_check(scorer, bug, fix, &status, err) < 0)
+		return -1;
+	if (status != 0)
+		return error_set(err, ERROR_INPUT, "the check for %s fails even with its reference fix",
+				 bug->name);
+	return 0;
+}
+
+int scorer_vet(struct scorer *scorer, struct error *err)
+{
+	const struct stage *stage = scorer->stage;
+	const char *problem = lab_stack(scorer->session.lab, SIDE_HEAD)->problem;
+
+	if (problem)
+		return error_set(err, ERROR_INPUT, "%s", problem);
+	if (lab_ready(scorer->session.lab, SIDE_HEAD, err) < 0)
+		return -1;
+	for (size_t i = 0; i < stage->fixes.len; i++)
+		if (vet_bug(scorer, &stage->source->bugs.items[i], &stage->fixes.items[i], err) < 0)
+			return -1;
+	return 0;
+}
+
+static int find_by_fix(struct scorer *scorer, const struct bug *bug, const struct findings *findings,
+		       bool *found, struct error *err)
+{
+	EACH(finding, findings) {
+		int status;
+
+		if (*found || finding->verdict != VERDICT_CONFIRMED || !finding->fix.len)
+			continue;
+		if (run_check(scorer, bug, &finding->fix, &status, err) < 0)
+			return -1;
+		*found = status == 0;
+	}
+	return 0;
+}
+
+static int find_by_proof(struct scorer *scorer, const struct edits *reference,
+			 const struct findings *findings, bool *found, struct error *err)
+{
+	EACH(finding, findings) {
+		if (*found || !reference->len || finding->verdict != VERDICT_CONFIRMED ||
+		    finding->source != SOURCE_MODEL || !*finding->test_command)
+			continue;
+		if (proof_passes_with(scorer->session.lab, finding, reference, found, err) < 0 &&
+		    err->kind != ERROR_INPUT)
+			return -1;
+	}
+	return 0;
+}
+
+/* Gets the patch as a user would, from its text. It stays empty unless the suite passes with it. */
+static int plan_combined(struct edits *out, struct scorer *scorer, const char *patch, struct error *err)
+{
+	struct session *session = &scorer->session;
+	AUTO_SUITE_RESULT suite = {0};
+
+	if (!patch)
+		return 0;
+	if (shape_plan(out, scorer->visit.repo, &session->range.tree[SIDE_HEAD], patch, err) < 0)
+		return -1;
+	if (suite_command(&session->suite) && suite_run(&session->suite, SIDE_HEAD, out, &suite, err) < 0)
+		return -1;
+	if (!suite_is_green(&suite))
+		edits_release(out);
+	return 0;
+}
+
+int scorer_judge(struct scorer *scorer, const struct record *record, struct result *out, struct error *err)
+{
+	const struct stage *stage = scorer->stage;
+	AUTO_EDITS combined = {0};
+
+	if (stage->fixes.len && plan_combined(&combined, scorer, record->patch, err) < 0) {
+		if (err->kind != ERROR_INPUT)
+			return -1;
+		edits_release(&combined);
+	}
+	for (size_t i = 0; i < stage->fixes.len; i++) {
+		const struct bug *bug = &stage->source->bugs.items[i];
+		struct bug_score *score = PUSH(&out->bugs);
+		int status = -1;
+
+		score->name = xstrdup(bug->name);
+		if (combined.len && run_check(scorer, bug, &combined, &status, err) < 0)
+			return -1;
+		/* What the fixes mend together was found, even if none does so alone. */
+		score->found = score->fixed = status == 0;
+		if (find_by_fix(scorer, bug, &record->findings, &score->found, err) < 0 ||
+		    find_by_proof(scorer, &stage->fixes.items[i], &record->findings, &score->found, err) < 0)
+			return -1;
+	}
+	return 0;
+}

@@ -1,0 +1,24 @@
+/* bench/score.h: judges a review against a case's hidden checks, by running them in the sandbox. */
+#pragma once
+
+#include "bench/result.h"
+#include "bench/stage.h"
+
+/* A lab on a stage, apart from any review's. Its sandbox boots on first need. Must not move once open. */
+struct scorer {
+	const struct stage *stage;
+	struct visit visit;
+	struct record unused;
+	struct session session;
+};
+
+#define AUTO_SCORER AUTO(scorer_release) struct scorer
+
+int scorer_open(struct scorer *out, const struct stage *stage, const struct request *user, struct error *err);
+void scorer_release(struct scorer *scorer);
+
+/* Fails, with an ERROR_INPUT, unless each check fails on head and passes with its reference fix. */
+int scorer_vet(struct scorer *scorer, struct error *err);
+
+/* Adds a score for each bug to `out`. The record's findings must still hold their fixes. */
+int scorer_judge(struct scorer *scorer, const struct record *record, struct result *out, struct error *err);
