@@ -105,7 +105,7 @@ const struct command dismiss_command = {
 	.summary = "say that a finding is meant, so that it stops blocking",
 	.description = "Dismisses a finding in this clone. The dismissal covers the same bug in later\n"
 		       "reviews, on whatever line and under whatever title it is reported.",
-	.options = (const struct option[]){{"reason", "TEXT", "why it is meant; the model is told"},
+	.options = (const struct option[]){{"reason", "TEXT", "why it is meant"},
 					   {"undo", NULL, "take the dismissal back"},
 					   {"list", NULL, "list the dismissals"},
 					   {0}},

@@ -5,6 +5,7 @@
 #include "agent/referee/twins.h"
 
 #define SETTLED_LIMIT 10
+#define FOREIGN_LIMIT 20
 #define ANCESTRY_LIMIT 5
 
 void past_release(struct past *past)
@@ -136,34 +137,91 @@ static bool was_proven(const struct finding *finding)
 	       (finding->verdict == VERDICT_CONFIRMED || finding->verdict == VERDICT_DISMISSED);
 }
 
+/* The latest word on a finding holds, if it is the challenge's; the gates are run again anyway. */
+static bool has_word_on(const struct finding *finding)
+{
+	return finding && (was_proven(finding) || finding->gate == GATE_CHALLENGE);
+}
+
+/* The run that holds the latest copy of a proof, if that is open on the branch. */
+static const struct record *holder_of(const struct past *past, const char *id, const char *branch)
+{
+	EACH(run, &past->runs) {
+		if (!is_review(run) || !streq(run->branch, branch))
+			continue;
+		const struct finding *finding = findings_find(&run->findings, id);
+
+		if (has_word_on(finding))
+			return finding->gate == GATE_CHALLENGE ? NULL : run;
+		if (strvec_has(&run->fixed, id))
+			break;
+	}
+	return NULL;
+}
+
+bool past_is_open(const struct past *past, const char *id, const char *branch)
+{
+	return holder_of(past, id, branch);
+}
+
+bool past_needs(const struct past *past, const struct record *run)
+{
+	EACH(finding, &run->findings)
+		if (was_proven(finding) && holder_of(past, finding->id, run->branch) == run)
+			return true;
+	return false;
+}
+
+bool past_is_lacking(const struct past *past, const struct record *run, const char *branch)
+{
+	EACH(other, &past->runs)
+		EACH(finding, &other->findings)
+			if (was_proven(finding) && !findings_find(&run->findings, finding->id) &&
+			    !findings_find(&past->dismissals, finding->id) &&
+			    past_is_open(past, finding->id, branch))
+				return true;
+	return false;
+}
+
+bool past_has_noticed(const struct past *past, const char *notice)
+{
+	EACH(run, &past->runs)
+		if (strvec_has(&run->notices, notice))
+			return true;
+	return false;
+}
+
+static void carry(struct findings *list, const struct finding *finding, const struct record *run)
+{
+	struct finding *copy = PUSH(list);
+
+	*copy = finding_copy(finding);
+	if (!copy->carried_from)
+		copy->carried_from = xstrdup(run->id);
+}
+
 void past_carry(struct findings *open, struct findings *settled, const struct past *past,
 		const struct record *current)
 {
-	AUTO_STRVEC fixed = {0};
 	AUTO_STRVEC decided = {0};
+	size_t foreign = 0;
 
 	EACH(run, &past->runs) {
-		if (is_review(run))
-			strvec_push_all(&fixed, strvec_strings(&run->fixed));
 		if (!same_work(run, current))
 			continue;
 		EACH(finding, &run->findings) {
-			bool is_open = !strvec_has(&fixed, finding->id);
-
-			/* The latest word on a finding holds, if it is the challenge's; the gates are run
-			 * again anyway. */
-			if ((!was_proven(finding) && finding->gate != GATE_CHALLENGE) ||
-			    strvec_has(&decided, finding->id))
+			if (!has_word_on(finding) || strvec_has(&decided, finding->id))
 				continue;
 			strvec_push(&decided, finding->id);
-			if (finding->gate == GATE_CHALLENGE || (!is_open && settled->len == SETTLED_LIMIT))
+			if (finding->gate == GATE_CHALLENGE)
 				continue;
-			struct findings *list = is_open ? open : settled;
-			struct finding *copy = PUSH(list);
-
-			*copy = finding_copy(finding);
-			if (!copy->carried_from)
-				copy->carried_from = xstrdup(run->id);
+			/* Abandoned branches never see their proofs pass, so there is a limit on other
+			 * branches'. */
+			if (past_is_open(past, finding->id, current->branch) ||
+			    (past_is_open(past, finding->id, run->branch) && foreign++ < FOREIGN_LIMIT))
+				carry(open, finding, run);
+			else if (settled->len < SETTLED_LIMIT)
+				carry(settled, finding, run);
 		}
 	}
 }
@@ -176,32 +234,40 @@ const struct record *past_interrupted(const struct past *past, const struct reco
 	return NULL;
 }
 
+static bool is_precedent(const struct record *run, const struct record *current)
+{
+	return can_stand_in(run, current) && streq(run->base, current->base);
+}
+
+static const struct record *find_precedent(const struct past *past, const struct record *current,
+					   struct repo *repo)
+{
+	int asked = 0;
+
+	/* Its review could not be reused as it is, but the model has seen all of this very commit. */
+	EACH(run, &past->runs)
+		if (is_precedent(run, current) && streq(run->head, current->head))
+			return run;
+	/* An amended commit is no ancestor, but it is on the same branch. */
+	EACH(run, &past->runs)
+		if (is_precedent(run, current) &&
+		    (same_branch(run, current) ||
+		     (asked++ < ANCESTRY_LIMIT &&
+		      repo_git(repo, NULL, STRINGS("merge-base", "--is-ancestor", run->head, current->head),
+			       &(struct error){0}) == 0)))
+			return run;
+	return NULL;
+}
+
 bool past_since(struct range *out, const struct past *past, const struct session *session)
 {
-	const struct record *current = session->record;
-	struct repo *repo = session->request->repo;
-	int asked = 0;
-	struct error err;
+	const struct record *run = find_precedent(past, session->record, session->request->repo);
 
-	EACH(run, &past->runs) {
-		if (!can_stand_in(run, current) || !streq(run->base, current->base))
-			continue;
-		/* An amended commit is no ancestor, but it is on the same branch. */
-		if (!same_branch(run, current) &&
-		    (asked++ >= ANCESTRY_LIMIT ||
-		     repo_git(repo, NULL, STRINGS("merge-base", "--is-ancestor", run->head, current->head),
-			      &err) < 0))
-			continue;
-		AUTO_FREE char *tree = xformat("%s^{tree}", run->head);
-		AUTO_BUF id = {0};
-
-		/* git may have collected an amended commit by now. */
-		if (repo_git(repo, &id, STRINGS("rev-parse", "--verify", "--end-of-options", tree), &err) < 0)
-			return false;
-		*out = session->range;
-		out->commit[SIDE_BASE] = oid_of(span_of(run->head));
-		out->tree[SIDE_BASE] = oid_of(span_trim(buf_span(&id)));
-		return true;
-	}
-	return false;
+	if (!run)
+		return false;
+	*out = session->range;
+	out->commit[SIDE_BASE] = oid_of(span_of(run->head));
+	/* git may have collected an amended commit by now. */
+	return repo_tree_of(session->request->repo, &out->tree[SIDE_BASE], &out->commit[SIDE_BASE],
+			    &(struct error){0}) == 0;
 }

@@ -28,8 +28,23 @@ struct record *past_reusable(const struct past *past, const struct record *wante
 void past_refresh(struct record *record, const struct findings *dismissals, struct repo *repo);
 
 /*
- * Copies the proofs that earlier reviews of this work confirmed, ready to be judged again. Those that no
- * review has seen pass since go to `open`, and the others to `settled`.
+ * A proof is open on a branch from the review that confirms it there until a review of the same branch sees
+ * it pass. That it passes on another branch, which never had the bug, says nothing.
+ */
+bool past_is_open(const struct past *past, const char *id, const char *branch);
+
+/* Whether the run holds the latest copy of a proof that is open on its branch. */
+bool past_needs(const struct past *past, const struct record *run);
+
+/* Whether a proof that is open on `branch`, and not dismissed, is missing from `run`. */
+bool past_is_lacking(const struct past *past, const struct record *run, const char *branch);
+
+/* Whether any stored run has given this notice. */
+bool past_has_noticed(const struct past *past, const char *notice);
+
+/*
+ * Copies the proofs that earlier reviews of this work confirmed, ready to be judged again. Those that are
+ * open go to `open`, and the latest few of the others to `settled`.
  */
 void past_carry(struct findings *open, struct findings *settled, const struct past *past,
 		const struct record *current);

@@ -4,6 +4,7 @@
 #include "agent/referee/referee.h"
 #include "agent/referee/regression.h"
 #include "agent/review/past.h"
+#include "agent/review/prune.h"
 #include "agent/review/settle.h"
 #include "util/parallel.h"
 
@@ -64,7 +65,9 @@ static bool reuse(struct review *review, struct record *out)
 	struct record *earlier =
 		may_reuse(request) && !request->candidates ? past_reusable(&review->past, out) : NULL;
 
-	if (!earlier)
+	/* A review by hand of the same commits lets an open proof go if base fails it too. */
+	if (!earlier || (request->base_is_pushed && !streq(earlier->base_reason, out->base_reason) &&
+			 past_is_lacking(&review->past, earlier, request->branch)))
 		return false;
 	earlier->block_at = out->block_at;
 	earlier->reused = true;
@@ -139,14 +142,41 @@ static void account_for_files(const struct review *review, const struct change *
 	}
 }
 
-static int judge_again(struct session *session, struct findings *carried, struct error *err)
+/* For a proof that was open on this branch, and that the referee has not confirmed again. */
+static void account_for_proof(struct review *review, struct finding *finding)
 {
+	struct session *session = &review->session;
+
+	if (finding->verdict == VERDICT_PRE_EXISTING && session->request->base_is_pushed) {
+		finding->verdict = VERDICT_CONFIRMED;
+		finding->gate = GATE_NONE;
+		replace(&finding->reason,
+			xstrdup("it has been pushed before, but is neither fixed nor dismissed"));
+		record_put(session->record, finding);
+	} else if (finding->verdict == VERDICT_DROPPED && finding->runs.len == 1 &&
+		   !finding->runs.items->status) {
+		LOCKED(&session->record->mutex);
+
+		strvec_push(&session->record->fixed, finding->id);
+	} else if (finding->verdict == VERDICT_DROPPED) {
+		AUTO_FREE char *notice = xformat(
+			"the saved proof of %s neither passes nor shows its bug any more, so it does not block",
+			finding->id);
+
+		if (!past_has_noticed(&review->past, notice))
+			observer_notice(&session->observer, "%s", notice);
+	}
+}
+
+static int judge_again(struct review *review, struct findings *carried, struct error *err)
+{
+	struct session *session = &review->session;
 	int status = referee_judge_all(&session->suite, carried, session->record, err);
-	LOCKED(&session->record->mutex);
 
 	EACH(finding, carried)
-		if (finding->carried_from && finding->verdict == VERDICT_DROPPED && finding->runs.len == 1)
-			strvec_push(&session->record->fixed, finding->id);
+		if (finding->carried_from &&
+		    past_is_open(&review->past, finding->id, session->record->branch))
+			account_for_proof(review, finding);
 	return status;
 }
 
@@ -172,7 +202,7 @@ static void lay_groundwork(void *context)
 		}
 	}
 	/* Base gets ready now, since any finding will need it. */
-	if (judge_again(session, &review->settled, &err) < 0 ||
+	if (judge_again(review, &review->settled, &err) < 0 ||
 	    (review->llm && lab_ready(session->lab, SIDE_BASE, &err) < 0))
 		give_up(review, &err);
 }
@@ -256,7 +286,7 @@ static void investigate(struct review *review, struct subject subject)
 
 	gather_open(review, &known);
 	task_start(&review->groundwork, lay_groundwork, review);
-	if (judge_again(session, &review->open, &err) < 0)
+	if (judge_again(review, &review->open, &err) < 0)
 		give_up(review, &err);
 	add_known(&known, review);
 	subject.known = &known;
@@ -323,6 +353,8 @@ int review_run(const struct request *request, struct record *out, struct error *
 
 	if (session_open(&review.session, request, out, err) < 0)
 		return -1;
+	if (request->base_is_pushed)
+		replace(&out->base_reason, xstrdup("already on the remote"));
 	out->settings_key = settings_key(settings);
 	out->model = settings->no_model ? NULL : xstrdup(settings->model);
 	out->replayed = settings->replay != NULL;
@@ -341,5 +373,7 @@ int review_run(const struct request *request, struct record *out, struct error *
 	}
 	examine(&review, &no_key);
 	session_finish(&review.session);
+	if (!request->no_store)
+		prune_runs(request->repo);
 	return 0;
 }

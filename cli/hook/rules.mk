@@ -1,0 +1,1 @@
+$(BUILD)/cli/hook/script.o: cli/hook/pre-push.sh

@@ -1,0 +1,241 @@
+"""Real pushes through the installed hook, with a scripted model: what is reviewed, and what stops a push."""
+
+import os
+import subprocess
+
+import pytest
+from support.assay import BINARY
+from support.model import Raw, finish
+from support.push import Remote
+from support.shop import BASE, HEAD, PRICES, TOTAL_BUG, finding
+
+
+@pytest.fixture
+def remote(assay, shop):
+    """`main` is on the remote, and the buggy `work` is checked out."""
+    published = Remote(shop, "main")
+    assay("hook", "install", status=0)
+    return published
+
+
+def reviewed(assay):
+    """The base and head of each review, oldest first."""
+    return [(run["base"], run["head"]) for run in reversed(assay.json("show", "--list")["runs"])]
+
+
+def ids(repo, *revisions):
+    return tuple(repo.git("rev-parse", *revisions).split())
+
+
+def test_push_blocked_apply_push(assay, shop, model, remote):
+    model.script([finding(), finish()])
+    said = remote.push("work", goes=False)
+    for text in ("total adds where", "got 9", "assay apply", "assay dismiss", "git push --no-verify"):
+        assert text in said
+
+    assay("apply", status=0)
+    asked = len(model.requests)
+    assert "not in the commit that was pushed" in remote.push("work", goes=False)
+    assert len(model.requests) == asked
+
+    shop.commit()
+    [line] = remote.push("work").splitlines()
+    assert line.startswith("assay: work: No confirmed bugs. 1 fixed.")
+
+
+def test_what_is_pushed_is_reviewed_whatever_is_checked_out(assay, shop, model, remote):
+    shop.git("checkout", "-q", "-b", "notes", "main")
+    shop.commit({"notes.sh": "echo notes\n"})
+    shop.git("branch", "twin")
+    shop.git("tag", "-a", "-m", "inside", "inside")
+    shop.commit({"notes.sh": "echo more notes\n"})
+    shop.git("branch", "-f", "twin")
+    shop.git("checkout", "-q", "main")
+    model.script([finding(), finish()])
+
+    said = remote.push("work", "notes", "twin", "inside", goes=False)
+    assert "work is not checked out" in said
+    assert reviewed(assay) == [ids(shop, "main", "work"), ids(shop, "main", "notes")]
+    assert assay.json("show")["branch"] == "work"
+    shop.git("checkout", "-q", "work")
+    assay("apply", status=0)
+
+
+def test_pushes_that_add_no_commit_cost_nothing(assay, shop, model, remote):
+    remote.push("--no-verify", "work", "main:old", "main:older")
+    shop.git("tag", "-a", "-m", "release", "release")
+    shop.git("tag", "file", "HEAD:prices.sh")
+    shop.git("notes", "add", "-m", "a note")
+    for arguments in (["work"], [":old"], ["--tags"], ["work:copy"], ["refs/notes/commits"], ["+main:work"]):
+        assert remote.push(*arguments) == ""
+    assert not model.requests and not (shop.path / ".git/assay").exists()
+
+    shop.commit({"more.sh": "echo more\n"})
+    remote.push(":older", "HEAD:refs/heads/other")
+    assert reviewed(assay) == [ids(shop, "HEAD~", "HEAD")]
+
+
+def test_other_peoples_commits_are_never_reviewed(assay, shop, remote):
+    remote.push("work")
+    expected = [ids(shop, "main", "work")]
+    colleague = remote.colleague()
+
+    def main_moves(name):
+        colleague.git("checkout", "-q", "main")
+        colleague.commit({name: "echo theirs\n"})
+        colleague.git("push", "-q")
+        shop.git("fetch", "-q")
+
+    def push(base, *flags):
+        expected.append(ids(shop, base, "work"))
+        remote.push(*flags, "work")
+        assert reviewed(assay) == expected
+
+    main_moves("one.sh")
+    shop.git("rebase", "-q", "origin/main")
+    push("origin/main", "--force")
+
+    main_moves("two.sh")
+    shop.git("merge", "-q", "--no-edit", "origin/main")
+    push("origin/main")
+
+    colleague.git("fetch", "-q")
+    colleague.git("checkout", "-q", "work")
+    colleague.commit({"three.sh": "echo theirs\n"})
+    colleague.git("push", "-q")
+    shop.git("pull", "-q", "--ff-only", "origin", "work")
+    shop.commit({"mine.sh": "echo mine\n"})
+    push("HEAD~")
+
+    colleague.commit({"unseen.sh": "echo theirs\n"})
+    colleague.git("push", "-q", "--force")
+    shop.commit({"mine.sh": "echo mine again\n"})
+    push("HEAD~", "--force")
+
+
+def test_a_review_by_hand_serves_the_next_push(assay, shop, model, remote):
+    remote.push("work")
+    shop.commit({"more.sh": "echo more\n"})
+    assay.review(status=0)
+    asked = len(model.requests)
+    assert "Reused" in remote.push("work")
+    assert len(model.requests) == asked
+
+
+def test_assay_base_names_the_branch_to_compare_with(assay, shop, remote):
+    shop.git("branch", "develop")
+    shop.git("config", "assay.base", "develop")
+    shop.commit({"more.sh": "echo more\n"})
+    remote.push("work")
+    remote.push("develop:refs/heads/develop")
+    assert reviewed(assay) == [ids(shop, "develop", "work")]
+
+
+def test_on_the_default_branch_a_bug_blocks_until_it_is_dismissed(assay, shop, model, remote):
+    shop.git("checkout", "-q", "-B", "main")
+    model.script([finding(), finish()])
+    remote.push("main", goes=False)
+    assert reviewed(assay) == [ids(shop, "origin/main", "main")]
+    remote.push("--no-verify", "main")
+
+    shop.commit({"more.sh": "echo more\n"})
+    assay.review(status=0)
+    assert "pushed before" in remote.push("main", goes=False)
+    report = assay.json("show")
+    assert report["base"] == shop.git("rev-parse", "HEAD~") and report["patch"]
+    assay("dismiss", report["findings"][0]["id"], status=0)
+    assert "1 dismissed" in remote.push("main")
+
+
+def test_a_bug_that_is_already_on_main_does_not_block(shop, model, remote):
+    remote.push("--no-verify", "work:main")
+    shop.commit({"prices.sh": HEAD["prices.sh"] + "# More.\n"})
+    model.script([finding(), finish()])
+    assert "1 pre-existing" in remote.push("work")
+
+
+def test_a_root_commit(assay, repo, model):
+    repo.commit({**BASE, "prices.sh": TOTAL_BUG})
+    remote = Remote(repo)
+    assay("hook", "install", status=0)
+    model.script([finding(), finish()])
+    assert "new-code" in remote.push("main", goes=False)
+    assay("verify", status=1)
+    assay("apply", "--commit", status=0)
+    assert repo.read("prices.sh") == PRICES
+    remote.push("main")
+
+
+def test_a_linked_worktree_leaks_none_of_gits_variables(assay, shop, model, remote, tmp_path):
+    shop.git("checkout", "-q", "main")
+    shop.git("worktree", "add", "-q", tmp_path / "linked", "work")
+    shop.git("config", "assay.test", "! env | grep ^GIT_DIR && git init -q --bare /tmp/scratch")
+    config = shop.read(".git/config")
+    model.script([finding(), finish()])
+    remote.push("HEAD", cwd=tmp_path / "linked", goes=False)
+    assert shop.read(".git/config") == config
+    assert assay.json("show")["suite"] == "passes on head"
+    assay("apply", cwd=tmp_path / "linked", status=0)
+    assert shop.git("status", "--porcelain") == ""
+
+
+# name -> (a setting, what the warning says)
+TROUBLES = {
+    "a refusing API": (("assay.model", "scripted"), "not today"),
+    "a bad setting": (("assay.maxCost", "plenty"), "plenty"),
+    "no sandbox": (("assay.mount", "/no/such/folder"), "/no/such/folder"),
+}
+
+
+@pytest.mark.parametrize("trouble", TROUBLES)
+def test_an_incomplete_review_warns_and_stops_only_a_strict_push(shop, model, remote, trouble):
+    setting, cause = TROUBLES[trouble]
+    shop.git("config", *setting)
+    model.script(*[Raw(lambda handler, _: handler.reply(400, {"error": {"message": "not today"}}))] * 4)
+    shop.git("config", "assay.strict", "yes")
+    assert "assay.strict is set" in remote.push("work", goes=False)
+    shop.git("config", "assay.strict", "no")
+    said = remote.push("work")
+    assert "incomplete" in said and cause in said and "No confirmed" not in said
+
+
+def test_a_bug_confirmed_before_the_api_fails_still_blocks(model, remote):
+    model.script([finding()], Raw(lambda handler, _: handler.reply(400, {"error": {"message": "gone"}})))
+    assert "Incomplete, with 1 confirmed bug" in remote.push("work", goes=False)
+
+
+def test_one_deadline_covers_every_ref(shop, model, remote):
+    shop.git("branch", "first")
+    shop.commit({"more.sh": "echo more\n"})
+    shop.git("config", "assay.deadline", "2")
+    model.script(Raw(lambda *_: model.closing.wait()))
+    said = remote.push("first", "work")
+    assert said.count("the review is incomplete") == 2 and "deadline" in said
+    assert len(model.requests) <= 1
+
+
+def test_one_budget_covers_every_ref(shop, model, remote):
+    shop.git("branch", "first")
+    shop.commit({"more.sh": "echo more\n"})
+    model.cost = 1.0
+    assert "used up --max-cost" in remote.push("first", "work")
+    assert len(model.requests) == 1
+
+
+def test_stdin_that_never_ends_or_makes_no_sense(assay, shop, env):
+    reader, writer = os.pipe()
+    command = [BINARY, "hook", "run"]
+    done = subprocess.run(command, stdin=reader, cwd=shop.path, env=env, capture_output=True, timeout=120)
+    os.close(reader)
+    os.close(writer)
+    assert done.returncode == 0 and b"no refs came" in done.stderr
+    assert "does not list the refs" in assay("hook", "run", "--strict", input="hello\n", status=3).stderr
+
+
+def test_two_pushes_at_once(assay, shop, remote):
+    shop.git("branch", "first")
+    shop.commit({"more.sh": "echo more\n"})
+    for push in [remote.start("first"), remote.start("work")]:
+        assert "No confirmed bugs" in push.communicate(timeout=600)[1] and push.returncode == 0
+    listed = assay("show", "--list", status=0)
+    assert listed.stdout.count("No confirmed bugs") == 2 and not listed.stderr
