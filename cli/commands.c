@@ -11,16 +11,15 @@ extern const struct command hook_uninstall_command;
 extern const struct command hook_run_command;
 extern const struct command check_command;
 extern const struct command sandbox_command;
+extern const struct command post_command;
 extern const struct command bench_run_command;
 extern const struct command bench_report_command;
 extern const struct command bench_list_command;
 
 const struct command *const commands[] = {
-	&review_command,	 &apply_command,
-	&show_command,		 &dismiss_command,
-	&verify_command,	 &hook_install_command,
-	&hook_uninstall_command, &hook_run_command,
-	&check_command,		 &sandbox_command,
-	&bench_run_command,	 &bench_report_command,
-	&bench_list_command,	 NULL,
+	&review_command,	 &apply_command,      &show_command,
+	&dismiss_command,	 &verify_command,     &hook_install_command,
+	&hook_uninstall_command, &hook_run_command,   &check_command,
+	&sandbox_command,	 &post_command,	      &bench_run_command,
+	&bench_report_command,	 &bench_list_command, NULL,
 };

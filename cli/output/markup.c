@@ -160,22 +160,36 @@ bool markup_keeps(struct span text, size_t limit)
 }
 
 /* Outside its strings JSON holds none of these, and inside them cJSON has escaped only the C0 controls. */
-void markup_json(struct buf *out, const cJSON *json)
+static void add_json(struct buf *out, struct span rest, bool in_comment)
 {
-	AUTO_BUF printed = {0};
-
-	json_print_pretty(&printed, json);
-	for (struct span rest = buf_span(&printed); rest.len;) {
+	while (rest.len) {
 		const unsigned char *at = (const unsigned char *)rest.data;
 		size_t len = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : *at >= 0xc0 ? 2 : 1;
 		unsigned code = len == 1 ? *at : *at & (0x7fU >> len);
 
 		for (size_t i = 1; i < MIN(len, rest.len); i++)
 			code = code << 6 | (at[i] & 0x3fU);
-		if (starts_command(rest, false) || (code >= 0x7f && !markup_keeps(span_head(rest, len), 8)))
+		if (starts_command(rest, false) || (code >= 0x7f && !markup_keeps(span_head(rest, len), 8)) ||
+		    (in_comment && (strchr("<>@#", *at) || span_starts(rest, "--"))))
 			buf_printf(out, "\\u%04x", code);
 		else
 			buf_add(out, span_head(rest, len));
 		rest = span_skip(rest, len);
 	}
+}
+
+void markup_json(struct buf *out, const cJSON *json)
+{
+	AUTO_BUF printed = {0};
+
+	json_print_pretty(&printed, json);
+	add_json(out, buf_span(&printed), false);
+}
+
+void markup_json_in_comment(struct buf *out, const cJSON *json)
+{
+	AUTO_BUF printed = {0};
+
+	json_print(&printed, json);
+	add_json(out, buf_span(&printed), true);
 }

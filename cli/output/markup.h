@@ -24,3 +24,6 @@ bool markup_keeps(struct span text, size_t limit);
 
 /* The same JSON value, with \u escapes for what a terminal or a CI runner would act on. */
 void markup_json(struct buf *out, const cJSON *json);
+
+/* The same on one line, with nothing that could end an HTML comment or mention someone from inside it. */
+void markup_json_in_comment(struct buf *out, const cJSON *json);

@@ -1,0 +1,143 @@
+name: assay
+description: Reviews a pull request, and reports only the bugs that a test confirms.
+
+inputs:
+  api-key:
+    description: The key of the model's API. Without one, as on a fork's pull request, only the suite is compared.
+  model:
+    description: The model, if not assay's default.
+  base-url:
+    description: A Responses API, if not OpenRouter's.
+  max-cost:
+    description: The most that one review may spend, in US dollars, if not assay's default.
+  sandbox:
+    description: Where commands run, microvm or bwrap.
+    default: microvm
+  arguments:
+    description: More arguments for `assay review`, one on each line, unquoted.
+  post:
+    description: Whether to publish the review on the pull request.
+    default: "true"
+  fail-on-incomplete:
+    description: Whether an incomplete review fails the job.
+    default: "false"
+  github-token:
+    description: The token that publishes the review. No other step gets it.
+    default: ${{ github.token }}
+
+outputs:
+  outcome:
+    description: One of clean, blocked and incomplete.
+    value: ${{ steps.review.outputs.outcome }}
+  report:
+    description: The path of the JSON report, if there is one.
+    value: ${{ steps.review.outputs.report }}
+  sarif:
+    description: The path of the SARIF report, if the review is complete.
+    value: ${{ steps.review.outputs.sarif }}
+
+# The logic is in .ci/action. Only the last step fails the job: a fault in any other makes the review incomplete,
+# or leaves a warning.
+runs:
+  using: composite
+  steps:
+    - name: Look at the event
+      id: plan
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" plan'
+      env:
+        HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
+        NUMBER: ${{ github.event.pull_request.number }}
+
+    - name: Build assay
+      id: build
+      continue-on-error: true
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" build'
+
+    - name: Open KVM
+      id: open
+      continue-on-error: true
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" open'
+      env:
+        SANDBOX: ${{ inputs.sandbox }}
+
+    - name: Restore the kernel and the dependencies
+      id: layers
+      if: steps.plan.outputs.trusted == 'true'
+      continue-on-error: true
+      uses: actions/cache/restore@v5
+      with:
+        path: |
+          ${{ runner.temp }}/assay/cache/assay/kernel
+          ${{ runner.temp }}/assay/cache/assay/layers
+        key: ${{ steps.plan.outputs.scope }}-layers-
+        restore-keys: ${{ steps.plan.outputs.scope }}-layers-
+
+    - name: Restore earlier reviews
+      if: steps.plan.outputs.trusted == 'true'
+      continue-on-error: true
+      uses: actions/cache/restore@v5
+      with:
+        path: .git/assay
+        key: ${{ steps.plan.outputs.scope }}-runs-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.plan.outputs.scope }}-runs-
+
+    - name: Review
+      id: review
+      continue-on-error: true
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" review'
+      env:
+        API_KEY: ${{ inputs.api-key }}
+        MODEL: ${{ inputs.model }}
+        BASE_URL: ${{ inputs.base-url }}
+        MAX_COST: ${{ inputs.max-cost }}
+        SANDBOX: ${{ inputs.sandbox }}
+        ARGUMENTS: ${{ inputs.arguments }}
+        BASE_SHA: ${{ github.event.pull_request.base.sha }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha }}
+
+    - name: Post
+      if: steps.plan.outputs.trusted == 'true' && steps.review.outputs.report != '' && inputs.post == 'true'
+      continue-on-error: true
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" post'
+      env:
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+
+    - name: Keep the receipt
+      if: steps.review.outputs.receipt != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@v6
+      with:
+        name: assay-receipt-${{ github.job }}-${{ github.run_attempt }}
+        path: ${{ steps.review.outputs.receipt }}
+
+    - name: Save this review
+      if: steps.plan.outputs.trusted == 'true' && steps.review.outputs.report != ''
+      continue-on-error: true
+      uses: actions/cache/save@v5
+      with:
+        path: .git/assay
+        key: ${{ steps.plan.outputs.scope }}-runs-${{ github.run_id }}-${{ github.run_attempt }}
+
+    - name: Save the kernel and the dependencies
+      if: >-
+        steps.plan.outputs.trusted == 'true' && steps.review.outputs.layers != ''
+        && !endsWith(steps.layers.outputs.cache-matched-key, steps.review.outputs.layers)
+      continue-on-error: true
+      uses: actions/cache/save@v5
+      with:
+        path: |
+          ${{ runner.temp }}/assay/cache/assay/kernel
+          ${{ runner.temp }}/assay/cache/assay/layers
+        key: ${{ steps.plan.outputs.scope }}-layers-${{ steps.review.outputs.layers }}
+
+    - name: Conclude
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" conclude'
+      env:
+        OUTCOME: ${{ steps.review.outputs.outcome }}
+        FAIL_ON_INCOMPLETE: ${{ inputs.fail-on-incomplete }}
