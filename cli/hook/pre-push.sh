@@ -5,7 +5,7 @@ earlier="$(dirname "$0")/pre-push.before-assay"
 
 # Both hooks need the list of refs. The dot keeps its last newline.
 limit=$(command -v timeout) || limit=
-refs=$(${limit:+"$limit" 3} cat || :; echo .)
+refs=$(${limit:+"$limit" 10} cat || :; echo .)
 refs=${refs%.}
 
 if [ -e "$earlier" ]; then

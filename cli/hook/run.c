@@ -71,6 +71,10 @@ static void say_passed(const struct target *target, const struct record *record)
 	size_t notes = record->notices.len;
 	AUTO_BUF line = {0};
 
+	if (!record->files.len) {
+		console_say("%s: No confirmed bugs: together, its commits change nothing.", target->name);
+		return;
+	}
 	words_outcome(&line, record);
 	if (record->fixed.len)
 		buf_printf(&line, " %zu fixed.", record->fixed.len);

@@ -9,6 +9,7 @@
 #define INPUT_SECONDS 3
 #define INPUT_LIMIT (64 * MIB)
 #define BY_HAND "git runs this command on a push; to review by hand, run `assay review`"
+#define NO_REFS "no refs came on stdin (lefthook needs `use_stdin: true`); " BY_HAND
 
 void updates_release(struct updates *updates)
 {
@@ -91,9 +92,7 @@ static int read_input(struct buf *out, const struct halt *halt, struct error *er
 			return error_set(err, ERROR_INPUT, "the list of refs is longer than %zu MiB",
 					 INPUT_LIMIT / MIB);
 	}
-	return out->len ? 0
-			: error_set(err, ERROR_INPUT,
-				    "no refs came on stdin (lefthook needs `use_stdin: true`); " BY_HAND);
+	return out->len ? 0 : error_set(err, ERROR_INPUT, NO_REFS);
 }
 
 int updates_read(struct updates *out, const struct halt *halt, struct error *err)
@@ -108,6 +107,6 @@ int updates_read(struct updates *out, const struct halt *halt, struct error *err
 		return 0;
 	}
 	if (isatty(STDIN_FILENO))
-		return error_set(err, ERROR_INPUT, BY_HAND);
+		return error_set(err, ERROR_INPUT, NO_REFS);
 	return read_input(&input, halt, err) < 0 ? -1 : parse(out, buf_span(&input), err);
 }
