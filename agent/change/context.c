@@ -2,7 +2,7 @@
 
 #include "agent/change/kind.h"
 #include "agent/change/outline.h"
-#include "agent/change/survey.h"
+#include "agent/change/sweep.h"
 
 #define LINE_BYTES 300
 #define LINE_OVERHEAD 6
@@ -27,28 +27,28 @@ struct excerpt {
 };
 
 struct selection {
-	struct survey survey;
-	struct excerpt *excerpts; /* one for each of the survey's files */
+	struct sweep sweep;
+	struct excerpt *excerpts; /* one for each of the sweep's files */
 	ARRAY(size_t) order;	  /* of those that have lines: most relevant first */
 	size_t room;
 };
 
 static void selection_release(struct selection *selection)
 {
-	for (size_t i = 0; selection->excerpts && i < selection->survey.files.len; i++) {
+	for (size_t i = 0; selection->excerpts && i < selection->sweep.files.len; i++) {
 		outline_release(&selection->excerpts[i].outline);
 		free(selection->excerpts[i].wanted);
 	}
 	free(selection->excerpts);
 	free(selection->order.items);
-	survey_release(&selection->survey);
+	sweep_release(&selection->sweep);
 }
 
 /* Redacts the whole file before any line is cut from it. One that cannot be redacted has no lines. */
 static struct excerpt *open_file(struct selection *selection, size_t index)
 {
 	struct excerpt *excerpt = &selection->excerpts[index];
-	struct source *source = &selection->survey.files.items[index].source;
+	struct source *source = &selection->sweep.files.items[index].source;
 
 	if (!excerpt->wanted) {
 		if (!source_redact(source))
@@ -61,12 +61,12 @@ static struct excerpt *open_file(struct selection *selection, size_t index)
 
 static size_t cost_of(struct selection *selection, size_t index, struct stretch lines)
 {
-	const struct surveyed_file *file = &selection->survey.files.items[index];
+	const struct swept_file *file = &selection->sweep.files.items[index];
 	const struct excerpt *excerpt = open_file(selection, index);
 	size_t cost = 0;
 
 	for (size_t i = lines.start; i < MIN(lines.end, file->source.lines.len); i++)
-		if (!excerpt->wanted[i] && !survey_is_shown(file, i))
+		if (!excerpt->wanted[i] && !sweep_is_shown(file, i))
 			cost += MIN(file->source.lines.items[i].len, LINE_BYTES) + LINE_OVERHEAD;
 	return cost && !excerpt->any ? cost + strlen(file->entry->path) + LINE_OVERHEAD : cost;
 }
@@ -74,7 +74,7 @@ static size_t cost_of(struct selection *selection, size_t index, struct stretch 
 /* Takes the lines if there is room for them all. */
 static bool take(struct selection *selection, size_t index, struct stretch lines)
 {
-	const struct surveyed_file *file = &selection->survey.files.items[index];
+	const struct swept_file *file = &selection->sweep.files.items[index];
 	struct excerpt *excerpt = open_file(selection, index);
 	size_t cost = cost_of(selection, index, lines);
 
@@ -82,7 +82,7 @@ static bool take(struct selection *selection, size_t index, struct stretch lines
 		return !cost;
 	selection->room -= cost;
 	for (size_t i = lines.start; i < MIN(lines.end, file->source.lines.len); i++)
-		excerpt->wanted[i] = !survey_is_shown(file, i);
+		excerpt->wanted[i] = !sweep_is_shown(file, i);
 	if (!excerpt->any)
 		*PUSH(&selection->order) = index;
 	excerpt->any = true;
@@ -123,7 +123,7 @@ static bool take_mention(struct selection *selection, const struct mention *ment
 /* Of the definitions of a name that changed lines rely on, the nearest. */
 static void take_helpers(struct selection *selection)
 {
-	EACH(name, &selection->survey.names) {
+	EACH(name, &selection->sweep.names) {
 		if (name->changed || name->definitions > AMBIGUOUS)
 			continue;
 		for (size_t i = 0; i < MIN(name->mentions.len, 2); i++)
@@ -132,7 +132,7 @@ static void take_helpers(struct selection *selection)
 }
 
 /* Lower comes first: each file's first use before any file's second, and the product before its tests. */
-static size_t rank_of(const struct survey *survey, const struct surveyed_name *name, size_t index)
+static size_t rank_of(const struct sweep *sweep, const struct swept_name *name, size_t index)
 {
 	size_t file = name->mentions.items[index].file, rank = 0;
 
@@ -140,27 +140,27 @@ static size_t rank_of(const struct survey *survey, const struct surveyed_name *n
 		rank += name->mentions.items[i].file == file ? 4 : 0;
 	return rank + (name->uses > COMMON ? index * 5 : index / 4) +
 	       (name->definitions > AMBIGUOUS ? 8 : 0) +
-	       (kind_is_test(survey->files.items[file].entry->path) ? 6 : 0);
+	       (kind_is_test(sweep->files.items[file].entry->path) ? 6 : 0);
 }
 
 /* In rounds, so that a name with many users leaves room for the others. */
 static void take_users(struct selection *selection, size_t first_rank, size_t end_rank, bool whole)
 {
 	for (size_t rank = first_rank; rank < end_rank; rank++)
-		EACH(name, &selection->survey.names)
+		EACH(name, &selection->sweep.names)
 			for (size_t i = 0; name->changed && i < name->mentions.len; i++)
 				if (!name->mentions.items[i].defines &&
-				    rank_of(&selection->survey, name, i) == rank)
+				    rank_of(&selection->sweep, name, i) == rank)
 					take_mention(selection, &name->mentions.items[i], whole);
 }
 
 /* The rest of each changed file, if that is at most `most` bytes: it has the imports and the constants. */
 static void take_changed_files(struct selection *selection, size_t most)
 {
-	const struct survey *survey = &selection->survey;
+	const struct sweep *sweep = &selection->sweep;
 
-	for (size_t i = 0; i < survey->files.len && survey->files.items[i].changed; i++)
-		if (!kind_is_test(survey->files.items[i].entry->path) &&
+	for (size_t i = 0; i < sweep->files.len && sweep->files.items[i].changed; i++)
+		if (!kind_is_test(sweep->files.items[i].entry->path) &&
 		    cost_of(selection, i, WHOLE_FILE) <= most)
 			take(selection, i, WHOLE_FILE);
 }
@@ -168,24 +168,24 @@ static void take_changed_files(struct selection *selection, size_t most)
 /* Fills the room with a small project's files; with its tests only if all fits. Returns whether it did. */
 static bool take_project(struct selection *selection)
 {
-	const struct survey *survey = &selection->survey;
+	const struct sweep *sweep = &selection->sweep;
 	size_t cost = 0;
 
-	for (size_t i = 0; i < survey->files.len; i++)
+	for (size_t i = 0; i < sweep->files.len; i++)
 		cost += cost_of(selection, i, WHOLE_FILE);
 	bool fits = cost <= selection->room;
 
 	take_changed_files(selection, SIZE_MAX);
 	for (size_t i = 0; i < selection->order.len; i++)
-		if (!kind_is_test(survey->files.items[selection->order.items[i]].entry->path))
+		if (!kind_is_test(sweep->files.items[selection->order.items[i]].entry->path))
 			take(selection, selection->order.items[i], WHOLE_FILE);
-	for (size_t i = 0; i < survey->files.len; i++)
-		if (fits || !kind_is_test(survey->files.items[i].entry->path))
+	for (size_t i = 0; i < sweep->files.len; i++)
+		if (fits || !kind_is_test(sweep->files.items[i].entry->path))
 			take(selection, i, WHOLE_FILE);
 	return fits;
 }
 
-static void print_excerpt(struct buf *out, const struct surveyed_file *file, const bool *wanted)
+static void print_excerpt(struct buf *out, const struct swept_file *file, const bool *wanted)
 {
 	bool started = false;
 
@@ -205,10 +205,10 @@ static void print_excerpt(struct buf *out, const struct surveyed_file *file, con
 /* So that the model does not take the users it sees for all there are. */
 static void print_unshown(struct buf *out, const struct selection *selection)
 {
-	const struct survey *survey = &selection->survey;
+	const struct sweep *sweep = &selection->sweep;
 	AUTO_BUF names = {0};
 
-	EACH(name, &survey->names) {
+	EACH(name, &sweep->names) {
 		size_t left = name->changed ? name->uses : 0;
 
 		EACH(mention, &name->mentions) {
@@ -221,9 +221,9 @@ static void print_unshown(struct buf *out, const struct selection *selection)
 	}
 	if (names.len)
 		buf_printf(out, "More uses, which may not be shown: %s.\n", buf_text(&names));
-	if (survey->read < survey->files.len)
-		buf_printf(out, "Only the nearest %zu of %zu source files were searched.\n", survey->read,
-			   survey->files.len);
+	if (sweep->read < sweep->files.len)
+		buf_printf(out, "Only the nearest %zu of %zu source files were searched.\n", sweep->read,
+			   sweep->files.len);
 }
 
 int context_render(struct buf *out, struct repo *repo, const struct range *range, const struct change *change,
@@ -235,10 +235,10 @@ int context_render(struct buf *out, struct repo *repo, const struct range *range
 	};
 	AUTO(selection_release) struct selection selection = {0};
 
-	if (survey_run(&selection.survey, repo, &range->tree[SIDE_HEAD], change, part, SMALL_PROJECT * limit,
-		       err) < 0)
+	if (sweep_run(&selection.sweep, repo, &range->tree[SIDE_HEAD], change, part, SMALL_PROJECT * limit,
+		      err) < 0)
 		return -1;
-	selection.excerpts = xalloc(selection.survey.files.len, sizeof(*selection.excerpts));
+	selection.excerpts = xalloc(selection.sweep.files.len, sizeof(*selection.excerpts));
 	/* Users and helpers each have a share of their own, and then the rest goes to whichever wants it. */
 	selection.room = limit / 2;
 	take_users(&selection, 0, FIRST_RANKS, false);
@@ -250,10 +250,10 @@ int context_render(struct buf *out, struct repo *repo, const struct range *range
 	take_helpers(&selection);
 	take_users(&selection, FIRST_RANKS, RANKS, true);
 	take_changed_files(&selection, SMALL_FILE_BYTES);
-	bool everything = selection.survey.whole && take_project(&selection);
+	bool everything = selection.sweep.whole && take_project(&selection);
 
 	EACH(index, &selection.order)
-		print_excerpt(out, &selection.survey.files.items[*index], selection.excerpts[*index].wanted);
+		print_excerpt(out, &selection.sweep.files.items[*index], selection.excerpts[*index].wanted);
 	if (!everything)
 		print_unshown(out, &selection);
 	else if (selection.order.len)

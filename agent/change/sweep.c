@@ -1,4 +1,4 @@
-#include "agent/change/survey.h"
+#include "agent/change/sweep.h"
 
 #include "agent/change/kind.h"
 #include "agent/change/outline.h"
@@ -15,19 +15,19 @@
 /* In a partial clone, how many of the nearest files are worth waiting for. */
 #define FETCH_LIMIT 200
 
-void survey_release(struct survey *survey)
+void sweep_release(struct sweep *sweep)
 {
-	EACH(file, &survey->files)
+	EACH(file, &sweep->files)
 		source_release(&file->source);
-	EACH(name, &survey->names)
+	EACH(name, &sweep->names)
 		free(name->mentions.items);
-	free(survey->files.items);
-	free(survey->names.items);
-	listing_release(&survey->listing);
-	*survey = (struct survey){0};
+	free(sweep->files.items);
+	free(sweep->names.items);
+	listing_release(&sweep->listing);
+	*sweep = (struct sweep){0};
 }
 
-bool survey_is_shown(const struct surveyed_file *file, size_t line)
+bool sweep_is_shown(const struct swept_file *file, size_t line)
 {
 	size_t low = 0, high = file->changed ? file->changed->shown.len : 0;
 
@@ -45,16 +45,16 @@ bool survey_is_shown(const struct surveyed_file *file, size_t line)
 	return false;
 }
 
-static struct surveyed_name *find_name(const struct survey *survey, struct span text)
+static struct swept_name *find_name(const struct sweep *sweep, struct span text)
 {
-	EACH(name, &survey->names)
+	EACH(name, &sweep->names)
 		if (*name->text == *text.data && span_is(text, name->text))
 			return name;
 	return NULL;
 }
 
 /* Changed names before called ones, and the product's before the tests'. */
-static void choose_names(struct survey *survey, const struct change *change, size_t part)
+static void choose_names(struct sweep *sweep, const struct change *change, size_t part)
 {
 	for (int round = 0; round < 4; round++) {
 		bool changed = round % 2 == 0, tests = round >= 2;
@@ -63,8 +63,8 @@ static void choose_names(struct survey *survey, const struct change *change, siz
 			if (!change_part_has(file, part) || kind_is_test(file->path) != tests)
 				continue;
 			EACH(text, changed ? &file->defines : &file->uses)
-				if (survey->names.len < NAME_LIMIT && !find_name(survey, span_of(*text)))
-					*PUSH(&survey->names) = (struct surveyed_name){*text, changed};
+				if (sweep->names.len < NAME_LIMIT && !find_name(sweep, span_of(*text)))
+					*PUSH(&sweep->names) = (struct swept_name){*text, changed};
 		}
 	}
 }
@@ -88,7 +88,7 @@ static size_t distance_between(const char *from, const char *to)
 
 static int nearest_first(const void *a, const void *b)
 {
-	const struct surveyed_file *x = a, *y = b;
+	const struct swept_file *x = a, *y = b;
 
 	if (x->distance != y->distance)
 		return x->distance < y->distance ? -1 : 1;
@@ -114,7 +114,7 @@ static bool is_relevant(const char *path, const struct strvec *anchors)
 	return false;
 }
 
-static void choose_files(struct survey *survey, const struct change *change, size_t part)
+static void choose_files(struct sweep *sweep, const struct change *change, size_t part)
 {
 	AUTO_FREE const struct changed_file **sorted = xalloc(change->files.len, sizeof(*sorted));
 	AUTO_STRVEC anchors = {0};
@@ -126,14 +126,14 @@ static void choose_files(struct survey *survey, const struct change *change, siz
 			strvec_push(&anchors, sorted[i]->path);
 	}
 	qsort(sorted, change->files.len, sizeof(*sorted), by_path);
-	EACH(entry, &survey->listing) {
+	EACH(entry, &sweep->listing) {
 		if (!anchors.len || !entry_is_file(entry) || !is_relevant(entry->path, &anchors) ||
 		    path_matches_any(entry->path, strvec_strings(&change->skip)))
 			continue;
 		const struct changed_file *key = &(struct changed_file){.path = entry->path};
 		const struct changed_file **changed =
 			bsearch(&key, sorted, change->files.len, sizeof(*sorted), by_path);
-		struct surveyed_file file = {.entry = entry, .distance = SIZE_MAX};
+		struct swept_file file = {.entry = entry, .distance = SIZE_MAX};
 
 		if (changed && (*changed)->treatment != FILE_SHOWN)
 			continue;
@@ -143,10 +143,10 @@ static void choose_files(struct survey *survey, const struct change *change, siz
 
 			file.distance = MIN(file.distance, distance);
 		}
-		*PUSH(&survey->files) = file;
+		*PUSH(&sweep->files) = file;
 	}
-	if (survey->files.len)
-		qsort(survey->files.items, survey->files.len, sizeof(*survey->files.items), nearest_first);
+	if (sweep->files.len)
+		qsort(sweep->files.items, sweep->files.len, sizeof(*sweep->files.items), nearest_first);
 }
 
 static bool is_import(struct span line)
@@ -157,7 +157,7 @@ static bool is_import(struct span line)
 }
 
 /* Returns whether the mention was kept. */
-static bool note_mention(struct surveyed_name *name, struct mention mention, bool shown, struct span text)
+static bool note_mention(struct swept_name *name, struct mention mention, bool shown, struct span text)
 {
 	size_t here = 0;
 
@@ -182,15 +182,15 @@ static bool note_mention(struct surveyed_name *name, struct mention mention, boo
 	return true;
 }
 
-static bool scan_file(struct survey *survey, size_t index, const struct regex *names)
+static bool scan_file(struct sweep *sweep, size_t index, const struct regex *names)
 {
-	const struct surveyed_file *file = &survey->files.items[index];
+	const struct swept_file *file = &sweep->files.items[index];
 	struct span text = buf_span(&file->source.plain), rest = text, line = {text.data, 0}, match;
 	size_t offset = 0, lines = 0;
 	bool kept = false;
 
 	while (regex_next(names, text, &offset, &match) > 0) {
-		struct surveyed_name *name = find_name(survey, match);
+		struct swept_name *name = find_name(sweep, match);
 
 		while (rest.data <= match.data && span_next(&rest, '\n', &line))
 			lines++;
@@ -200,29 +200,29 @@ static bool scan_file(struct survey *survey, size_t index, const struct regex *n
 			name->uses++;
 		else
 			kept |= note_mention(name, (struct mention){index, lines - 1},
-					     survey_is_shown(file, lines - 1), span_head(line, KIB));
+					     sweep_is_shown(file, lines - 1), span_head(line, KIB));
 	}
 	return kept;
 }
 
-static struct regex *compile_names(const struct survey *survey)
+static struct regex *compile_names(const struct sweep *sweep)
 {
 	AUTO_BUF pattern = {0};
 
 	buf_puts(&pattern, "\\b(?:");
-	EACH(name, &survey->names)
+	EACH(name, &sweep->names)
 		buf_printf(&pattern, "%s|", name->text);
 	buf_puts(&pattern, "(*FAIL))\\b");
 	return regex_of(buf_text(&pattern));
 }
 
 /* Context is a help, not a need: what cannot be fetched or read is passed over, and counted as unread. */
-static void fetch_nearest(const struct survey *survey, struct repo *repo)
+static void fetch_nearest(const struct sweep *sweep, struct repo *repo)
 {
 	AUTO_OIDS ids = {0};
 
-	for (size_t i = 0; i < MIN(survey->files.len, FETCH_LIMIT); i++)
-		*PUSH(&ids) = survey->files.items[i].entry->id;
+	for (size_t i = 0; i < MIN(sweep->files.len, FETCH_LIMIT); i++)
+		*PUSH(&ids) = sweep->files.items[i].entry->id;
 	objects_fetch(repo, &ids, NULL, &(struct error){0});
 }
 
@@ -235,8 +235,8 @@ static bool read_file(struct buf *out, struct repo *repo, const struct oid *id)
 	       size <= FILE_BYTES && object_read(out, repo, id, &ignored) == 0;
 }
 
-int survey_run(struct survey *out, struct repo *repo, const struct oid *tree, const struct change *change,
-	       size_t part, size_t keep, struct error *err)
+int sweep_run(struct sweep *out, struct repo *repo, const struct oid *tree, const struct change *change,
+	      size_t part, size_t keep, struct error *err)
 {
 	size_t untouched = 0;
 
@@ -247,8 +247,8 @@ int survey_run(struct survey *out, struct repo *repo, const struct oid *tree, co
 	fetch_nearest(out, repo);
 	AUTO_REGEX *names = compile_names(out);
 
-	for (size_t i = 0; i < MIN(out->files.len, SURVEY_FILES) && out->bytes < SURVEY_BYTES; i++) {
-		struct surveyed_file *file = &out->files.items[i];
+	for (size_t i = 0; i < MIN(out->files.len, SWEEP_FILES) && out->bytes < SWEEP_BYTES; i++) {
+		struct swept_file *file = &out->files.items[i];
 		AUTO_BUF bytes = {0};
 
 		if (!read_file(&bytes, repo, &file->entry->id))
