@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -32,6 +33,14 @@ static bool is_terminal(int fd)
 bool console_has_colour(int fd)
 {
 	return is_terminal(fd) && !span_of(getenv("NO_COLOR")).len;
+}
+
+bool console_is_one_stream(void)
+{
+	struct stat out, errors;
+
+	return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+	       out.st_dev == errors.st_dev && out.st_ino == errors.st_ino;
 }
 
 static void draw(void)

@@ -8,6 +8,9 @@
 /* Whether a stream is a terminal whose user has not asked for NO_COLOR. */
 bool console_has_colour(int fd);
 
+/* Whether stdout and stderr go to the same place, so that whoever reads one reads both. */
+bool console_is_one_stream(void);
+
 /* Shows progress on one live line of stderr if that is a terminal, and otherwise not at all. */
 const struct observer *console_observer(void);
 

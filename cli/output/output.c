@@ -36,7 +36,7 @@ void output_print(const struct record *record, const struct settings *settings)
 	struct style style = {
 		.colour = console_has_colour(STDOUT_FILENO),
 		.show_dropped = settings->show_dropped,
-		.notices_seen = !record->reused && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
+		.notices_seen = !record->reused && console_is_one_stream(),
 	};
 	AUTO_BUF report = {0};
 

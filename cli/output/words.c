@@ -1,6 +1,7 @@
 #include "cli/output/words.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static void add_headline(struct buf *out, const struct record *record)
 {
@@ -59,4 +60,17 @@ void words_spending(struct buf *out, const struct record *record)
 	if (usage->requests && !record->replayed)
 		buf_printf(out, ", %ld request%s", usage->requests, plural((size_t)usage->requests));
 	buf_printf(out, ", %.*f s", record->seconds < 10, record->seconds);
+}
+
+struct size_words words_size(size_t bytes)
+{
+	static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
+	double size = (double)bytes / KIB;
+	struct size_words words;
+	size_t unit = 0;
+
+	for (; size >= KIB && unit + 1 < COUNT(units); unit++)
+		size /= KIB;
+	snprintf(words.text, sizeof(words.text), "%.*f %s", unit && size < 100, size, units[unit]);
+	return words;
 }

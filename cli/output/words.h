@@ -8,3 +8,10 @@ void words_outcome(struct buf *out, const struct record *record);
 
 /* "$0.031 (estimated), 3 requests, 41 s". */
 void words_spending(struct buf *out, const struct record *record);
+
+/* "1.5 GiB". */
+struct size_words {
+	char text[16];
+};
+
+struct size_words words_size(size_t bytes);

@@ -1,0 +1,247 @@
+/* cli/doctor.c: `assay doctor`, which tries all that a review needs, and spends nothing. */
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/output/words.h"
+#include "llm/probe.h"
+#include "sandbox/probe.h"
+#include "util/process.h"
+#include "util/redact.h"
+#include "util/text.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum health {
+	WELL,
+	NOTE, /* reviews work, but could work better */
+	ILL,
+};
+
+struct doctor {
+	const struct invocation *invocation;
+	struct repo *repo; /* NULL outside a repository */
+	struct settings settings;
+	size_t failures;
+};
+
+static PRINTF(4, 5) void report(struct doctor *doctor, enum health health, const char *name,
+				const char *format, ...)
+{
+	static const char *const marks[] = {"ok  ", "note", "FAIL"}, *const colours[] = {"32", "33", "1;31"};
+	AUTO_BUF detail = {0};
+	AUTO_BUF redacted = {0};
+	AUTO_BUF line = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	buf_vprintf(&detail, format, arguments);
+	va_end(arguments);
+	redact(&redacted, buf_span(&detail));
+	if (console_has_colour(STDOUT_FILENO))
+		buf_printf(&line, "\033[%sm%s\033[0m", colours[health], marks[health]);
+	else
+		buf_puts(&line, marks[health]);
+	buf_printf(&line, "  %-12s", name);
+	text_one_line(&line, buf_span(&redacted));
+	buf_putc(&line, '\n');
+	console_write(buf_span(&line));
+	doctor->failures += health == ILL;
+}
+
+/* The first line that `program --version` prints. */
+static int version_of(struct buf *out, const char *program, struct error *err)
+{
+	if (process_output(out, &(struct process){.argv = STRINGS(program, "--version")}, err) < 0)
+		return -1;
+	buf_set_len(out, strcspn(buf_text(out), "\n"));
+	return 0;
+}
+
+static bool check_git(struct doctor *doctor)
+{
+	AUTO_BUF version = {0};
+	struct error err;
+
+	if (version_of(&version, "git", &err) < 0) {
+		report(doctor, ILL, "git", "%s; run `sudo apt-get install git`", err.message);
+		return false;
+	}
+	report(doctor, WELL, "git", "%s", buf_text(&version));
+	if (repo_open(&doctor->repo, NULL, &err) < 0)
+		report(doctor, NOTE, "repository", "%s", err.message);
+	return true;
+}
+
+/* Only the sandbox that is chosen has to work. */
+static enum health health_without(const struct doctor *doctor, enum sandbox_kind kind)
+{
+	return doctor->settings.sandbox == (int)kind ? ILL : NOTE;
+}
+
+static void check_microvm(struct doctor *doctor)
+{
+	enum health trouble = health_without(doctor, SANDBOX_MICROVM);
+	AUTO_SANDBOX_PROBE probe = {0};
+	AUTO_BUF version = {0};
+	struct error err;
+
+	if (sandbox_check(SANDBOX_MICROVM, &err) < 0 ||
+	    version_of(&version, "qemu-system-x86_64", &err) < 0) {
+		report(doctor, trouble, "QEMU", "%s", err.message);
+		return;
+	}
+	report(doctor, WELL, "QEMU", "%s", buf_text(&version));
+	if (trouble != ILL) {
+		report(doctor, NOTE, "kernel, KVM",
+		       "not tried, since the sandbox is bwrap; run `assay doctor --sandbox microvm`");
+		return;
+	}
+	if (sandbox_probe(&probe, doctor->invocation->halt, doctor->invocation->observer, &err) < 0) {
+		report(doctor, trouble, "kernel", "%s", err.message);
+		return;
+	}
+	report(doctor, WELL, "kernel", "%s; booted in %.1f s", probe.kernel, probe.seconds);
+	if (probe.kvm_problem)
+		report(doctor, NOTE, "KVM",
+		       "guests are emulated, 10 to 30 times slower: %s; for native speed run "
+		       "`git config --global assay.sandbox bwrap`",
+		       probe.kvm_problem);
+	else
+		report(doctor, WELL, "KVM", "a guest boots under it");
+}
+
+static void check_bwrap(struct doctor *doctor)
+{
+	AUTO(cache_discard) struct cache_entry store = {0};
+	struct sandbox_options options = {.kind = SANDBOX_BWRAP, .halt = doctor->invocation->halt};
+	AUTO_SANDBOX *sandbox = NULL;
+	AUTO_BUF version = {0};
+	struct error err;
+	int status = cache_scratch(&store, &err);
+
+	options.store = store.path;
+	if (status < 0 || sandbox_start(&sandbox, &options, &err) < 0 ||
+	    version_of(&version, "bwrap", &err) < 0)
+		report(doctor, health_without(doctor, SANDBOX_BWRAP), "bubblewrap", "%s", err.message);
+	else
+		report(doctor, WELL, "bubblewrap", "%s; a sandbox starts", buf_text(&version));
+}
+
+static void check_model(struct doctor *doctor)
+{
+	const struct settings *settings = &doctor->settings;
+	struct llm_options options = {.base_url = settings->base_url,
+				      .model = settings->model,
+				      .dialect = settings->dialect,
+				      .max_cost = settings->max_cost,
+				      .halt = doctor->invocation->halt};
+	AUTO_PROBE probe = {0};
+	struct error err;
+
+	if (llm_probe(&probe, &options, &err) < 0) {
+		report(doctor, settings->no_model ? NOTE : ILL, "model", "%s", err.message);
+		return;
+	}
+	report(doctor, WELL, "endpoint", "%s answers (%s dialect)", probe.url, probe.dialect);
+	if (!isnan(probe.credit_left))
+		report(doctor, probe.credit_left < settings->max_cost ? NOTE : WELL, "key",
+		       "%s is accepted, with $%.2f left", probe.key_variable, probe.credit_left);
+	else
+		report(doctor, WELL, "key", "%s is %s", probe.key_variable,
+		       !probe.has_key			 ? "not set, and this endpoint may need none"
+		       : probe.key_accepted == PROBE_YES ? "accepted"
+							 : "set");
+	if (probe.model_listed == PROBE_NO)
+		report(doctor, NOTE, "model",
+		       "the server does not list %s; run `git config assay.model NAME`", settings->model);
+	else
+		report(doctor, WELL, "model", "%s%s", settings->model,
+		       probe.model_listed == PROBE_YES ? " is listed" : "");
+	if (probe.model.priced)
+		report(doctor, WELL, "price", "$%g in and $%g out, a million tokens; a review stops at $%g",
+		       probe.model.prices.usual.input, probe.model.prices.usual.output, settings->max_cost);
+	else
+		report(doctor, NOTE, "price",
+		       "unknown, so --max-cost holds only if the server reports what it bills");
+}
+
+static void report_stack(struct doctor *doctor, const struct stack *stack)
+{
+	if (stack->problem)
+		report(doctor, ILL, "stack", "%s", stack->problem);
+	else if (stack->name)
+		report(doctor, WELL, "stack", "%s%s%s", stack->name, stack->versions ? "; " : "",
+		       stack->versions ? stack->versions : "");
+	if (stack->setup)
+		report(doctor, WELL, "set-up", "%s", stack->setup);
+	if (stack->test)
+		report(doctor, WELL, "test", "%s", stack->test);
+	else
+		report(doctor, NOTE, "test", "no suite was found; run `git config assay.test 'COMMAND'`");
+}
+
+static void check_project(struct doctor *doctor)
+{
+	struct request request = {doctor->repo, &doctor->settings, doctor->invocation->halt,
+				  doctor->invocation->observer};
+	AUTO_RECORD record = {0};
+	AUTO_SESSION session = {0};
+	struct error err;
+
+	if (session_open(&session, &request, &record, &err) < 0 || session_begin(&session, NULL, &err) < 0) {
+		report(doctor, ILL, "repository", "%s", err.message);
+		return;
+	}
+	report(doctor, WELL, "base", "%.10s (%s)", record.base, record.base_reason);
+	report_stack(doctor, lab_stack(session.lab, SIDE_HEAD));
+}
+
+static void check_cache(struct doctor *doctor)
+{
+	AUTO_FREE char *root = cache_path("%s", "");
+	AUTO(cache_discard) struct cache_entry scratch = {0};
+	struct error err;
+
+	if (cache_scratch(&scratch, &err) < 0)
+		report(doctor, ILL, "cache", "%s", err.message);
+	else
+		report(doctor, WELL, "cache", "%s in %s, of at most %s", words_size(cache_size(root)).text,
+		       root, words_size(CACHE_LIMIT).text);
+}
+
+static void doctor_release(struct doctor *doctor)
+{
+	settings_release(&doctor->settings);
+	repo_release(&doctor->repo);
+}
+
+static int run(const struct invocation *invocation)
+{
+	AUTO(doctor_release) struct doctor doctor = {invocation};
+	struct error err;
+
+	/* Even the settings come by way of git. */
+	if (!check_git(&doctor))
+		return EXIT_BLOCKED;
+	if (settings_load(&doctor.settings, doctor.repo, NULL, strvec_strings(&invocation->flags), &err) < 0)
+		return console_fail(&err, EXIT_USAGE);
+	check_microvm(&doctor);
+	check_bwrap(&doctor);
+	check_model(&doctor);
+	if (doctor.repo)
+		check_project(&doctor);
+	check_cache(&doctor);
+	return doctor.failures ? EXIT_BLOCKED : EXIT_CLEAN;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "check all that a review needs, spending nothing",
+	.description = "Tries git, the sandboxes, the endpoint, the key, the model and this project's\n"
+		       "stack, and says how to mend what fails. The first run fetches the guest's\n"
+		       "kernel.\n"
+		       "\n"
+		       "Exits with 0 if a review could run, and otherwise with 1.",
+	.settings = "base model base-url dialect max-cost no-model sandbox setup test mount",
+	.run = run,
+};

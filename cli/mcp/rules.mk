@@ -1,0 +1,1 @@
+$(BUILD)/cli/mcp/tools.o: cli/mcp/tools.json
