@@ -1,6 +1,6 @@
-# `make` builds, `make test` and `make demo` also set the machine up; docs/development.md lists the rest.
+# `make` builds, `make test` and `make demo` also set the machine up; AGENTS.md lists the rest.
 
-BUILD := build$(if $(SANITIZE),/sanitize)$(if $(COVERAGE),/coverage)
+BUILD := build$(if $(SANITIZE),/sanitize)$(if $(COVERAGE),/coverage)$(if $(FUZZ),/fuzz)
 LIBRARIES := libcurl libcjson libgit2 libpcre2-8 libarchive nettle
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(if $(CI),-Werror)
@@ -12,18 +12,23 @@ endif
 ifdef COVERAGE
 CFLAGS := -O0 -g --coverage -fprofile-update=atomic
 endif
+ifdef FUZZ
+CC := clang
+CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+endif
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -DBUILD_FOLDER='"$(BUILD)"' $(WARNINGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -pthread -lm
 
 # bench/cases holds the projects that are reviewed, and sandbox/guest is a program of its own.
-FOLDERS := $(wildcard util patch llm sandbox prompts agent bench cli)
+FOLDERS := util patch llm sandbox prompts agent bench cli
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path 'bench/cases/*' -not -path 'sandbox/guest/*'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
-all: $(if $(wildcard cli/main.c),$(BUILD)/assay) $(BUILD)/libassay.a
+all: $(BUILD)/assay
 
 $(BUILD)/assay: $(BUILD)/cli/main.o $(BUILD)/libassay.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-z,relro,--as-needed -o $@ $^ $(LDLIBS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-z,relro,--as-needed -o $@ $^ $(LDLIBS)
 
 $(BUILD)/libassay.a: $(filter-out %/cli/main.o,$(OBJECTS))
 	@rm -f $@

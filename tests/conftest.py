@@ -30,6 +30,7 @@ def env(tmp_path, model):
         "XDG_CACHE_HOME": str(tmp_path / "cache"),
         "PATH": f"{BINARY.parent}:/usr/bin:/bin",
         "LANG": "C.UTF-8",
+        "ASSAY_BACKOFF_SECONDS": "0",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GITHUB_API_URL": "http://127.0.0.1:9",
         "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",

@@ -10,7 +10,8 @@ SCRIPTS = $(sort $(call TRACKED,'*.sh' ':!tests/data') $(shell git grep -lIE '^.
 FILES ?= $(call TRACKED,'*.c' ':!bench/cases' ':!tests/projects' ':!tests/data')
 
 $(BUILD)/tests/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/libassay.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
 $(VENV)/ready: tests/requirements.txt
 	/usr/bin/python3 -m venv $(VENV)
@@ -26,7 +27,30 @@ test:
 demo:
 	@.ci/install
 	@$(MAKE) --no-print-directory -s -j $$(nproc) $(BUILD)/assay
-	@tests/demo/run $(BUILD)/assay
+	@tests/demo/run $(BUILD)/assay $(BUILD)/demo
+
+# The guest is not measured: it runs where nothing can be written back.
+coverage:
+	@.ci/install .ci/packages-develop
+	@find build/coverage -name '*.gcda' -delete 2>/dev/null || true
+	@$(MAKE) --no-print-directory test COVERAGE=1
+	gcovr --root . --exclude tests/ --gcov-ignore-parse-errors --fail-under-line 85 build/coverage
+
+FUZZ_SECONDS ?= 600
+FUZZERS := $(patsubst tests/fuzz/%_fuzz.c,fuzz-%,$(wildcard tests/fuzz/*_fuzz.c))
+
+$(BUILD)/tests/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/libassay.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
+fuzz:
+	@.ci/install .ci/packages .ci/packages-develop
+	@$(MAKE) --no-print-directory -j $$(nproc) $(FUZZERS) FUZZ=1
+
+$(FUZZERS): fuzz-%: $(BUILD)/tests/%_fuzz
+	@mkdir -p $(BUILD)/corpus/$*
+	@$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -artifact_prefix=$(BUILD)/ $(BUILD)/corpus/$* \
+		$(wildcard tests/data/seeds/$*) >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
+	@echo "$*: $$(tail -n 1 $<.log)"
 
 format: $(VENV)/ready
 	clang-format -i $(C_FILES)
@@ -44,4 +68,4 @@ lint: $(VENV)/ready
 	@.ci/check-includes
 	@$(MAKE) --no-print-directory tidy
 
-.PHONY: test demo format tidy lint
+.PHONY: test demo coverage fuzz $(FUZZERS) format tidy lint
