@@ -25,10 +25,11 @@ static void list_trees(struct strvec *out, const struct strvec *folders)
 			continue;
 		AUTO_FREE char *given = xformat("%s/%s", *folder, json_text(json, "tree"));
 		AUTO_FREE char *tree = realpath(given, NULL);
+		AUTO_FREE char *slashed = tree ? xformat("%s/", tree) : NULL;
 
 		/* A tree that holds its own case is an error, which case_load must get to see. */
-		if (tree && !starts_with(file, tree))
-			strvec_pushf(out, "%s/", tree);
+		if (slashed && !starts_with(file, slashed))
+			strvec_adopt(out, TAKE(slashed));
 	}
 	strvec_sort(out);
 }

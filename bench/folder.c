@@ -20,7 +20,7 @@ static struct digest digest_prompts(void)
 	return hasher_finish(&hasher);
 }
 
-/* Each key completes "it was made with another ...". */
+/* Each key completes "made with a different ...". */
 static cJSON *describe_conditions(const struct plan *plan)
 {
 	const struct settings *settings = plan->user->settings;
@@ -112,7 +112,7 @@ char *folder_for(const struct plan *plan, const struct result *result)
 {
 	AUTO_FREE char *model = model_folder(result);
 	AUTO_FREE char *first =
-		xformat("%s/reviews/%s/%s/%d", plan->out, model, result->case_name, result->run);
+		xformat("%s/" RESULTS_FOLDER "/%s/%s/%d", plan->out, model, result->case_name, result->run);
 
 	for (int attempt = 1;; attempt++) {
 		AUTO_FREE char *folder = attempt == 1 ? xstrdup(first) : xformat("%s.%d", first, attempt);

@@ -166,9 +166,10 @@ static int result_load(struct result *out, const char *folder, struct error *err
 
 int results_load(struct results *out, const char *folder, struct error *err)
 {
+	AUTO_FREE char *reviews = xformat("%s/" RESULTS_FOLDER, folder);
 	AUTO_STRVEC folders = {0};
 
-	walk_find(&folders, folder, RESULT_FILE);
+	walk_find(&folders, reviews, RESULT_FILE);
 	EACH(found, &folders)
 		if (result_load(PUSH(out), *found, err) < 0)
 			return -1;

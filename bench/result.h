@@ -4,6 +4,7 @@
 #include "agent/record/record.h"
 
 #define RESULT_FORMAT 1
+#define RESULTS_FOLDER "reviews"
 
 enum result_state {
 	RESULT_UNFINISHED, /* interrupted, or made again since: only its cost counts */
@@ -56,7 +57,7 @@ char *result_slot(const struct result *result);
 
 int result_save(const struct result *result, struct error *err);
 
-/* Appends every result below `folder`. What an unfinished one cost is read from its trail. */
+/* Appends every result of the benchmark in `folder`. What an unfinished one cost is read from its trail. */
 int results_load(struct results *out, const char *folder, struct error *err);
 
 /* Adds what `more` used to `sum`. If either cost is unknown, so is the sum's. */

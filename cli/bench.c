@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define COUNT_LIMIT 1000
+#define COUNT_LIMIT 10000
 
 const char *bench_option(const struct invocation *invocation, const char *name)
 {

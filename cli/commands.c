@@ -15,6 +15,7 @@ extern const struct command post_command;
 extern const struct command mcp_command;
 extern const struct command bench_run_command;
 extern const struct command bench_report_command;
+extern const struct command bench_mine_command;
 extern const struct command bench_list_command;
 extern const struct command doctor_command;
 extern const struct command cache_clear_command;
@@ -37,7 +38,7 @@ const struct command *const commands[] = {
 	&mcp_command,
 	&bench_run_command,
 	&bench_report_command,
-	&bench_list_command,
+	&bench_mine_command, &bench_list_command,
 	&doctor_command,
 	&cache_clear_command,
 	&cache_command,

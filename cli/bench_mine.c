@@ -1,0 +1,71 @@
+/* cli/bench_mine.c: `assay bench mine`. */
+#include "bench/mine.h"
+#include "cli/bench.h"
+#include "cli/console.h"
+#include "util/text.h"
+
+#define FIX_WORDS                                                                                            \
+	"\\b(fix|bug|hotfix|regress|crash|correct|incorrect|repair|mend|broke|wrong|handle|prevent|avoid|"   \
+	"restore|revert|off.by.one|(close|resolve)[sd]? #)"
+
+static void print_yield(const struct yield *yield, const char *out)
+{
+	AUTO_BUF folder = {0};
+	AUTO_BUF word = {0};
+	AUTO_BUF text = {0};
+
+	text_one_line(&folder, span_of(out));
+	text_shell_word(&word, buf_text(&folder));
+	buf_printf(&text, "%zu case%s from %zu fix%s with a test.\n", yield->cases, plural(yield->cases),
+		   yield->fixes, yield->fixes == 1 ? "" : "es");
+	if (yield->cases)
+		buf_printf(&text, "Run them: assay bench run --cases %s --model MODEL --out DIR\n",
+			   buf_text(&word));
+	else
+		buf_puts(&text, "To look further, raise --commits, or take any message with --grep .\n");
+	console_write(buf_span(&text));
+}
+
+static int run(const struct invocation *invocation)
+{
+	const char *pattern = invocation_option(invocation, "grep");
+	AUTO_WORKPLACE workplace = {0};
+	struct mine mine = {&workplace.request, invocation_option(invocation, "out"),
+			    pattern ? pattern : FIX_WORDS};
+	struct yield yield = {0};
+	struct error err;
+
+	if (!mine.out || !*mine.out) {
+		console_say("bench mine needs --out DIR: the folder for the cases");
+		return EXIT_USAGE;
+	}
+	if (bench_count(&mine.depth, invocation, "commits", &err) < 0 ||
+	    bench_count(&mine.limit, invocation, "limit", &err) < 0 ||
+	    workplace_open(&workplace, invocation, NULL, &err) < 0)
+		return console_fail(&err, EXIT_USAGE);
+	if (mine_run(&mine, &yield, &err) < 0)
+		return console_fail(&err, err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+	print_yield(&yield, mine.out);
+	return EXIT_CLEAN;
+}
+
+const struct command bench_mine_command = {
+	.name = "bench mine",
+	.summary = "make benchmark cases from this repository's history",
+	.description = "Finds each fix that adds a test, and the commit that it blames. That commit\n"
+		       "becomes a case if, in the sandbox, the test fails there and passes with the\n"
+		       "fix. Needs no model, and only reads the repository.\n"
+		       "\n"
+		       "Exits with 0, even if it finds no case; 2 for a usage error; and 3 if it was\n"
+		       "stopped. The cases that --out has already are kept.",
+	.settings = "head sandbox setup test test-timeout mount allow-host setup-env",
+	.options =
+		(const struct option[]){
+			{"out", "DIR", "write a folder here for each case"},
+			{"limit", "N", "stop at this many cases", "20"},
+			{"commits", "N", "look through this many commits", "500"},
+			{"grep", "PATTERN", "what a fix's message matches (default: fix, bug and the like)"},
+			{0},
+		},
+	.run = run,
+};
