@@ -102,8 +102,8 @@ static inline void server_work(void *context)
 			fd_write_all(client, span_of("HTTP/1.1 200 OK\r\n\r\n"));
 			server_read_request(client, &body);
 		}
-		while (strstr(body.data, " /big ") && body.len < SERVER_BIG)
-			buf_putc(&body, 'x');
+		if (strstr(body.data, " /big "))
+			buf_printf(&body, "%*s", (int)(SERVER_BIG - body.len), "");
 		buf_printf(&reply, "HTTP/1.0 200 OK\r\nContent-Length: %zu\r\n\r\n%s", body.len, body.data);
 		send(client, reply.data, reply.len, MSG_NOSIGNAL);
 	}
