@@ -137,6 +137,10 @@ static void show_evidence(const struct page *page, const struct finding *finding
 	const struct run *origin = evidence_find(&finding->runs, "origin", NULL);
 	const struct run *suite = evidence_find(&finding->runs, "suite", "head+fix");
 
+	EACH(file, &finding->proof) {
+		put(page, DIM, "    # with the new file %s", file->path);
+		end_line(page);
+	}
 	block(page, CYAN, "$ ", span_of(finding->test_command), COMMAND_LINES);
 	if (!fails) {
 		show_plain_runs(page, &finding->runs);
@@ -284,7 +288,7 @@ static void show_next_steps(const struct page *page)
 	if (!streq(record->kind, "review"))
 		return;
 	if (record->patch)
-		show_step(page, "apply", "", "apply the verified fixes to your work tree");
+		show_step(page, "apply", "", "apply the fixes; --with-tests adds the proofs' files");
 	if (first && first->verdict == VERDICT_CONFIRMED)
 		show_step(page, "dismiss", first->id, "if that one is meant; add --reason TEXT");
 	if (!record->complete && record->usage.requests)
