@@ -217,9 +217,9 @@ static int write_case(const struct prospect *prospect, const char *folder, struc
 	return json_save(case_path, json, err);
 }
 
-/* Returns 1 if the remedy became a case, 0 if not, and -1 if mining cannot go on. */
+/* Fails only if mining cannot go on. */
 static int try_remedy(const struct request *user, const struct remedy *remedy, const char *folder,
-		      struct error *err)
+		      struct yield *yield, struct error *err)
 {
 	AUTO_STRVEC suspects = {0};
 	AUTO_STRVEC reasons = {0};
@@ -237,8 +237,10 @@ static int try_remedy(const struct request *user, const struct remedy *remedy, c
 				return -1;
 			observer_notice(user->observer, "kept %.12s (%s), which blames %.12s",
 					remedy->commit.hex, remedy->subject, *suspect);
-			return 1;
+			yield->cases++;
+			return 0;
 		}
+		yield->untried += err->kind != ERROR_INPUT;
 		strvec_pushf(&reasons, "%.12s: %.*s", *suspect, (int)strcspn(err->message, "\n"),
 			     err->message);
 	}
@@ -280,11 +282,11 @@ int mine_run(const struct mine *mine, struct yield *out, struct error *err)
 		const struct remedy *remedy = &remedies.items[out->fixes];
 		AUTO_FREE char *folder = xformat("%s/%.12s", mine->out, remedy->commit.hex);
 		AUTO_FREE char *file = xformat("%s/" CASE_FILE, folder);
-		int kept = file_exists(file) ? 1 : try_remedy(user, remedy, folder, err);
 
-		if (kept < 0)
+		if (file_exists(file))
+			out->cases++;
+		else if (try_remedy(user, remedy, folder, out, err) < 0)
 			return -1;
-		out->cases += (size_t)kept;
 	}
 	return 0;
 }

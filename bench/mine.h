@@ -13,8 +13,9 @@ struct mine {
 };
 
 struct yield {
-	size_t fixes; /* that were looked at */
-	size_t cases; /* that `out` has from them, now or from before */
+	size_t fixes;	/* that were looked at */
+	size_t cases;	/* that `out` has from them, now or from before */
+	size_t untried; /* blamed commits on which the sandbox or the set-up failed */
 };
 
 /* A notice says what became of each fix. `*out` is filled even on failure, and each case is whole. */

@@ -22,8 +22,9 @@ static enum answer try_draw(struct purse *purse, const struct appetite *appetite
 	LOCKED(&purse->mutex);
 	double left = purse->cap - purse->spent - purse->lent;
 	double least = fmin(purse->review_cap, in_full ? INFINITY : fmax(LEAST_SHARE, 2 * appetite->review));
-	/* No cap can stop a first request at an unknown price, so only one is risked. */
-	bool alone = !appetite->known;
+	size_t idle = MAX(purse->jobs - purse->borrowers, 1);
+	/* No cap can stop a first request at an unknown price, so when money is short only one is risked. */
+	bool alone = !appetite->known && left < purse->review_cap * (double)idle;
 
 	if (purse->borrowers && (alone || left < least || (purse->queued && !*queued))) {
 		if (in_full && !*queued) {
@@ -35,7 +36,7 @@ static enum answer try_draw(struct purse *purse, const struct appetite *appetite
 	purse->queued -= TAKE(*queued);
 	if (left < SLACK || left + SLACK < appetite->request)
 		return ANSWER_EMPTY;
-	double share = left / (double)MAX(purse->jobs - purse->borrowers, 1);
+	double share = left / (double)idle;
 
 	out->dollars = fmin(fmin(left, purse->review_cap), fmax(least, share));
 	out->all = !purse->borrowers && out->dollars >= left;

@@ -9,7 +9,7 @@
 enum result_state {
 	RESULT_UNFINISHED, /* interrupted, or made again since: only its cost counts */
 	RESULT_SCORED,
-	RESULT_BROKEN, /* the case is at fault, and no model was asked */
+	RESULT_BROKEN, /* the case is at fault or cannot be run, and no model was asked */
 	RESULT_STATE_COUNT,
 };
 

@@ -4,6 +4,7 @@
 #include "bench/folder.h"
 #include "bench/score.h"
 #include "llm/llm.h"
+#include "util/file.h"
 #include "util/parallel.h"
 
 #include <math.h>
@@ -258,8 +259,9 @@ static const struct error *vet(struct benchmark *benchmark, struct exhibit *exhi
 				 scorer_vet(&scorer, &err) < 0)) {
 		exhibit->fault = err;
 		if (err.kind != ERROR_HALTED)
-			observer_notice(&benchmark->observer, "the case %s is broken, and is left out: %s",
-					exhibit->stage.source->name, err.message);
+			observer_notice(&benchmark->observer, "the case %s %s, and is left out: %s",
+					exhibit->stage.source->name,
+					err.kind == ERROR_INPUT ? "is broken" : "cannot be run", err.message);
 	}
 	exhibit->vetted = true;
 	return exhibit->fault.kind ? &exhibit->fault : NULL;
@@ -351,9 +353,10 @@ int plan_run(const struct plan *plan, size_t *missing, struct error *err)
 	if (price_models(&benchmark, err) < 0 || stage_all(&benchmark, err) < 0 ||
 	    sandbox_check((enum sandbox_kind)plan->user->settings->sandbox, err) < 0)
 		return -1;
-	AUTO_CLOSE int lock = folder_claim(plan, err);
+	bool uses_folder = !plan->dry_run || file_exists(plan->out);
+	AUTO_CLOSE int lock = uses_folder ? folder_claim(plan, err) : -1;
 
-	if (lock < 0 || take_stock(&benchmark, &made, err) < 0)
+	if (uses_folder && (lock < 0 || take_stock(&benchmark, &made, err) < 0))
 		return -1;
 	list_jobs(&benchmark, &made);
 	announce(&benchmark);

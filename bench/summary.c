@@ -136,8 +136,7 @@ static void list_cases(struct summary *summary)
 			strvec_push(&summary->cases, result->case_name);
 		if (result->state == RESULT_BROKEN && !lookup_find(&listed, span_of(result->case_name)) &&
 		    is_new(&broken, result->case_name, i))
-			strvec_pushf(&summary->notes, "The case %s is broken, and is left out: %s.",
-				     result->case_name,
+			strvec_pushf(&summary->notes, "The case %s is left out: %s.", result->case_name,
 				     result->reason ? result->reason : "no reason was kept");
 	}
 	strvec_sort(&summary->cases);

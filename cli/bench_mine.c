@@ -21,6 +21,8 @@ static void print_yield(const struct yield *yield, const char *out)
 	if (yield->cases)
 		buf_printf(&text, "Run them: assay bench run --cases %s --model MODEL --out DIR\n",
 			   buf_text(&word));
+	else if (yield->untried)
+		buf_puts(&text, "Some commits could not be tested; see the reasons above, and --setup.\n");
 	else
 		buf_puts(&text, "To look further, raise --commits, or take any message with --grep .\n");
 	console_write(buf_span(&text));
@@ -46,7 +48,7 @@ static int run(const struct invocation *invocation)
 	if (mine_run(&mine, &yield, &err) < 0)
 		return console_fail(&err, err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
 	print_yield(&yield, mine.out);
-	return EXIT_CLEAN;
+	return !yield.cases && yield.untried ? EXIT_INCOMPLETE : EXIT_CLEAN;
 }
 
 const struct command bench_mine_command = {
@@ -57,7 +59,8 @@ const struct command bench_mine_command = {
 		       "fix. Needs no model, and only reads the repository.\n"
 		       "\n"
 		       "Exits with 0, even if it finds no case; 2 for a usage error; and 3 if it was\n"
-		       "stopped. The cases that --out has already are kept.",
+		       "stopped, or found no case and could not test some commits. The cases that\n"
+		       "--out has already are kept.",
 	.settings = "head sandbox setup test test-timeout mount allow-host setup-env",
 	.options =
 		(const struct option[]){

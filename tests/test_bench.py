@@ -1,12 +1,15 @@
-"""`assay bench run`, with a scripted model: it shows that the scoring is right, not that any model is good."""
+"""`assay bench run`, with a scripted model: it tests the scoring, and measures no model."""
 
+import contextlib
 import json
+import os
+import pty
 import signal
 import subprocess
 import threading
 
 import pytest
-from support.assay import ROOT
+from support.assay import BINARY, ROOT
 from support.bench import add_case, by_model, shop_cases
 from support.model import Raw, call, finish, text_of, v4a
 from support.shop import finding, postage_finding
@@ -78,9 +81,8 @@ def test_models_are_scored_by_running_the_checks(bench, model, env, tmp_path):
         (hooks / name).write_text(f"#!/bin/sh\ntouch {tmp_path}/hooked; exit 1\n")
         (hooks / name).chmod(0o755)
     with open(f"{env['HOME']}/.gitconfig", "a") as config:
-        config.write(
-            f"test = false\nbase = nowhere\nskip = *.sh\nnoModel\n[commit]\ngpgSign\n[core]\nhooksPath = {hooks}\n"
-        )
+        config.write("test = false\nbase = nowhere\nskip = *.sh\nnoModel\n")
+        config.write(f"[commit]\ngpgSign\n[core]\nhooksPath = {hooks}\n")
 
     done = bench("--model", "good", "--model", "rash", "--model", "idle", "--jobs", "2", status=0)
 
@@ -104,7 +106,7 @@ def test_models_are_scored_by_running_the_checks(bench, model, env, tmp_path):
 
 
 def test_the_reviewer_learns_nothing_of_the_case(bench, model):
-    look = "pwd; ls -RA . | grep -v '^[0-9a-f]*$'; git log --all --format=fuller --decorate; env; cat /proc/mounts"
+    look = "pwd; ls -A . ..; git log --all --format=fuller --decorate; env; cat /proc/mounts"
     model.script([call("shell", command=look)])
     bench("--case", "two-*", status=0)
 
@@ -254,7 +256,34 @@ def test_bad_input_is_refused_before_anything_is_spent(bench, cases, model, tmp_
     (cases / "shop/base/data").mkdir()
     (cases / "shop/base/data/case.json").write_text("the project's own")
     assert "2 reviews to make" in bench("--dry-run", status=0).stderr
-    assert not model.requests
+    assert not model.requests and not (tmp_path / "out").exists()
+
+
+def test_jobs_run_side_by_side_under_a_progress_bar(cases, env, model, tmp_path):
+    both = threading.Barrier(2, timeout=120)
+    model.script(*[lambda _: (both.wait(), [finish()])[1]] * 2)
+    ours, theirs = pty.openpty()
+    command = [
+        BINARY,
+        "bench",
+        "run",
+        "--cases",
+        cases,
+        "--model",
+        "m",
+        "--jobs",
+        "2",
+        "--out",
+        tmp_path / "out",
+    ]
+    process = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=theirs)
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+        while chunk := terminal.read(4096):
+            shown += chunk
+    assert process.wait() == 0 and not both.broken
+    assert b"....] 0 of 2 reviews, $0.00" in shown
 
 
 def test_the_archive_is_reproducible_and_keeps_only_sources(tmp_path):

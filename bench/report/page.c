@@ -14,6 +14,12 @@ static void add_cell(struct buf *out, const char *tag, const char *attributes, c
 
 	span_next(&aside, '\n', &first);
 	buf_printf(out, "<%s%s>", tag, attributes);
+	/* A long name breaks best after its slash. */
+	for (struct span part;
+	     streq(tag, "th") && span_has(first, span_of("/")) && span_next(&first, '/', &part);) {
+		html_escape(out, part);
+		buf_puts(out, "/<wbr>");
+	}
 	html_escape(out, first);
 	if (aside.len) {
 		buf_puts(out, "<small>");

@@ -112,9 +112,13 @@ static char *describe_cell(const struct tally *cell)
 	else if (cell->incomplete < cell->reviews)
 		buf_puts(&text, "not blocked");
 	if (cell->found > cell->fixed)
-		buf_printf(&text, ", %zu found", cell->found);
+		buf_printf(&text, "\n%zu found", cell->found);
 	if (cell->incomplete)
-		buf_printf(&text, "%s%zu incomplete", text.len ? ", " : "", cell->incomplete);
+		buf_printf(&text, "%s%zu incomplete",
+			   !text.len		       ? ""
+			   : cell->found > cell->fixed ? ", "
+						       : "\n",
+			   cell->incomplete);
 	return buf_take(&text);
 }
 
