@@ -38,6 +38,18 @@ def test_the_contract_is_bases_for_each_changed_folder(repo, model, assay):
     assert "AGENTS.md is large" in told and "follows base's version" in told
 
 
+def test_short_documents_that_the_contract_names_come_with_it(repo, model):
+    documents = {"README.md": "Old promise.\n", "docs/long.md": "Long.\n" * 1000, "unnamed.md": "Unnamed.\n"}
+    rules = (
+        "`README.md` is the specification; see docs/long.md, absent.md and https://example.com/unnamed.md.\n"
+    )
+    repo.branch({**documents, "AGENTS.md": rules}, {"README.md": "New promise.\n", "a.py": "a = 1\n"})
+    assert not any("AGENTS.md" in notice for notice in review(repo)["notices"])
+    contract = model.brief().split("# The project")[0]
+    assert "Old promise." in contract
+    assert not any(text in contract for text in ["New promise.", "Long.", "Unnamed."])
+
+
 def test_a_contract_that_cannot_be_read_is_never_passed_over(repo, model):
     repo.branch({"AGENTS.md": "Rule.\n".encode("utf-16-le")}, {"a.py": "a = 1\n"})
     assert "save it as UTF-8" in refusal(repo, status=None)

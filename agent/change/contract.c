@@ -5,24 +5,29 @@
 #include "agent/change/tree.h"
 #include "util/path.h"
 #include "util/redact.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 #define HOP_LIMIT 5
 #define LARGE_BYTES (32 * KIB)
 #define CONTRACT_LIMIT (256 * KIB)
+#define CITED_BYTES (4 * KIB)
+#define CITED_LOOKUPS 20
 
 /* The contract of one side. */
 struct contract {
 	struct repo *repo;
 	const struct oid *tree;
 	const struct observer *observer;
-	struct strvec read; /* no file is given twice, however many links and imports lead to it */
+	struct strvec read;  /* no file is given twice, however many links and imports lead to it */
+	struct strvec cited; /* the documents that its text names */
 	struct buf text;
 };
 
 static void contract_release(struct contract *contract)
 {
 	strvec_release(&contract->read);
+	strvec_release(&contract->cited);
 	buf_release(&contract->text);
 }
 
@@ -119,6 +124,44 @@ static int expand(struct buf *out, struct contract *contract, const char *wanted
 	return 1;
 }
 
+static void note_citations(struct contract *contract, const char *path, struct span text)
+{
+	AUTO_REGEX *document = regex_of("(?<![\\w./:@-])[\\w./-]{1,200}\\.(?:md|rst)\\b");
+	struct span name;
+
+	for (size_t offset = 0;
+	     contract->cited.len < CITED_LOOKUPS && regex_next(document, text, &offset, &name) > 0;) {
+		char *cited = follow(path, name);
+
+		if (cited)
+			strvec_adopt(&contract->cited, cited);
+	}
+}
+
+/* "README.md is the specification" would otherwise cost the model a turn. Each is given whole or not at all.
+ */
+static void add_cited(struct contract *contract)
+{
+	size_t room = CITED_BYTES;
+
+	EACH(cited, &contract->cited) {
+		AUTO_BUF text = {0};
+		struct entry entry;
+		struct error err;
+		size_t size;
+
+		if (locate(&entry, cited, contract, &err) <= 0 || strvec_has(&contract->read, *cited) ||
+		    object_size(&size, contract->repo, &entry.id, &err) < 0 || size > room ||
+		    read_text(&text, contract, &entry, *cited, &err) < 0)
+			continue;
+		room -= size;
+		strvec_push(&contract->read, *cited);
+		buf_puts(&contract->text, "== ");
+		source_print_path(&contract->text, *cited);
+		buf_printf(&contract->text, " (named above; as base has it)\n%s\n", buf_text(&text));
+	}
+}
+
 /* `folder` is empty or ends in a slash. */
 static int add_folder(struct contract *contract, const char *folder, struct error *err)
 {
@@ -133,6 +176,7 @@ static int add_folder(struct contract *contract, const char *folder, struct erro
 		buf_puts(&contract->text, "== ");
 		source_print_path(&contract->text, path);
 		buf_printf(&contract->text, "\n%s", buf_text(&text));
+		note_citations(contract, path, buf_span(&text));
 		break;
 	}
 	return 0;
@@ -177,6 +221,7 @@ int contract_render(struct buf *out, struct repo *repo, const struct range *rang
 		observer_notice(
 			observer,
 			"the change edits AGENTS.md or CLAUDE.md; this review follows base's version");
+	add_cited(&base);
 	buf_add(out, buf_span(&base.text));
 	return 0;
 }
