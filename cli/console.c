@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include "cli/output/markup.h"
 #include "util/file.h"
 #include "util/halt.h"
 #include "util/parallel.h"
@@ -142,8 +143,7 @@ void console_say(const char *format, ...)
 	buf_vprintf(&message, format, arguments);
 	va_end(arguments);
 	redact(&redacted, buf_span(&message));
-	text_printable(&printable, buf_span(&redacted));
-	/* No line starts with text from elsewhere, which a CI runner might obey. */
+	markup_plain(&printable, buf_span(&redacted), MIB);
 	for (struct span rest = buf_span(&printable), line; span_next_line(&rest, &line);)
 		buf_printf(&lines, "%s%.*s\n", lines.len ? "     | " : "assay: ", SPAN_ARGS(line));
 	console_quiet();

@@ -3,6 +3,7 @@
 #include "agent/review/past.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/output/markup.h"
 #include "cli/output/output.h"
 #include "cli/output/timeline.h"
 #include "cli/output/words.h"
@@ -49,7 +50,7 @@ static void list_as_json(struct buf *out, const struct records *runs)
 				(double)findings_count(&run->findings, VERDICT_CONFIRMED));
 		json_add_number(entry, "cost_usd", run->usage.cost);
 	}
-	json_print_pretty(out, json);
+	markup_json(out, json);
 }
 
 static void list(struct buf *out, struct repo *repo, bool as_json)

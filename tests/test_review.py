@@ -180,7 +180,7 @@ def test_every_command_has_help(assay):
 
 
 def test_the_text_report_shows_the_evidence_as_text(assay, shop, model):
-    hostile = finding(title="total \x1b[2Jis wrong\nreally", explanation="::error::no\n##[error]no \u202e")
+    hostile = finding(title="total \x1b[2Jis wrong\nreally", explanation="\u00a0::error::no\n##vso[x] ##[error]no \u202e")
     model.script([hostile, finding(title="made up", failure_text="got 1"), finish()])
     text = assay("review", status=1).stdout
 
@@ -188,7 +188,7 @@ def test_the_text_report_shows_the_evidence_as_text(assay, shop, model):
     expected += ["+    echo $(($1 * 4))", "1 confirmed bug; 1 dropped.", "$0.0030, 3 requests", "assay apply"]
     assert [text.index(part) for part in expected] == sorted(text.index(part) for part in expected)
     assert "\x1b" not in text and "\u202e" not in text and "made up" not in text
-    assert not any(line.strip().startswith("::") or "##[" in line for line in text.splitlines())
+    assert not any(line.strip().startswith("::") or "##" in line for line in text.splitlines())
     assert "made up" in assay("review", "--show-dropped").stdout
 
 

@@ -1,5 +1,6 @@
 /* cli/output/text.c: the report for a terminal. */
 #include "util/text.h"
+#include "cli/output/markup.h"
 #include "cli/output/output.h"
 #include "cli/output/words.h"
 
@@ -42,19 +43,16 @@ static PRINTF(3, 4) void put(const struct page *page, const char *colour, const 
 	buf_puts(page->out, coloured ? "\033[0m" : "");
 }
 
-/* CI runners obey "::" at the start of a line, even after blanks, and "##[" anywhere in it. */
+/* With no colour the page may be a CI log, whose runner obeys some text, even if it spans two pieces. */
 static void end_line(const struct page *page)
 {
 	const char *previous = memrchr(buf_text(page->out), '\n', page->out->len);
 	size_t start = previous ? (size_t)(previous - page->out->data) + 1 : 0;
 	AUTO_FREE char *line = span_dup(span_skip(buf_span(page->out), start));
-	const char *first = line + strspn(line, " \t");
 
-	buf_set_len(page->out, start);
-	for (const char *at = line; *at; at++) {
-		if ((at == first && starts_with(at, "::")) || (at > line && starts_with(at - 1, "##[")))
-			buf_putc(page->out, '\\');
-		buf_putc(page->out, *at);
+	if (!page->style->colour) {
+		buf_set_len(page->out, start);
+		markup_plain(page->out, span_of(line), MIB);
 	}
 	buf_putc(page->out, '\n');
 }
