@@ -73,6 +73,14 @@ def test_commit_holds_the_fix_alone(assay, shop, ids):
     assert shop.git("status", "--porcelain") == status
 
 
+def test_a_patch_that_moves_a_file_is_committed_from_a_subfolder(assay, shop):
+    patch = "*** Begin Patch\n*** Update File: run.sh\n*** Move to: [all].sh\n*** End Patch\n"
+    shop.write({"tests/a.sh": "untracked"})
+    assay("apply", "-", "--commit", input=patch, cwd=shop.path / "tests", status=0)
+    assert shop.git("show", "--format=", "--name-status") == "R100\ttests/run.sh\ttests/[all].sh"
+    assert shop.git("status", "--porcelain") == "?? tests/a.sh"
+
+
 def test_a_dismissed_fix_is_left_out(assay, shop, ids):
     assay("dismiss", ids[0], status=0)
     assert "is dismissed" in assay("apply", ids[0], status=1).stderr

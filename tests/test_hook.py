@@ -1,7 +1,9 @@
 """Real pushes through the installed hook, with a scripted model: what is reviewed, and what stops a push."""
 
 import os
+import signal
 import subprocess
+import threading
 
 import pytest
 from support.assay import BINARY
@@ -40,7 +42,7 @@ def test_push_blocked_apply_push(assay, shop, model, remote):
 
     shop.commit()
     [line] = remote.push("work").splitlines()
-    assert line.startswith("assay: work: No confirmed bugs. 1 fixed.")
+    assert line.startswith("assay: work: No confirmed bugs. 1 fixed.") and "note" not in line
 
 
 def test_what_is_pushed_is_reviewed_whatever_is_checked_out(assay, shop, model, remote):
@@ -111,6 +113,13 @@ def test_other_peoples_commits_are_never_reviewed(assay, shop, remote):
     colleague.git("push", "-q", "--force")
     shop.commit({"mine.sh": "echo mine again\n"})
     push("HEAD~", "--force")
+
+
+def test_a_fork_is_compared_with_upstream(assay, shop, remote):
+    shop.git("update-ref", "refs/remotes/upstream/main", "work")
+    shop.commit({"mine.sh": "echo mine\n"})
+    remote.push("work")
+    assert reviewed(assay) == [ids(shop, "upstream/main", "work")]
 
 
 def test_a_review_by_hand_serves_the_next_push(assay, shop, model, remote):
@@ -230,6 +239,17 @@ def test_stdin_that_never_ends_or_makes_no_sense(assay, shop, env):
     os.close(writer)
     assert done.returncode == 0 and b"no refs came" in done.stderr
     assert "does not list the refs" in assay("hook", "run", "--strict", input="hello\n", status=3).stderr
+
+
+def test_a_killed_push_loses_no_confirmed_bug(model, remote):
+    waiting = threading.Event()
+    model.script([finding()], Raw(lambda *_: (waiting.set(), model.closing.wait())))
+    push = remote.start("work")
+    assert waiting.wait(120)
+    os.killpg(push.pid, signal.SIGINT)
+    push.communicate(timeout=120)
+    assert push.returncode != 0 and "work" not in remote.refs()
+    assert "from an earlier review" in remote.push("work", goes=False)
 
 
 def test_two_pushes_at_once(assay, shop, remote):

@@ -67,7 +67,7 @@ def test_the_model_sees_what_is_new_and_hears_of_the_rest(assay, shop, model, fi
     shop.commit(MORE)
     assay.review(status=1)
     context, news = model.brief(-1).split("what is new since")
-    assert "-gt 10" in context and "-gt 10" not in news
+    assert "8+|" in context and "8+|" not in news
     assert "echo something new" in news and "total adds where" in news
 
     asked = len(model.requests)

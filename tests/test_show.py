@@ -83,6 +83,14 @@ def test_a_receipt_is_verified_in_another_clone(assay, shop, model, report, tmp_
     assert fixed == [report["findings"][0]["id"]] and len(model.requests) == asked
 
 
+def test_a_broken_suite_is_verified_by_running_it(assay, repo):
+    repo.branch(BASE, {"prices.sh": PRICES.replace("* 4", "* 5")})
+    assay.review("--no-model", status=1)
+    assay("verify", status=1)
+    assay("apply", "--commit", status=0)
+    assert "1 earlier finding is fixed" in assay("verify", status=0).stdout
+
+
 def test_a_receipt_chooses_no_setting_and_writes_nowhere(assay, env, report, tmp_path):
     unrelated = Repo(tmp_path / "unrelated", env)
     unrelated.commit({**BASE, "prices.sh": PRICES + "# Another history.\n"})
@@ -96,7 +104,9 @@ def test_a_receipt_chooses_no_setting_and_writes_nowhere(assay, env, report, tmp
         return done.stdout + done.stderr
 
     settings = {"setup": "exit 1", "sandbox": "none", "base": f"--output={outside}"}
-    assert "not run unless you give it to --setup" in verify(0, settings, test_command=f"touch {outside}; true")
+    assert "not run unless you give it to --setup" in verify(
+        0, settings, test_command=f"touch {outside}; true"
+    )
     assert "cannot be run here" in verify(1, test_command="no-such-runner")
     assert "not in the way" in verify(1, test_command="false")
     assert ".." in verify(2, test_files=[{"path": "../../outside", "content": ""}])

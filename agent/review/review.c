@@ -268,8 +268,7 @@ static struct subject choose_subject(struct review *review)
 			strvec_strings(&request->settings->skip), &(struct error){0}) < 0 ||
 	    text_size(&review->recent) > 2 * text_size(&review->whole))
 		return subject;
-	observer_notice(&session->observer,
-			"%.12s was reviewed before, so the model reviews what is new since then",
+	observer_notice(&session->observer, "%.12s " NOTICE_OF_PRECEDENT,
 			review->recent_range.commit[SIDE_BASE].hex);
 	subject.change = &review->recent;
 	subject.range = &review->recent_range;

@@ -68,9 +68,11 @@ static int review_target(struct hook *hook, const struct target *target, struct 
 
 static void say_passed(const struct target *target, const struct record *record)
 {
-	size_t notes = record->notices.len;
+	size_t notes = 0;
 	AUTO_BUF line = {0};
 
+	EACH(notice, &record->notices)
+		notes += !ends_with(*notice, NOTICE_OF_PRECEDENT);
 	if (!record->files.len) {
 		console_say("%s: No confirmed bugs: together, its commits change nothing.", target->name);
 		return;

@@ -24,6 +24,7 @@ class Remote:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             errors="replace",
+            start_new_session=True,
         )
 
     def push(self, *arguments, goes=True, **options):
