@@ -2,12 +2,15 @@
 
 import base64
 import io
+import os
+import shutil
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from support.assay import ROOT
 
 WHEEL = "rates-1.0-py3-none-any.whl"
 PIP = "python3 -m pip install -q --target libs -r requirements.txt"
@@ -91,6 +94,44 @@ def test_the_mirror_is_followed_once_and_its_password_is_kept_nowhere(assay, rep
     assay("sandbox", "--", "test", "-f", "libs/rates.py", status=0)
     assert index.seen == []
     assert files_holding("correct-horse", env["XDG_CACHE_HOME"], repo.path) == []
+
+
+# project -> (its client, the user's file, what that says, the start of what the client asks for)
+MIRRORS = {
+    "node": ("npm", ".npmrc", "registry=http://HOST/\n//HOST/:_authToken=${NPM_TOKEN}\n", "/ms"),
+    "rust": (
+        "cargo",
+        ".cargo/config.toml",
+        '[source.crates-io]\nreplace-with = "ours"\n[source.ours]\nregistry = "sparse+http://HOST/"\n',
+        "/config.json",
+    ),
+    "maven": (
+        "mvn",
+        ".m2/settings.xml",
+        "<settings><mirrors><mirror>\n<id>ours</id><mirrorOf>*</mirrorOf><url>http://HOST/m2</url>\n"
+        "</mirror></mirrors></settings>",
+        "/m2/org/apache/",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MIRRORS)
+def test_other_clients_ask_their_mirror_too(assay, repo, env, index, name):
+    client, file, text, wanted = MIRRORS[name]
+    if not shutil.which(client):
+        pytest.skip(f"{client} is not installed")
+    config = Path(env["HOME"], file)
+    config.parent.mkdir(exist_ok=True)
+    config.write_text(text.replace("HOST", index.host))
+    shutil.copytree(ROOT / "tests/projects" / name, repo.path, dirs_exist_ok=True)
+    repo.commit()
+    rustup = os.environ.get("RUSTUP_HOME", Path.home() / ".rustup")
+    host = {"PATH": os.environ["PATH"], "RUSTUP_HOME": str(rustup), "NPM_TOKEN": "open-sesame"}
+
+    assay("sandbox", "--setup-env", "NPM_TOKEN", "--", "true", env=host, status=3)  # the mirror has nothing
+
+    credentials = {sent for path, sent in index.seen if path.startswith(wanted)}
+    assert credentials == {"Bearer open-sesame" if name == "node" else None}
 
 
 def test_a_refused_host_is_named_with_how_to_allow_it(assay, repo, index):

@@ -130,7 +130,9 @@ static void shows_the_toolchain_behind_a_shim_and_nothing_else(void **state)
 	AUTO_STACK chosen = detect(STRINGS("a.py", ""), NO_OVERRIDES);
 	AUTO_STACK pinned = detect(STRINGS("a.py", "", ".python-version", "3.1\n"), NO_OVERRIDES);
 	AUTO_STACK escaping = detect(STRINGS("a.py", "", ".python-version", "../../other\n"), NO_OVERRIDES);
+	AUTO_STACK modern = detect(STRINGS("pyproject.toml", "requires-python = '>=3.13'\n"), NO_OVERRIDES);
 
+	assert_text(modern.versions, "Python 3.14.0");
 	assert_text(chosen.versions, "Python 3.12.1");
 	assert_text(pinned.versions, "Python 3.1.10");
 	assert_text(escaping.versions, "Python 3.12.1");
@@ -207,9 +209,10 @@ static int make_home(void **state)
 	write_files(home, STRINGS(
 		".pyenv/shims/python3", "#!/bin/sh\nexit 127\n",
 		".pyenv/version", "3.12.1\n",
-		".pyenv/versions/3.12.1/bin/python3", "#!/bin/sh\necho Python 3.12.1\n",
+		".pyenv/versions/3.12.1/bin/python3.12", "#!/bin/sh\necho Python 3.12.1\n",
 		".pyenv/versions/3.1.9/bin/python3", "#!/bin/sh\necho Python 3.1.9\n",
 		".pyenv/versions/3.1.10/bin/python3", "#!/bin/sh\necho Python 3.1.10\n",
+		".pyenv/versions/3.14.0/bin/python3", "#!/bin/sh\necho Python 3.14.0\n",
 		"other/bin/python3", "#!/bin/sh\necho Python 6.6.6\n",
 		".local/bin/node", "#!/bin/sh\necho v20.0.0\n",
 		".config/pip/pip.conf", "[global]\nindex_url = https://me:in-url@pip.test:8443/simple\n"
@@ -223,7 +226,9 @@ static int make_home(void **state)
 				    "<mirror><url>https://me:hunter2@maven.test/m2</url></mirror>\n"
 				    "<server><password>hunter2</password></server>\n"));
 	/* clang-format on */
-	return 0;
+	AUTO_FREE char *link = xformat("%s/.pyenv/versions/3.12.1/bin/python3", home);
+
+	return symlink("python3.12", link);
 }
 
 static int remove_home(void **state)

@@ -1,6 +1,6 @@
 /* agent/change/stacks/results.c: reads the names of tests from the output of any runner that we know. */
 #include "agent/change/stack.h"
-#include "util/regex.h"
+#include "agent/change/stacks/survey.h"
 #include "util/text.h"
 
 /* No name is longer, and skipping such lines keeps the patterns' backtracking bounded. */
@@ -30,23 +30,18 @@ static const struct format {
 	{" *ok" TAP_ID, " *not ok" TAP_ID},
 	{" *(?:✓|✔)" TICKED_ID,
 	 " *(?:✕|×|✖|✗|✘)(?! failing tests:)" TICKED_ID}, /* jest, vitest, mocha, node */
-	{"PASS:? +(\\S+)", "FAIL:? +(\\S+)"},		  /* Automake; jest's files */
+	{"PASS: (\\S+)", "FAIL: (\\S+)"},		  /* Automake */
 	{SUREFIRE_ID "$", SUREFIRE_ID " +<<< (?:FAILURE|ERROR)"},
 };
 
-static void collect(struct strvec *out, struct span output, bool passed)
+/* Unless told to be verbose, jest names only files. They count where nothing finer is known. */
+static const struct format whole_files = {"PASS +(\\S+)", "FAIL +(\\S+)"};
+
+static void collect(struct strvec *out, struct span output, const char *alternatives)
 {
-	AUTO_BUF pattern = {0};
-	struct span name;
+	AUTO_FREE char *pattern = xformat("^(?:%s)", alternatives);
 
-	for (size_t i = 0; i < COUNT(formats); i++)
-		buf_printf(&pattern, "%s%s",
-			   i ? "|" : "^(?:", passed ? formats[i].passed : formats[i].failed);
-	buf_putc(&pattern, ')');
-	AUTO_REGEX *regex = regex_of(buf_text(&pattern));
-
-	for (size_t at = 0; regex_next(regex, output, &at, &name) > 0;)
-		strvec_adopt(out, span_dup(name));
+	all_matches(out, output, pattern);
 	strvec_sort(out);
 }
 
@@ -54,14 +49,22 @@ void stack_test_results(struct strvec *passed, struct strvec *failed, struct spa
 {
 	AUTO_BUF plain = {0};
 	AUTO_BUF lines = {0};
+	AUTO_BUF passes = {0};
+	AUTO_BUF failures = {0};
 
 	text_strip_escapes(&plain, output);
 	for (struct span rest = buf_span(&plain), line; span_next_line(&rest, &line);) {
 		buf_add(&lines, span_trim_end(line.len > LINE_LIMIT ? span_of("") : line));
 		buf_putc(&lines, '\n');
 	}
-	if (passed)
-		collect(passed, buf_span(&lines), true);
-	if (failed)
-		collect(failed, buf_span(&lines), false);
+	for (size_t i = 0; i < COUNT(formats); i++) {
+		buf_printf(&passes, "%s%s", i ? "|" : "", formats[i].passed);
+		buf_printf(&failures, "%s%s", i ? "|" : "", formats[i].failed);
+	}
+	collect(passed, buf_span(&lines), buf_text(&passes));
+	collect(failed, buf_span(&lines), buf_text(&failures));
+	if (passed->len || failed->len)
+		return;
+	collect(passed, buf_span(&lines), whole_files.passed);
+	collect(failed, buf_span(&lines), whole_files.failed);
 }

@@ -87,7 +87,8 @@ const struct language *const stack_languages[] = {&python, &node, &go, &rust, &j
 	"/tmp/proof` (c++ for C++)."
 
 /* Compiling in set-up only warms a cache of dependencies: code that does not build is the suite's to show. */
-#define GO_SETUP "go mod download && { go test -exec true ./... || true; }"
+#define GO_WARM "go test -exec true ./... || true"
+#define GO_SETUP "go mod download && { " GO_WARM "; }"
 #define RUST_SETUP "cargo fetch && { cargo test --workspace --no-run || true; }"
 
 /* Surefire fetches its provider only once it has a test to run. */
@@ -116,6 +117,7 @@ const struct variant stack_variants[] = {
 	 .refine = refine_node},
 	{&node, "npm", "package.json", NULL, TOOL(NODE), "npm install", .refine = refine_node},
 
+	{&go, "vendored", "vendor/modules.txt", NULL, TOOL(GO), GO_WARM, "go test ./...", GO_HINT},
 	{&go, NULL, "go.mod", NULL, TOOL(GO), GO_SETUP, "go test ./...", GO_HINT},
 	{&rust, "Cargo", "Cargo.toml", "dependencies[].]|^\\[workspace", TOOL(RUST), RUST_SETUP,
 	 "cargo test --workspace --no-fail-fast", RUST_HINT},

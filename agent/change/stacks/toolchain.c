@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define VERSION_SECONDS 20
+#define NEWER_PYTHONS 8
 #define PYENV "${PYENV_ROOT:-~/.pyenv}"
 #define RUSTUP "${RUSTUP_HOME:-~/.rustup}"
 #define MANAGED(asdf, mise)                                                                                  \
@@ -186,9 +187,38 @@ static void find_tool(struct toolchains *toolchains, enum tool tool, struct surv
 	adopt(toolchains, tool, find_installed(kind, chosen), survey->repo);
 }
 
+static long minor_version(struct span text, const char *pattern)
+{
+	AUTO_FREE char *digits = first_match(text, pattern);
+
+	return digits ? strtol(digits, NULL, 10) : 0;
+}
+
+/* Where the user's Python is too old for the project, takes the oldest installed one that is not. */
+static void meet_required_python(struct toolchains *toolchains, struct survey *survey)
+{
+	long found = minor_version(span_of(toolchains->programs[TOOL_PYTHON]), "python3\\.(\\d\\d?)$");
+	long needed = minor_version(survey_read(survey, "pyproject.toml"),
+				    "^(?:requires-)?python *= *[\"'][>=~^ ]+3\\.(\\d\\d?)");
+
+	for (long minor = needed; found && found < needed && minor < needed + NEWER_PYTHONS; minor++) {
+		AUTO_FREE char *version = xformat("3.%ld", minor);
+		AUTO_FREE char *program = find_installed(&kinds[TOOL_PYTHON], version);
+
+		if (program) {
+			/* Python is looked for first, so it is all that there is to forget. */
+			toolchains_release(toolchains);
+			adopt(toolchains, TOOL_PYTHON, TAKE(program), survey->repo);
+			return;
+		}
+	}
+}
+
 void toolchains_find(struct toolchains *out, struct survey *survey)
 {
-	for (enum tool tool = 0; tool < TOOL_COUNT; tool++)
+	find_tool(out, TOOL_PYTHON, survey);
+	meet_required_python(out, survey);
+	for (enum tool tool = TOOL_PYTHON + 1; tool < TOOL_COUNT; tool++)
 		find_tool(out, tool, survey);
 }
 
