@@ -100,6 +100,11 @@ static int take_snapshot(struct lab *lab, enum side side, struct error *err)
 static int set_up(struct lab *lab, enum side side, struct setup_failure *failure, struct error *err)
 {
 	struct station *station = &lab->stations[side];
+
+	if (station->layer.path || !lab->stacks[side].setup)
+		return 0;
+	if (take_snapshot(lab, side, err) < 0)
+		return -1;
 	struct setup setup = {
 		.lab = &lab->options,
 		.store = lab->store,
@@ -108,9 +113,7 @@ static int set_up(struct lab *lab, enum side side, struct setup_failure *failure
 		.folders = strvec_strings(&station->snapshot.folders),
 	};
 
-	if (station->layer.path || !lab->stacks[side].setup)
-		return 0;
-	return take_snapshot(lab, side, err) < 0 ? -1 : setup_obtain(&station->layer, &setup, failure, err);
+	return setup_obtain(&station->layer, &setup, failure, err);
 }
 
 static bool share_layer(const struct lab *lab)
