@@ -213,7 +213,7 @@ static void show_finding(const struct page *page, const struct finding *finding)
 		break;
 	case VERDICT_UNJUDGED:
 		show_heading(page, finding, YELLOW);
-		paragraph(page, DIM, 2, "The review ended before the referee had tried this claim.", "");
+		paragraph(page, DIM, 2, "Its proof could not be run to the end, so nothing is known.", "");
 		break;
 	default:
 		if (!page->style->show_dropped)
@@ -245,10 +245,11 @@ static void show_subject(const struct page *page)
 
 	put(page, BOLD, "assay %s of %s%s%.10s", record->kind, record->branch ? record->branch : "",
 	    record->branch ? " at " : "", record->head);
-	put(page, DIM, ", %zu changed file%s", record->files.len, plural(record->files.len));
+	if (record->files.len)
+		put(page, DIM, ", %zu changed file%s", record->files.len, plural(record->files.len));
 	end_line(page);
 	show_fact(page, "base", base);
-	if (!record->files.len && !record->findings.len && record->complete)
+	if (streq(record->kind, "review") && !record->files.len && record->complete)
 		return;
 	show_fact(page, "model", model);
 	show_fact(page, "sandbox", record->sandbox);
