@@ -51,7 +51,7 @@ static void render_finding(struct buf *out, const struct finding *finding, size_
 		quote(out, "On head", run_excerpt(on_head, finding->failure_text, OUTPUT_LINES));
 	if (on_base && on_base->status)
 		quote(out, "On base it fails otherwise, so the code is called new",
-		      run_excerpt(on_base, NULL, 3));
+		      run_excerpt(on_base, strstr(on_base->output, "Error") ? "Error" : NULL, 4));
 	else
 		buf_puts(out, "On base it passes.\n");
 	if (finding->diff)

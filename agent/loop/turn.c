@@ -63,6 +63,11 @@ void verdict_render(struct buf *out, const struct finding *finding)
 	if (!finding->gate)
 		return;
 	buf_printf(out, " at the %s gate: %s.", gate_names[finding->gate], finding->reason);
+	if (finding->gate == GATE_ORIGIN)
+		buf_puts(
+			out,
+			" If base fails only because it lacks a feature that the change adds, have the proof "
+			"first touch a name that base lacks.");
 	if (last)
 		buf_printf(out, "\nThe run on %s:\n%.*s\nexit status %d", last->tree,
 			   SPAN_ARGS(span_trim_end(span_of(last->output))), last->status);
