@@ -65,21 +65,11 @@ static int compare_settings(const struct plan *plan, const cJSON *ours, const ch
 	return 0;
 }
 
-int folder_claim(const struct plan *plan, struct error *err)
+static int keep_settings(const struct plan *plan, struct error *err)
 {
 	AUTO_FREE char *path = xformat("%s/" FOLDER_FILE, plan->out);
 	AUTO_JSON *json = cJSON_CreateObject();
 
-	if (folder_make(plan->out, err) < 0)
-		return -1;
-	AUTO_CLOSE int lock = open(plan->out, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (lock < 0)
-		return error_errno(err, ERROR_INPUT, "cannot open the folder %s", plan->out);
-	if (flock(lock, LOCK_EX | LOCK_NB) < 0)
-		return error_set(err, ERROR_INPUT,
-				 "another benchmark is running in %s; wait for it, or choose another --out",
-				 plan->out);
 	json_add_number(json, "format", FOLDER_FORMAT);
 	cJSON *settings = json_add(json, "settings", describe_conditions(plan));
 
@@ -87,13 +77,30 @@ int folder_claim(const struct plan *plan, struct error *err)
 	json_add_text(settings, "--base-url", digest_of(span_of(plan->user->settings->base_url)).hex);
 	json_add_text(settings, "--dialect", plan->user->settings->dialect);
 	json_add_text(settings, "set of cases", plan->cases->set.hex);
-	if (file_exists(path) ? compare_settings(plan, settings, path, err) < 0
-			      : !plan->dry_run && json_save(path, json, err) < 0)
-		return -1;
-	int held = lock;
+	if (file_exists(path))
+		return compare_settings(plan, settings, path, err);
+	return plan->dry_run ? 0 : json_save(path, json, err);
+}
 
-	lock = -1;
-	return held;
+static int lock_folder(int fd, const char *name, struct error *err)
+{
+	if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+		return 0;
+	return error_set(err, ERROR_INPUT,
+			 "another benchmark is running in %s; wait for it, or choose another --out", name);
+}
+
+int folder_claim(const struct plan *plan, struct error *err)
+{
+	if (folder_make(plan->out, err) < 0)
+		return -1;
+	int fd = open(plan->out, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		return error_errno(err, ERROR_INPUT, "cannot open the folder %s", plan->out);
+	if (lock_folder(fd, plan->out, err) < 0 || keep_settings(plan, err) < 0)
+		close_indirect(&fd);
+	return fd;
 }
 
 /* Readable, one part of a path, and different for each model. */

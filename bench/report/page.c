@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define COLUMN_HEADING " scope=\"col\""
+
 EMBED(page_style, "bench/report/page.css")
 
 static void add_cell(struct buf *out, const char *tag, const char *attributes, const char *text)
@@ -15,8 +17,8 @@ static void add_cell(struct buf *out, const char *tag, const char *attributes, c
 	span_next(&aside, '\n', &first);
 	buf_printf(out, "<%s%s>", tag, attributes);
 	/* A long name breaks best after its slash. */
-	for (struct span part;
-	     streq(tag, "th") && span_has(first, span_of("/")) && span_next(&first, '/', &part);) {
+	for (struct span part; streq(attributes, COLUMN_HEADING) && span_has(first, span_of("/")) &&
+			       span_next(&first, '/', &part);) {
 		html_escape(out, part);
 		buf_puts(out, "/<wbr>");
 	}
@@ -51,7 +53,7 @@ static void add_table(struct buf *out, const struct table *table, const struct s
 
 		buf_puts(out, column ? "" : "<tr>");
 		if (!line || !column)
-			add_cell(out, "th", line ? " scope=\"row\"" : " scope=\"col\"", text);
+			add_cell(out, "th", line ? " scope=\"row\"" : COLUMN_HEADING, text);
 		else
 			add_cell(out, "td",
 				 grid ? shade_of(&grid->rows.items[column - 1].cells[line - 1]) : "", text);
