@@ -56,10 +56,11 @@ static const struct language java = {
 	.extensions = ".java .kt .scala ",
 	.manifests = "pom\\.xml|\\.mvn/.*",
 	.registry = REGISTRY_MAVEN,
-	/* Checks of style and licence would fail on a proof's file. */
+	/* Checks of style, licence and policy say nothing of bugs, and some would fail on a proof's file. */
 	.env = STRINGS("MAVEN_OPTS=-Duser.home={home} -XX:TieredStopAtLevel=1 -Dsurefire.reportFormat=plain "
 		       "-Dsurefire.useFile=false -Dsurefire.failIfNoSpecifiedTests=false -Drat.skip=true "
-		       "-Dcheckstyle.skip=true -Dspotless.check.skip=true -Dlicense.skip=true"),
+		       "-Dcheckstyle.skip=true -Dspotless.check.skip=true -Dlicense.skip=true "
+		       "-Denforcer.skip=true -Djacoco.skip=true"),
 };
 
 static const struct language c = {
