@@ -13,6 +13,7 @@
 #define GO_FILES "go.mod", "module a\n", "a.go", "", "b.go", ""
 #define NO_OVERRIDES (&(struct stack_overrides){0})
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a file's text may take several literals. */
 static char home[] = "/tmp/assay-stack-XXXXXX";
 
 /* `files` holds a path, its text, the next path, and so on. */
@@ -230,6 +231,7 @@ static int make_home(void **state)
 
 	return symlink("python3.12", link);
 }
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static int remove_home(void **state)
 {

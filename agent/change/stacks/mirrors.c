@@ -108,7 +108,7 @@ static void follow_pypi(struct plan *plan)
 		{0},
 	};
 	const char *const *pip_files = STRINGS("/etc/xdg/pip/pip.conf", "/etc/pip.conf", "~/.pip/pip.conf",
-					       CONFIG "/pip/pip.conf", "$PIP_CONFIG_FILE");
+					       (CONFIG "/pip/pip.conf"), "$PIP_CONFIG_FILE");
 	AUTO_BUF pip_text = {0};
 	AUTO_BUF uv_text = {0};
 
