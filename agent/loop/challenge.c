@@ -168,7 +168,7 @@ static int hear(const struct loop *loop, const struct docket *docket, struct spa
 	return error_set(err, ERROR_FATAL, "the model gave no ruling");
 }
 
-static bool awaits_challenge(const struct finding *finding)
+bool challenge_awaits(const struct finding *finding)
 {
 	return finding->verdict == VERDICT_CONFIRMED && finding->source == SOURCE_MODEL &&
 	       !finding->challenged;
@@ -182,7 +182,7 @@ int challenge_run(const struct loop *loop, const struct change *change, struct e
 	AUTO_BUF text = {0};
 
 	EACH(finding, &loop->record->findings)
-		if (awaits_challenge(finding))
+		if (challenge_awaits(finding))
 			docket.items[docket.len++] = finding;
 	if (!docket.len)
 		return 0;
@@ -191,7 +191,7 @@ int challenge_run(const struct loop *loop, const struct change *change, struct e
 	    hear(loop, &docket, buf_span(&text), err) < 0)
 		return -1;
 	EACH(finding, &docket)
-		if (awaits_challenge(*finding))
+		if (challenge_awaits(*finding))
 			observer_notice(observer, "the challenge did not rule on %s, so its verdict stands",
 					(*finding)->id);
 	return 0;

@@ -9,9 +9,8 @@
 int loop_ask(const struct loop *loop, struct conversation *conversation, struct reply *out, struct error *err)
 {
 	int status = llm_ask(loop->llm, conversation, loop->reserve, out, err);
-	LOCKED(&loop->record->mutex);
 
-	loop->record->usage = llm_usage(loop->llm);
+	record_spend(loop->record, llm_usage(loop->llm));
 	return status;
 }
 

@@ -80,6 +80,8 @@ static int take_submission(struct turn *turn, struct outcome *outcome, const cJS
 
 	if (finding_from_submission(&finding, arguments, err) < 0)
 		return -1;
+	/* At once, since the turn's other calls may take minutes. */
+	record_put(turn->record, &finding);
 	*PUSH(&turn->submitted) = TAKE(finding);
 	outcome->finding = turn->submitted.len;
 	return 0;

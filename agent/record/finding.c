@@ -95,6 +95,7 @@ void finding_to_json(cJSON *json, const struct finding *finding)
 	json_add_text(json, "withheld_patch", finding_patch(finding) ? NULL : finding->patch);
 	json_add_bool(json, "separate", finding->separate);
 	json_add_bool(json, "challenged", finding->challenged);
+	json_add_bool(json, "mends_suite", finding->mends_suite);
 	cJSON *files = json_add_array(json, "test_files");
 
 	EACH(file, &finding->proof) {
@@ -154,6 +155,7 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 	finding.patch = xstrdup(patch ? patch : json_text(json, "withheld_patch"));
 	finding.separate = json_is_true(json, "separate");
 	finding.challenged = json_is_true(json, "challenged");
+	finding.mends_suite = json_is_true(json, "mends_suite");
 	evidence_from_json(&finding.runs, json_get(json, "runs"));
 	*out = TAKE(finding);
 	return 0;

@@ -92,6 +92,27 @@ void record_sort(struct record *record)
 		qsort(record->findings.items, record->findings.len, sizeof(struct finding), report_order);
 }
 
+static void save_quietly(const struct record *record)
+{
+	if (record->folder)
+		record_save(record, record->folder, &(struct error){0});
+}
+
+void record_checkpoint(struct record *record)
+{
+	LOCKED(&record->mutex);
+
+	save_quietly(record);
+}
+
+void record_spend(struct record *record, struct usage usage)
+{
+	LOCKED(&record->mutex);
+
+	record->usage = usage;
+	save_quietly(record);
+}
+
 bool record_notice(struct record *record, const char *text)
 {
 	LOCKED(&record->mutex);
@@ -125,8 +146,8 @@ static bool may_replace(const struct finding *later, const struct finding *earli
 static void supersede(struct findings *findings, struct finding *judged)
 {
 	EACH(twin, findings) {
-		if (twin == judged || twin->verdict == VERDICT_UNJUDGED || !streq(twin->path, judged->path) ||
-		    !streq(twin->title, judged->title))
+		if (twin == judged || twin->verdict == VERDICT_UNJUDGED || twin->source != judged->source ||
+		    !streq(twin->path, judged->path) || !streq(twin->title, judged->title))
 			continue;
 		struct finding *earlier = MIN(twin, judged), *later = MAX(twin, judged);
 
@@ -151,9 +172,7 @@ void record_put(struct record *record, const struct finding *finding)
 	*kept = finding_copy(finding);
 	if (kept->verdict != VERDICT_UNJUDGED)
 		supersede(&record->findings, kept);
-	/* If this fails so will the last save, which is the one that reports it. */
-	if (record->folder)
-		record_save(record, record->folder, &(struct error){0});
+	save_quietly(record);
 }
 
 static void usage_to_json(cJSON *json, const struct usage *usage)

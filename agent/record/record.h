@@ -63,7 +63,13 @@ bool record_blocks(const struct record *record);
 /* Puts the findings in the order of a report: by verdict, then the most severe first. */
 void record_sort(struct record *record);
 
-/* While a run is under way, any thread may call these three. */
+/* While a run is under way, any thread may call these five. */
+
+/* Saves the record as it stands, so that a crash loses nothing. Only the last save reports a failure. */
+void record_checkpoint(struct record *record);
+
+/* Notes all that has been spent so far, and saves the record. */
+void record_spend(struct record *record, struct usage usage);
 
 /* Keeps a notice, unless it has the same one. Returns whether it was new. */
 bool record_notice(struct record *record, const char *text);
@@ -72,7 +78,7 @@ bool record_notice(struct record *record, const char *text);
 void record_fail(struct record *record, const char *format, ...) PRINTF(2, 3);
 
 /*
- * Keeps a copy of a finding and saves the record, so that a crash loses nothing. It replaces one with the
+ * Keeps a copy of a finding and saves the record. It replaces one with the
  * same id or, once judged, the same path and title; but only a confirmed finding replaces a confirmed one.
  */
 void record_put(struct record *record, const struct finding *finding);

@@ -134,13 +134,19 @@ int combine_verified(struct suite *suite, struct record *record, bool *mends_sui
 				  blend.members.len);
 	int status = blend_verify(suite, &blend, &sound, err);
 
-	if (!sound) {
+	if (status == 0 && !sound) {
 		blend_release(&blend);
 		status = blend_grow(suite, &record->findings, &blend, err);
 	}
+	if (status < 0) {
+		observer_notice(lab_options(suite->lab)->observer,
+				"each fix was verified alone, but they could not be checked together");
+		combine_unverified(record);
+		return -1;
+	}
 	*mends_suite = blend.mends_suite;
 	publish(record, &blend);
-	return status;
+	return 0;
 }
 
 void combine_unverified(struct record *record)
@@ -150,4 +156,17 @@ void combine_unverified(struct record *record)
 	EACH(finding, &record->findings)
 		blend_add(&blend, finding);
 	publish(record, &blend);
+}
+
+static void merge_under_lock(struct record *record)
+{
+	LOCKED(&record->mutex);
+
+	combine_unverified(record);
+}
+
+void combine_for_now(struct record *record)
+{
+	merge_under_lock(record);
+	record_checkpoint(record);
 }

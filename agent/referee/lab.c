@@ -121,7 +121,7 @@ static bool share_layer(const struct lab *lab)
 	return streq(lab->stacks[SIDE_BASE].key.hex, lab->stacks[SIDE_HEAD].key.hex);
 }
 
-/* The change is to blame if head fails a second time, the network aside, where base works. */
+/* The change is to blame if head fails a second time, with no excuse, where base works. */
 static int set_up_head_again(struct lab *lab, struct setup_failure *failure, struct error *err)
 {
 	AUTO_SETUP_FAILURE on_base = {0};
@@ -129,7 +129,7 @@ static int set_up_head_again(struct lab *lab, struct setup_failure *failure, str
 
 	if (set_up(lab, SIDE_HEAD, failure, err) == 0)
 		return 0;
-	if (failure->runs.len == 2 && !failure->network && lab->stacks[SIDE_BASE].setup &&
+	if (failure->runs.len == 2 && !failure->excused && lab->stacks[SIDE_BASE].setup &&
 	    set_up(lab, SIDE_BASE, &on_base, &base_err) == 0) {
 		lab->broken_setup = TAKE(failure->runs);
 		evidence_add(&lab->broken_setup, "set-up", "base", 0, span_of(""), NULL);
@@ -150,14 +150,14 @@ static int set_up_head(struct lab *lab, struct error *err)
 			lab->stations[SIDE_HEAD].layer = TAKE(lab->stations[SIDE_BASE].layer);
 			return 0;
 		}
-		if (!on_base.runs.len || on_base.network)
+		if (!on_base.runs.len || on_base.excused)
 			return -1;
 	}
 	if (take_snapshot(lab, SIDE_HEAD, err) < 0)
 		return -1;
 	if (set_up(lab, SIDE_HEAD, &on_head, err) == 0)
 		return 0;
-	return on_base.runs.len || !on_head.runs.len || on_head.network
+	return on_base.runs.len || !on_head.runs.len || on_head.excused
 		       ? -1
 		       : set_up_head_again(lab, &on_head, err);
 }

@@ -7,16 +7,20 @@
 /* Output and quotation may differ in their line endings. */
 static bool shows(const struct sandbox_result *result, const char *failure_text)
 {
+	struct span text = span_of(failure_text);
 	AUTO_BUF output = {0};
 
 	for (struct span rest = buf_span(&result->output), line; span_next_line(&rest, &line);) {
 		buf_add(&output, line);
 		buf_putc(&output, '\n');
 	}
-	/* A crash may print nothing at all. */
-	buf_printf(&output, "exit status %d\n", result->status);
-	return span_has(buf_span(&output), span_of(failure_text)) ||
-	       span_has(buf_span(&result->output), span_of(failure_text));
+	if (span_has(buf_span(&output), text) || span_has(buf_span(&result->output), text))
+		return true;
+	/* A crash may print nothing at all. Only the whole number counts: status 139 is not status 1. */
+	buf_printf(&output, "exit status %d", result->status);
+	AUTO_FREE char *ending = span_dup(span_trim_end(text));
+
+	return *ending && span_ends(buf_span(&output), ending);
 }
 
 static enum proof_outcome outcome_of(const struct sandbox_result *result, const char *failure_text)
@@ -68,9 +72,10 @@ int proof_passes_with(struct lab *lab, const struct finding *finding, const stru
 		      struct error *err)
 {
 	struct proof_run run = {.gate = "cross-check", .side = SIDE_HEAD, .edits = fix, .with_fix = true};
-	enum proof_outcome outcome;
+	enum proof_outcome outcome = PROOF_FAILED;
 
-	if (proof_run(lab, finding, &run, &outcome, err) < 0)
+	/* Another finding's fix may leave no room for this proof's files. */
+	if (proof_run(lab, finding, &run, &outcome, err) < 0 && err->kind != ERROR_INPUT)
 		return -1;
 	*out = outcome == PROOF_PASSED;
 	return 0;

@@ -1,5 +1,6 @@
 #include "agent/referee/referee.h"
 
+#include "agent/referee/combine.h"
 #include "agent/referee/decoy.h"
 #include "agent/referee/proof.h"
 #include "agent/referee/shape.h"
@@ -75,7 +76,7 @@ static int gate_fails(struct suite *suite, struct finding *finding, struct error
 		return refuse(
 			err,
 			"the proof did not fail the same way a second time, when the fix's lines were in the "
-			"source as comments; it must be deterministic (failure_text too), and test behaviour, not source text");
+			"source as comments; it must be deterministic (failure_text too), run no linter, and test behaviour, not source text");
 	return 0;
 }
 
@@ -104,7 +105,7 @@ static int try_fix(struct suite *suite, struct finding *finding, struct error *e
 		return refuse(
 			err,
 			"the proof did not pass a second time, when the removed lines were in the source as "
-			"comments; it must be deterministic, and test behaviour, not source text");
+			"comments; it must be deterministic, run no linter, and test behaviour, not source text");
 	return referee_emit(finding, err);
 }
 
@@ -118,16 +119,34 @@ static int gate_fixed(struct suite *suite, struct finding *finding, struct error
 	return 0;
 }
 
-static int gate_origin(struct suite *suite, struct finding *finding, struct error *err)
+static int try_base(struct suite *suite, const struct finding *finding, struct evidence *runs,
+		    enum proof_outcome *out, struct error *err)
 {
-	struct proof_run run = {.gate = "origin", .side = SIDE_BASE, .runs = &finding->runs};
-	enum proof_outcome outcome = PROOF_FAILED;
+	struct proof_run run = {.gate = "origin", .side = SIDE_BASE, .runs = runs};
 
 	/* Base may not even have room for the proof's files, which is one more way to fail otherwise. */
-	if (proof_run(suite->lab, finding, &run, &outcome, err) < 0 && err->kind != ERROR_INPUT)
+	*out = PROOF_FAILED;
+	if (proof_run(suite->lab, finding, &run, out, err) < 0 && err->kind != ERROR_INPUT)
 		return -1;
-	if (outcome == PROOF_SHOWED)
-		return refuse(err, "base fails with the same failure_text, so this change did not cause it");
+	if (*out == PROOF_SHOWED)
+		return refuse(
+			err,
+			"base fails with the same failure_text, so this change did not cause it; if base fails for another reason, quote something that only this bug prints");
+	return 0;
+}
+
+/* An old race may well let base pass once. The second run is evidence only if it shows that. */
+static int gate_origin(struct suite *suite, struct finding *finding, struct error *err)
+{
+	AUTO(evidence_release) struct evidence again = {0};
+	enum proof_outcome outcome, second;
+
+	if (try_base(suite, finding, &finding->runs, &outcome, err) < 0)
+		return -1;
+	if (outcome == PROOF_PASSED && try_base(suite, finding, &again, &second, err) < 0) {
+		evidence_add_all(&finding->runs, &again);
+		return -1;
+	}
 	finding->origin = outcome == PROOF_PASSED ? ORIGIN_REGRESSION : ORIGIN_NEW_CODE;
 	return 0;
 }
@@ -215,6 +234,8 @@ static void judge_one(void *context, size_t index)
 	if (!finding->carried_from ||
 	    (finding->verdict != VERDICT_DROPPED && finding->verdict != VERDICT_PRE_EXISTING))
 		record_put(docket->record, finding);
+	if (finding->verdict == VERDICT_CONFIRMED)
+		combine_for_now(docket->record);
 }
 
 int referee_judge_all(struct suite *suite, struct findings *findings, struct record *record,
@@ -222,9 +243,6 @@ int referee_judge_all(struct suite *suite, struct findings *findings, struct rec
 {
 	AUTO_FREE struct error *errors = xalloc(findings->len, sizeof(*errors));
 
-	EACH(finding, findings)
-		if (!finding->carried_from)
-			record_put(record, finding);
 	parallel_for(findings->len, FINDINGS_AT_ONCE, judge_one,
 		     &(struct docket){suite, findings, record, errors});
 	for (size_t i = 0; i < findings->len; i++) {

@@ -13,7 +13,7 @@
  */
 int referee_judge(struct suite *suite, struct finding *finding, struct error *err);
 
-/* Judges findings side by side. The record gets each at once, and again with its verdict. */
+/* Judges findings side by side. The record gets each with its verdict, or unjudged if the lab fails. */
 int referee_judge_all(struct suite *suite, struct findings *findings, struct record *record,
 		      struct error *err);
 

@@ -96,6 +96,75 @@ static int explain_red_pair(const struct suite_result *base, const struct suite_
 	return 0;
 }
 
+/* A new test that needs what the sandbox lacks passes on its author's machine. */
+static int excuse_head(const struct suite_result *base, const struct suite_result *head,
+		       struct record *record, struct error *err)
+{
+	LOCKED(&record->mutex);
+
+	EACH(cause, &head->obstacles) {
+		if (strvec_has(&base->obstacles, *cause))
+			continue;
+		evidence_add(&record->runs, "suite", "head", head->status, buf_span(&head->output), NULL);
+		return error_set(
+			err, ERROR_FATAL,
+			"the suite fails on head alone, but perhaps only because the sandbox %s; leave "
+			"such tests out with --test, or supply what they need with --setup or --mount",
+			*cause);
+	}
+	return 0;
+}
+
+static bool fail_alike(const struct suite_result *a, const struct suite_result *b)
+{
+	EACH(name, &a->failed)
+		if (strvec_sorted_has(&b->failed, *name))
+			return true;
+	return !a->failed.len || !b->failed.len;
+}
+
+/*
+ * A suite that fails every other time goes red, red, green in one review of eight, and a busy machine fails
+ * runs in a row. So before the change is blamed, each side has one more run, in turn.
+ */
+static int is_steady(struct suite *suite, bool *out, struct error *err)
+{
+	const struct remembered_suite *head = &suite->sides[SIDE_HEAD];
+	AUTO_SUITE_RESULT again = {0};
+
+	*out = fail_alike(&head->first, &head->retry);
+	/* Another hang would cost a whole time limit. */
+	if (*out && !head->retry.timed_out) {
+		if (suite_run(suite, SIDE_HEAD, NULL, &again, err) < 0)
+			return -1;
+		*out = !suite_is_green(&again) && fail_alike(&head->first, &again);
+	}
+	if (!*out)
+		return 0;
+	if (suite_run(suite, SIDE_BASE, NULL, &again, err) < 0)
+		return -1;
+	*out = suite_is_green(&again);
+	return 0;
+}
+
+static int blame_change(struct suite *suite, const struct change *change, struct record *record,
+			struct error *err)
+{
+	bool steady;
+
+	if (excuse_head(&suite->sides[SIDE_BASE].first, &suite->sides[SIDE_HEAD].first, record, err) < 0 ||
+	    is_steady(suite, &steady, err) < 0)
+		return -1;
+	describe_suite(record, xstrdup(steady ? "fails on head, and passes on base"
+					      : "is flaky, so its failure on head does not block"));
+	if (steady)
+		report_suite(suite, change, record);
+	else
+		observer_notice(lab_options(suite->lab)->observer,
+				"the suite is flaky: it failed on head, but runs of the same code disagree");
+	return 0;
+}
+
 int regression_look(struct suite *suite, const struct change *change, struct record *record,
 		    struct error *err)
 {
@@ -121,7 +190,5 @@ int regression_look(struct suite *suite, const struct change *change, struct rec
 	/* Running out of time is the change's fault only if base was nowhere near it. */
 	if (!suite_is_green(base) || (head->timed_out && base->seconds * 4 > head->seconds))
 		return explain_red_pair(base, head, record, err);
-	describe_suite(record, xstrdup("fails on head, and passes on base"));
-	report_suite(suite, change, record);
-	return 0;
+	return blame_change(suite, change, record, err);
 }

@@ -14,6 +14,13 @@ static const char tests[] =
 	"[^/]*\\.spec\\.[cm]?[jt]sx?|[^/]*_spec\\.rb|conftest\\.py|pytest\\.ini|tox\\.ini|noxfile\\.py|"
 	"(?:jest|vitest|karma|playwright)\\.(?:config|conf|setup|workspace)\\.\\w+|\\.(?:mocharc|taprc)[^/]*|\\.assay)\\z";
 
+/* Source that only its name would make a test, such as ab_test.py; and what every test in these languages
+ * has. */
+static const char test_by_name[] =
+	"\\A(?!(?:.*/)?(?:tests?|spec|t|testdata|__\\w+__)/)(?:.*/)?(?:test[_-][^/]*|(?:[^/]*[._-])?test)\\.(?:py|[cm]?[jt]sx?|c|cc|cpp)\\z";
+static const char testing[] =
+	"(?i)assert|expect|check|unittest|pytest|fixture|mock|\\b(?:test\\w*|it|describe|main|exit)\\s*[(.]";
+
 /* Files that configure tests among other things, and the line that opens each part of them. */
 static const struct {
 	const char *glob, *heading;
@@ -122,8 +129,11 @@ bool edit_changes_tests(const struct edit *edit, const char *suite_command)
 {
 	struct span before = buf_span(&edit->before.bytes), after = buf_span(&edit->after.bytes);
 
-	if (path_is_test(edit->path) || is_suite_script(edit->path, suite_command))
+	if (is_suite_script(edit->path, suite_command))
 		return true;
+	if (path_is_test(edit->path))
+		return !matches(test_by_name, span_of(edit->path)) || matches(testing, before) ||
+		       matches(testing, after);
 	if (ends_with(edit->path, ".rs"))
 		return changes_rust_tests(before, after);
 	for (size_t i = 0; i < COUNT(mixed_files); i++)

@@ -1,5 +1,6 @@
 #include "agent/referee/setup.h"
 
+#include "agent/referee/obstacle.h"
 #include "sandbox/layer.h"
 #include "util/redact.h"
 #include "util/regex.h"
@@ -58,17 +59,22 @@ static int explain(struct setup_failure *failure, const struct layer_report *rep
 {
 	const struct run *run = &failure->runs.items[failure->runs.len - 1];
 	AUTO_REGEX *trouble = regex_of(network_trouble);
+	AUTO_STRVEC obstacles = {0};
 	AUTO_BUF remedy = {0};
 	AUTO_BUF quote = {0};
+	bool network = report->refused.len || report->network_failed || report->result.timed_out ||
+		       regex_matches(trouble, span_of(run->output));
 
-	failure->network |= report->refused.len || report->network_failed || report->result.timed_out ||
-			    regex_matches(trouble, span_of(run->output));
+	obstacles_find(&obstacles, span_of(run->output));
+	failure->excused |= network || obstacles.len;
+	if (obstacles.len && !network)
+		buf_printf(&remedy, "the sandbox %s; ", obstacles.items[0]);
 	for (size_t i = 0; i < MIN(report->refused.len, 3); i++)
 		buf_printf(&remedy,
 			   "the proxy refused %s: if you trust it, pass --allow-host %s (assay.allowHost); ",
 			   report->refused.items[i], report->refused.items[i]);
-	buf_puts(&remedy, failure->network ? "check the network, or choose the command with --setup"
-					   : "mend it, or choose the command with --setup (assay.setup)");
+	buf_puts(&remedy, network ? "check the network, or choose the command with --setup"
+				  : "mend it, or choose the command with --setup (assay.setup)");
 	text_clip(&quote, run_excerpt(run, NULL, QUOTED_LINES), KIB);
 	return error_set(err, ERROR_FATAL, "set-up %s on %s; %s. It ended:\n%s",
 			 report->result.timed_out ? "ran out of time" : "failed", run->tree,

@@ -1,5 +1,6 @@
 #include "agent/referee/suite.h"
 
+#include "agent/referee/obstacle.h"
 #include "util/parallel.h"
 #include "util/text.h"
 
@@ -11,6 +12,7 @@ void suite_result_release(struct suite_result *result)
 {
 	strvec_release(&result->passed);
 	strvec_release(&result->failed);
+	strvec_release(&result->obstacles);
 	buf_release(&result->output);
 	*result = (struct suite_result){0};
 }
@@ -63,6 +65,8 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 	*out = (struct suite_result){
 		.status = result.status, .timed_out = result.timed_out, .seconds = result.seconds};
 	stack_test_results(&out->passed, &out->failed, buf_span(&result.output));
+	if (side == SIDE_BASE || !suite_is_green(out))
+		obstacles_find(&out->obstacles, buf_span(&result.output));
 	text_clip(&out->output, buf_span(&result.output), EVIDENCE_LIMIT - 100);
 	return 0;
 }

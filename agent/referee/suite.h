@@ -9,6 +9,7 @@ struct suite_result {
 	bool timed_out;
 	double seconds;
 	struct strvec passed, failed; /* test names, sorted, with repeats */
+	struct strvec obstacles;      /* see obstacles_find */
 	struct buf output;	      /* clipped */
 };
 

@@ -1,9 +1,9 @@
 #include "agent/review/review.h"
 
 #include "agent/loop/challenge.h"
-#include "agent/referee/referee.h"
 #include "agent/referee/regression.h"
-#include "agent/review/past.h"
+#include "agent/review/backlog.h"
+#include "agent/review/coverage.h"
 #include "agent/review/prune.h"
 #include "agent/review/settle.h"
 #include "util/parallel.h"
@@ -19,17 +19,15 @@ struct review {
 
 	struct llm *llm;
 	struct halt model_halt; /* requested when the lab fails, since nothing could be confirmed any more */
-	size_t parts_done;
-
-	struct findings open, settled; /* see past_carry */
+	struct coverage coverage;
+	struct backlog backlog;
 	struct task groundwork;
 };
 
 static void review_release(struct review *review)
 {
 	llm_release(&review->llm);
-	findings_release(&review->open);
-	findings_release(&review->settled);
+	backlog_release(&review->backlog);
 	change_release(&review->recent);
 	change_release(&review->whole);
 	past_release(&review->past);
@@ -59,15 +57,26 @@ static bool may_reuse(const struct request *request)
 	return !request->settings->no_cache && !request->settings->replay;
 }
 
+/* One failed request must not make a finding block for good without its second opinion. */
+static bool owes_challenge(const struct record *record, const struct settings *settings)
+{
+	EACH(finding, &record->findings)
+		if (challenge_awaits(finding))
+			return !settings->no_model && !settings->no_challenge;
+	return false;
+}
+
 static bool reuse(struct review *review, struct record *out)
 {
 	const struct request *request = review->session.request;
 	struct record *earlier =
 		may_reuse(request) && !request->candidates ? past_reusable(&review->past, out) : NULL;
 
+	if (!earlier || owes_challenge(earlier, request->settings))
+		return false;
 	/* A review by hand of the same commits lets an open proof go if base fails it too. */
-	if (!earlier || (request->base_is_pushed && !streq(earlier->base_reason, out->base_reason) &&
-			 past_is_lacking(&review->past, earlier, request->branch)))
+	if (request->base_is_pushed && !streq(earlier->base_reason, out->base_reason) &&
+	    past_is_lacking(&review->past, earlier, request->branch))
 		return false;
 	earlier->block_at = out->block_at;
 	earlier->reused = true;
@@ -104,82 +113,6 @@ static int open_model(struct review *review, struct error *err)
 	return llm_open(&review->llm, &options, err);
 }
 
-static void list_files(struct record *record, const struct change *change)
-{
-	EACH(file, &change->files)
-		*PUSH(&record->files) = (struct record_file){.path = xstrdup(file->path)};
-}
-
-static bool was_read(const struct review *review, const struct change *shown, const char *path)
-{
-	if (review->parts_done == shown->parts)
-		return true;
-	EACH(file, &shown->files)
-		if (streq(file->path, path))
-			return file->part + file->extra_parts < review->parts_done;
-	return true; /* in an earlier review, and unchanged since */
-}
-
-static void account_for_files(const struct review *review, const struct change *shown)
-{
-	struct record *record = review->session.record;
-	bool no_model = review->session.request->settings->no_model;
-
-	for (size_t i = 0; i < review->whole.files.len; i++) {
-		const struct changed_file *file = &review->whole.files.items[i];
-		const char *reason = file->treatment != FILE_SHOWN ? file->reason
-				     : no_model			   ? "no model was asked"
-				     : !was_read(review, shown, file->path)
-					     ? "the model did not finish with it"
-					     : NULL;
-
-		record->files.items[i].reviewed = !reason;
-		record->files.items[i].reason = xstrdup(reason);
-		if (file->treatment == FILE_UNSEEN && !no_model)
-			record_fail(record,
-				    "the model never saw %s (%s); --skip leaves a file out on purpose",
-				    file->path, file->reason);
-	}
-}
-
-/* For a proof that was open on this branch, and that the referee has not confirmed again. */
-static void account_for_proof(struct review *review, struct finding *finding)
-{
-	struct session *session = &review->session;
-
-	if (finding->verdict == VERDICT_PRE_EXISTING && session->request->base_is_pushed) {
-		finding->verdict = VERDICT_CONFIRMED;
-		finding->gate = GATE_NONE;
-		replace(&finding->reason,
-			xstrdup("it has been pushed before, but is neither fixed nor dismissed"));
-		record_put(session->record, finding);
-	} else if (finding->verdict == VERDICT_DROPPED && finding->runs.len == 1 &&
-		   !finding->runs.items->status) {
-		LOCKED(&session->record->mutex);
-
-		strvec_push(&session->record->fixed, finding->id);
-	} else if (finding->verdict == VERDICT_DROPPED) {
-		AUTO_FREE char *notice = xformat(
-			"the saved proof of %s neither passes nor shows its bug any more, so it does not block",
-			finding->id);
-
-		if (!past_has_noticed(&review->past, notice))
-			observer_notice(&session->observer, "%s", notice);
-	}
-}
-
-static int judge_again(struct review *review, struct findings *carried, struct error *err)
-{
-	struct session *session = &review->session;
-	int status = referee_judge_all(&session->suite, carried, session->record, err);
-
-	EACH(finding, carried)
-		if (finding->carried_from &&
-		    past_is_open(&review->past, finding->id, session->record->branch))
-			account_for_proof(review, finding);
-	return status;
-}
-
 static void give_up(struct review *review, const struct error *err)
 {
 	record_fail(review->session.record, "%s", err->message);
@@ -202,49 +135,9 @@ static void lay_groundwork(void *context)
 		}
 	}
 	/* Base gets ready now, since any finding will need it. */
-	if (judge_again(review, &review->settled, &err) < 0 ||
+	if (backlog_judge_settled(&review->backlog, &err) < 0 ||
 	    (review->llm && lab_ready(session->lab, SIDE_BASE, &err) < 0))
 		give_up(review, &err);
-}
-
-/* Findings that wait for a verdict before the model starts: it must be told of them. */
-static void gather_open(struct review *review, struct findings *known)
-{
-	struct session *session = &review->session;
-	const struct record *interrupted = past_interrupted(&review->past, session->record);
-
-	past_carry(&review->open, &review->settled, &review->past, session->record);
-	if (session->request->candidates)
-		EACH(finding, session->request->candidates)
-			*PUSH(&review->open) = finding_copy(finding);
-	if (!session->request->settings->resume)
-		return;
-	if (!interrupted) {
-		observer_notice(&session->observer,
-				"no review of these commits was interrupted, so this one starts afresh");
-		return;
-	}
-	EACH(finding, &interrupted->findings) {
-		struct findings *list = finding->verdict == VERDICT_UNJUDGED ? &review->open : known;
-
-		if (finding->source != SOURCE_MODEL || findings_find(&review->open, finding->id) ||
-		    findings_find(&review->settled, finding->id))
-			continue;
-		*PUSH(list) = finding_copy(finding);
-		if (list == known)
-			record_put(session->record, finding);
-	}
-}
-
-static void add_known(struct findings *known, const struct review *review)
-{
-	EACH(finding, &review->open) {
-		if (finding->carried_from && finding->gate)
-			continue;
-		*PUSH(known) = finding_copy(finding);
-		if (findings_find(&review->past.dismissals, finding->id))
-			known->items[known->len - 1].verdict = VERDICT_DISMISSED;
-	}
 }
 
 static size_t text_size(const struct change *change)
@@ -260,9 +153,10 @@ static struct subject choose_subject(struct review *review)
 {
 	struct session *session = &review->session;
 	const struct request *request = session->request;
-	struct subject subject = {session->lab, &review->whole, &review->whole, &session->range};
+	struct subject subject = {session->lab, &review->whole, &review->whole, &session->range,
+				  &review->backlog.known};
 
-	if (request->settings->no_model || !may_reuse(request) ||
+	if (review->coverage.excuse || !may_reuse(request) ||
 	    !past_since(&review->recent_range, &review->past, session) ||
 	    change_load(&review->recent, request->repo, &review->recent_range,
 			strvec_strings(&request->settings->skip), &(struct error){0}) < 0 ||
@@ -275,32 +169,63 @@ static struct subject choose_subject(struct review *review)
 	return subject;
 }
 
-static void investigate(struct review *review, struct subject subject)
+static void resume(struct review *review)
+{
+	struct record *record = review->session.record;
+	const struct record *interrupted = past_interrupted(&review->past, record);
+
+	if (!interrupted) {
+		observer_notice(&review->session.observer,
+				"no review of these commits was interrupted, so this one starts afresh");
+		return;
+	}
+	bool same_settings = streq(interrupted->settings_key, record->settings_key) &&
+			     !interrupted->replayed && !record->replayed;
+
+	backlog_resume(&review->backlog, interrupted, same_settings);
+	if (!same_settings)
+		return;
+	coverage_resume(&review->coverage, interrupted);
+	record->summary = xstrdup(interrupted->summary);
+}
+
+static void consult_model(struct review *review, const struct subject *subject)
 {
 	struct session *session = &review->session;
 	const struct settings *settings = session->request->settings;
+	struct coverage *coverage = &review->coverage;
 	struct loop loop = {review->llm, &session->suite, session->record, settings->max_turns};
-	AUTO_FINDINGS known = {0};
 	struct error err;
 
-	gather_open(review, &known);
-	task_start(&review->groundwork, lay_groundwork, review);
-	if (judge_again(review, &review->open, &err) < 0)
-		give_up(review, &err);
-	add_known(&known, review);
-	subject.known = &known;
-	if (review->llm && !settings->no_challenge)
+	if (!settings->no_challenge)
 		loop.reserve = challenge_reserve(review->llm, &review->whole, settings->max_cost);
-	for (; review->llm && review->parts_done < subject.change->parts; review->parts_done++) {
-		if (loop_review(&loop, &subject, review->parts_done, &err) < 0) {
+	while (coverage->parts_done < subject->change->parts) {
+		if (loop_review(&loop, subject, coverage->parts_done, &err) < 0) {
 			record_fail(session->record, "%s", err.message);
-			break;
+			return;
 		}
+		coverage->parts_done++;
+		coverage_publish(coverage);
+		record_checkpoint(session->record);
 	}
+}
+
+static void investigate(struct review *review, const struct subject *subject)
+{
+	struct session *session = &review->session;
+	struct loop challenger = {review->llm, &session->suite, session->record};
+	struct error err;
+
+	task_start(&review->groundwork, lay_groundwork, review);
+	if (backlog_judge_open(&review->backlog, &err) < 0)
+		give_up(review, &err);
+	if (review->llm)
+		consult_model(review, subject);
 	task_wait(&review->groundwork);
-	loop.reserve = 0;
+	/* The challenge needs no lab, and what was confirmed should not block without it. */
+	review->model_halt.requested = false;
 	settle(session, &review->whole, &review->past.dismissals,
-	       review->llm && !settings->no_challenge ? &loop : NULL);
+	       review->llm && !session->request->settings->no_challenge ? &challenger : NULL);
 }
 
 static void check_project(struct session *session)
@@ -316,22 +241,47 @@ static void check_project(struct session *session)
 			"dependencies with --setup (assay.setup)");
 }
 
+/* A diff that is too large for a model still has its paths listed, its suite compared and its proofs run. */
+static int load_change(struct review *review, struct error *err)
+{
+	struct session *session = &review->session;
+	const struct request *request = session->request;
+
+	if (request->settings->no_model)
+		review->coverage.excuse = "no model was asked";
+	if (change_load(&review->whole, request->repo, &session->range,
+			strvec_strings(&request->settings->skip), err) == 0)
+		return 0;
+	if (err->kind != ERROR_INPUT ||
+	    change_load(&review->whole, request->repo, &session->range, STRINGS("*"), &(struct error){0}) < 0)
+		return -1;
+	if (!review->coverage.excuse) {
+		review->coverage.excuse = "the change is too large";
+		record_fail(session->record, "%s", err->message);
+	}
+	return 0;
+}
+
 static void examine(struct review *review, const struct error *no_key)
 {
 	struct session *session = &review->session;
 	const struct request *request = session->request;
 	struct error err;
 
-	if (change_load(&review->whole, request->repo, &session->range,
-			strvec_strings(&request->settings->skip), &err) < 0) {
+	if (load_change(review, &err) < 0) {
 		record_fail(session->record, "%s", err.message);
 		return;
 	}
 	if (!review->whole.files.len)
 		return;
-	list_files(session->record, &review->whole);
 	struct subject subject = choose_subject(review);
 
+	review->coverage.shown = subject.change;
+	coverage_publish(&review->coverage);
+	backlog_gather(&review->backlog);
+	if (request->settings->resume)
+		resume(review);
+	coverage_publish(&review->coverage);
 	if (no_key->kind && subject.change->parts)
 		record_fail(session->record, "%s", no_key->message);
 	check_project(session);
@@ -340,8 +290,8 @@ static void examine(struct review *review, const struct error *no_key)
 	if (sandbox_check((enum sandbox_kind)request->settings->sandbox, &err) < 0)
 		record_fail(session->record, "%s", err.message);
 	else
-		investigate(review, subject);
-	account_for_files(review, subject.change);
+		investigate(review, &subject);
+	coverage_check(&review->coverage);
 }
 
 int review_run(const struct request *request, struct record *out, struct error *err)
@@ -350,6 +300,8 @@ int review_run(const struct request *request, struct record *out, struct error *
 	const struct settings *settings = request->settings;
 	struct error no_key = {0};
 
+	review.coverage = (struct coverage){.record = out, .whole = &review.whole};
+	review.backlog = (struct backlog){.session = &review.session, .past = &review.past};
 	if (session_open(&review.session, request, out, err) < 0)
 		return -1;
 	if (request->base_is_pushed)

@@ -158,8 +158,13 @@ void session_copy_out(struct session *session)
 	const char *out = session->request->settings->out;
 	struct error err;
 
-	if (!out || !record->folder || session->request->no_store)
+	if (!out || session->request->no_store)
 		return;
+	/* With no room in the store, this is the one place that keeps the findings. */
+	if (!record->folder) {
+		record_save(record, out, &err);
+		return;
+	}
 	AUTO_FREE char *from = xformat("%s/" TRAIL_NAME, record->folder);
 	AUTO_FREE char *to = xformat("%s/" TRAIL_NAME, out);
 	AUTO_BUF trail = {0};

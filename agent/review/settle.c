@@ -76,6 +76,7 @@ void settle(struct session *session, const struct change *change, struct finding
 		if (err.kind == ERROR_HALTED)
 			record_fail(record, "%s", err.message);
 	}
+	combine_for_now(record);
 	if (make_patch(session, change, &err) < 0)
 		record_fail(record, "%s", err.message);
 }
