@@ -119,12 +119,17 @@ def test_resuming_passes_over_finished_parts_and_survives_itself(assay, repo, mo
     model.script([finding(), finish()], refusal, refusal)
     model.rulings = [refusal, refusal]
     first, second = assay.review(status=1), assay.review("--resume", status=1)
-    assert first["files"] == second["files"] and {file["reviewed"] for file in first["files"]} == {True, False}
+    assert first["files"] == second["files"] and {file["reviewed"] for file in first["files"]} == {
+        True,
+        False,
+    }
     assert not wire.trail(repo, second, "verdict") and second["patch"] == first["patch"]
 
     model.script([postage_finding(), finish()])
     resume_and_apply(assay, repo)
-    assert ["part 2 of 2" in model.brief(index) for index in range(len(model.reviews))] == [False] + [True] * 3
+    assert ["part 2 of 2" in model.brief(index) for index in range(len(model.reviews))] == [False] + [
+        True
+    ] * 3
 
 
 def test_resuming_finds_uncommitted_work_again(assay, repo, model):
@@ -135,47 +140,60 @@ def test_resuming_finds_uncommitted_work_again(assay, repo, model):
     assert not resume_and_apply(assay, repo, "--worktree")["notices"]
 
 
+def review_to_deadline(assay, got_far_enough, *flags):
+    """A busy machine may need a longer deadline to get to the point of the test."""
+    for seconds in 1, 4, 16, 64:
+        done = assay("review", "--format", "json", "--deadline", seconds, *flags)
+        if done.stdout and got_far_enough(report := json.loads(done.stdout)):
+            break
+    assert report["status"] == "incomplete" and "--deadline" in report["reason"]
+    return report
+
+
 @pytest.mark.parametrize("server", ["drips", "stalls", "never finishes"])
 def test_a_server_cannot_hold_a_review(assay, shop, model, server):
     model.script([finding(), postage_finding()], wire.http_error(402))
     assay.review("--no-challenge", status=1)
-    endless = {
-        "drips": [wire.endless(model, wire.events(wire.DELTA))],
-        "stalls": [stall(model)],
-        "never finishes": [[call("shell", command="true")] * 50] * 2,
-    }
-    limit = ["--max-turns", 2] if server == "never finishes" else ["--deadline", 2]
-    model.script(*endless[server])
-    report = assay.review("--resume", "--no-challenge", *limit, status=1)
-    assert (report["status"], verdicts(report)) == ("incomplete", BOTH)
-    assert limit[0] in report["reason"] and report["patch"]
+    if server == "never finishes":
+        model.script(*[[call("shell", command="true")]] * 30)
+        report = assay.review("--resume", "--no-challenge", status=1)
+        assert "after 20 turns" in report["reason"] and len(model.turns) == 10
+    else:
+        model.script(wire.endless(model, wire.events(wire.DELTA)) if server == "drips" else stall(model))
+        report = review_to_deadline(assay, lambda _: not model.turns, "--resume", "--no-challenge")
+    assert (report["status"], verdicts(report)) == ("incomplete", BOTH) and report["patch"]
     model.script()
     resume_and_apply(assay, shop)
 
 
 def test_the_deadline_ends_a_suite_and_blames_nobody(assay, shop):
-    report = assay.review("--test", "sleep 600", "--deadline", 1, status=3)
-    assert "--deadline" in report["reason"] and not report["findings"]
+    report = review_to_deadline(assay, lambda report: report["summary"], "--test", "sleep 600")
+    assert not report["findings"]
 
 
-# Each stops by itself soon after the sandbox should have stopped it.
+def test_a_tool_that_hangs_is_stopped_and_the_review_goes_on(assay, shop, model):
+    model.script(
+        [call("shell", command="trap '' TERM; setsid sleep 600 & wait", timeout=0.2)], [finding(), finish()]
+    )
+    assert assay.review(status=1)["status"] == "complete" and "timed out" in model.answers()[0]
+
+
+# The word for the limit -> a command that goes a little past it, and no further.
 RUNAWAYS = {
-    "sleep 600": "time",
-    "yes | head -c 200M; sleep 600": "output",
-    "head -c 300M /dev/zero | tail; sleep 600": "memory",
-    "for i in $(seq $((1500 + 160 * $(nproc)))); do sleep 600 & done; wait": "processes",
+    "printed": "yes | head -c 200M; sleep 600",
+    "memory": "head -c 300M /dev/zero | tail; sleep 600",
+    "processes": "perl -e 'fork // last or sleep 600 for 1 .. 1100 + 128 * `nproc`; sleep 600'",
 }
 
 
-@pytest.mark.parametrize("command, limit", RUNAWAYS.items(), ids=RUNAWAYS.values())
-def test_a_runaway_command_is_stopped_and_the_review_goes_on(assay, shop, model, command, limit):
-    seconds = 2 if limit == "time" else 100
-    runaway = finding(title="runaway", test_command=command, failure_text="never printed")
-    model.script([call("shell", command=command, timeout=seconds), runaway], [finding(), finish()])
+@pytest.mark.parametrize("limit", RUNAWAYS)
+def test_a_runaway_proof_is_stopped_and_the_review_goes_on(assay, shop, model, limit):
+    model.script([finding(title="runaway", test_command=RUNAWAYS[limit])], [finding(), finish()])
     small = "mount -t tmpfs none /sys/fs/cgroup; echo 268435456 >/sys/fs/cgroup/memory.max"
-    status, report = review_with_mounts(assay, small if limit == "memory" else "", f"--test-timeout={seconds}")
+    status, report = review_with_mounts(assay, small if limit == "memory" else "")
     assert (status, report["status"], verdicts(report)) == (1, "complete", ["confirmed", "dropped"])
-    assert all(limit in answer and len(answer) < 12_000 for answer in model.answers())
+    [answer] = model.answers()
+    assert limit in answer and len(answer) < 8000
 
 
 FAKE_GUEST = """\

@@ -6,6 +6,8 @@
 #include "util/redact.h"
 #include "util/text.h"
 
+#include <errno.h>
+
 #define TRAIL_OUTPUT_LIMIT (16 * KIB)
 
 /* One side's part of the lab. */
@@ -204,12 +206,21 @@ static int prepare_base(struct lab *lab, struct error *err)
 	return 0;
 }
 
+/* Trees and layers are all that the lab writes, and libgit2 and libarchive report errno in words alone. */
+static void add_remedy(struct error *err)
+{
+	if (ends_with(err->message, strerror(ENOSPC)) || ends_with(err->message, strerror(EDQUOT)))
+		error_format(err, err->kind,
+			     "%s; make room for assay's cache, or move it with XDG_CACHE_HOME", err->message);
+}
+
 int lab_ready(struct lab *lab, enum side side, struct error *err)
 {
 	struct station *station = &lab->stations[side];
 	LOCKED(&station->mutex);
 
 	if (!station->tried && (side == SIDE_HEAD ? prepare_head(lab, err) : prepare_base(lab, err)) < 0) {
+		add_remedy(err);
 		station->problem = *err;
 		/* Whatever the cause, no caller can mend it by asking differently. */
 		if (err->kind != ERROR_HALTED)

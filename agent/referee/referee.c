@@ -76,7 +76,7 @@ static int gate_fails(struct suite *suite, struct finding *finding, struct error
 		return refuse(
 			err,
 			"the proof did not fail the same way a second time, when the fix's lines were in the "
-			"source as comments; it must be deterministic (failure_text too), run no linter, and test behaviour, not source text");
+			"source as comments; it must be deterministic (failure_text too), and test behaviour, not source text");
 	return 0;
 }
 
@@ -105,7 +105,7 @@ static int try_fix(struct suite *suite, struct finding *finding, struct error *e
 		return refuse(
 			err,
 			"the proof did not pass a second time, when the removed lines were in the source as "
-			"comments; it must be deterministic, run no linter, and test behaviour, not source text");
+			"comments; it must be deterministic, and test behaviour, not source text");
 	return referee_emit(finding, err);
 }
 
@@ -129,9 +129,7 @@ static int try_base(struct suite *suite, const struct finding *finding, struct e
 	if (proof_run(suite->lab, finding, &run, out, err) < 0 && err->kind != ERROR_INPUT)
 		return -1;
 	if (*out == PROOF_SHOWED)
-		return refuse(
-			err,
-			"base fails with the same failure_text, so this change did not cause it; if base fails for another reason, quote something that only this bug prints");
+		return refuse(err, "base fails with the same failure_text, so this change did not cause it");
 	return 0;
 }
 

@@ -123,6 +123,16 @@ static bool fail_alike(const struct suite_result *a, const struct suite_result *
 	return !a->failed.len || !b->failed.len;
 }
 
+/* Another test that is flaky on base does not excuse one that fails on head alone. */
+static bool passes_where_head_fails(const struct suite_result *base, const struct remembered_suite *head)
+{
+	EACH(name, &head->first.failed)
+		if (strvec_sorted_has(&head->retry.failed, *name) &&
+		    strvec_sorted_has(&base->passed, *name) && !strvec_sorted_has(&base->failed, *name))
+			return true;
+	return suite_is_green(base);
+}
+
 /*
  * A suite that fails every other time goes red, red, green in one review of eight, and a busy machine fails
  * runs in a row. So before the change is blamed, each side has one more run, in turn.
@@ -143,7 +153,7 @@ static int is_steady(struct suite *suite, bool *out, struct error *err)
 		return 0;
 	if (suite_run(suite, SIDE_BASE, NULL, &again, err) < 0)
 		return -1;
-	*out = suite_is_green(&again);
+	*out = passes_where_head_fails(&again, head);
 	return 0;
 }
 

@@ -92,7 +92,17 @@ class Holds:
 
 def review_with_mounts(assay, mounts, *flags):
     """Reviews in a mount namespace of its own, which the shell commands `mounts` prepare."""
-    command = ["unshare", "-Urm", "sh", "-ec", f'{mounts}\nexec "$@"', "sh", BINARY, "review", "--format=json"]
+    command = [
+        "unshare",
+        "-Urm",
+        "sh",
+        "-ec",
+        f'{mounts}\nexec "$@"',
+        "sh",
+        BINARY,
+        "review",
+        "--format=json",
+    ]
     done = subprocess.run(
         [*command, *flags], cwd=assay.cwd, env=assay.env, capture_output=True, text=True, timeout=600
     )

@@ -1,0 +1,183 @@
+"""Ways in which a good push could be blocked, or a true finding lost. The model is scripted."""
+
+import os
+
+import pytest
+from support import wire
+from support.faults import verdicts
+from support.model import call, finish, v4a
+from support.shop import BASE, HEAD, finding
+
+# No run can tell itself from another, so the test deals each its luck through a pipe.
+TAKE_LUCK = 'read -r luck <{}/luck; eval "$luck"'
+
+
+def review_with_luck(assay, repo, tmp_path, lucks, *flags):
+    """Returns the report, and the commands in `lucks` that no run took."""
+    pipe = tmp_path / "dealer/luck"
+    pipe.parent.mkdir()
+    os.mkfifo(pipe)
+    with open(pipe, "r+b", buffering=0) as dealer:
+        dealer.write("".join(f"{luck}\n" for luck in lucks).encode() + b"end\n")
+        report = assay.review("--mount", pipe.parent, *flags)
+        return report, dealer.read(4096).decode().splitlines()[:-1]
+
+
+def fail(test):
+    return f"echo '--- FAIL: {test} (0.00s)'; exit 1"
+
+
+@pytest.mark.parametrize(
+    "lucks",
+    [
+        ["false", "true"],
+        ["false", "false", "true", "true"],
+        ["false", "false", "true", "false", "false"],
+        [fail("TestA"), fail("TestB"), "true"],
+    ],
+    ids=["head passes second", "head passes third", "base fails second", "other tests fail"],
+)
+def test_a_flaky_suite_does_not_block(assay, shop, tmp_path, lucks):
+    suite = TAKE_LUCK.format(tmp_path / "dealer")
+    report, left = review_with_luck(assay, shop, tmp_path, lucks, "--no-model", "--test", suite)
+    assert (report["status"], report["findings"], left) == ("complete", [], [])
+    assert "flaky" in report["notices"][0]
+
+
+def test_one_flaky_test_does_not_hide_a_broken_one(assay, shop, tmp_path):
+    on_base = f"echo '--- PASS: TestA (0.00s)'; {fail('TestB')}"
+    lucks = [fail("TestA"), fail("TestA"), "true", fail("TestA"), on_base, "true"]
+    suite = TAKE_LUCK.format(tmp_path / "dealer")
+    report, left = review_with_luck(assay, shop, tmp_path, lucks, "--no-model", "--test", suite)
+    assert (verdicts(report), left) == (["confirmed"], [])
+
+
+def test_an_old_race_that_base_wins_once_does_not_block(assay, shop, model, tmp_path):
+    racy = TAKE_LUCK.format(tmp_path / "dealer")
+    model.script([finding(test_files=[], test_command=racy), finish()])
+    lost = "echo got 9; false"
+    report, left = review_with_luck(assay, shop, tmp_path, [lost, lost, "true", "true", "true", lost])
+    assert (verdicts(report), left) == (["pre-existing"], [])
+
+
+@pytest.mark.parametrize(
+    "new_test, cause",
+    [
+        ("echo 'connect: Network is unreachable'; false", "has no network"),
+        ("touch /usr/new", "cannot write outside"),
+        ("/bin/echo >/dev/full", "ran out of disk space"),
+        ("my-own-tool", "cannot see my-own-tool"),
+        ("no-such-tool", None),
+    ],
+)
+def test_what_the_sandbox_lacks_is_not_the_changes_fault(assay, repo, env, tmp_path, new_test, cause):
+    tool = tmp_path / "bin/my-own-tool"
+    tool.parent.mkdir()
+    tool.touch(0o755)
+    env["PATH"] += f":{tool.parent}"
+    repo.branch(BASE, {"tests/run.sh": new_test + "\n"})
+    report = assay.review("--no-model", status=3 if cause else 1)
+    assert not cause or (cause in report["reason"] and not report["findings"])
+
+
+def test_a_complaint_that_base_makes_too_excuses_nothing(assay, repo):
+    skipping = "echo 'skipped: Network is unreachable'\n"
+    repo.branch({**BASE, "tests/run.sh": skipping}, {"tests/run.sh": skipping + "false\n"})
+    assay.review("--no-model", status=1)
+
+
+def test_a_set_up_that_fills_the_disk_is_not_the_changes_fault(assay, repo):
+    repo.branch({**BASE, "requirements.txt": "true\n"}, {"requirements.txt": "/bin/echo >/dev/full\n"})
+    report = assay.review("--no-model", "--setup", "sh requirements.txt", status=3)
+    assert "ran out of disk space" in report["reason"]
+
+
+def test_a_missed_challenge_is_made_next_time(assay, shop, model):
+    model.script([finding(), finish()])
+    demotion = call("rule", rulings=[{"finding": 1, "stands": False, "reason": "it is meant"}])
+    model.rulings = [wire.http_error(402), [demotion]]
+    assert assay.review(status=1)["status"] == "complete"
+    assert verdicts(assay.review(status=0)) == ["disputed"] and len(model.reviews) == 1
+
+
+def test_a_finding_cannot_take_the_suites_place_by_its_title(assay, repo, model):
+    repo.branch(BASE, {**HEAD, "tests/run.sh": "false\n"})
+    model.script([finding(title="The change breaks the test suite"), finish()])
+    assert {found["source"] for found in assay.review(status=1)["findings"]} == {"suite", "model"}
+
+
+def test_an_exit_status_matches_only_as_a_whole(assay, shop, model):
+    command = '. ./prices.sh; [ -z "$(grep -e -ge prices.sh)" ] || exit 13; [ "$(total 3)" = 12 ]'
+    model.script([finding(test_command=command, failure_text="exit status 1"), finish()])
+    assert verdicts(assay.review(status=1)) == ["confirmed"]
+
+
+@pytest.mark.parametrize(
+    "path, content, verdict",
+    [
+        ("lib/ab_test.py", "share = 9\n", "confirmed"),
+        ("lib/ab_test.py", "share = 9\nassert share\n", "dropped"),
+        ("tests/ab_test.py", "share = 9\n", "dropped"),
+        ("rates.sql", "share = 9\n", "confirmed"),
+    ],
+)
+def test_a_fix_may_change_what_only_looks_like_a_test_or_takes_no_comment(
+    assay, repo, model, path, content, verdict
+):
+    repo.branch(BASE, {path: content})
+    # Like a loader that splits on semicolons, it would trip over one in a comment.
+    command = f"! grep -e '--.*;' {path} && cat {path} && grep -q '^share = 12' {path}"
+    fix = v4a(path, "-share = 9", "+share = 12;")
+    model.script([finding(path=path, test_command=command, failure_text="share = 9", fix=fix), finish()])
+    assert verdicts(assay.review()) == [verdict]
+
+
+def test_twenty_findings_are_all_kept(assay, repo, model):
+    repo.branch(BASE, {f"{n}.sh": f"echo wrong {n}\n" for n in range(20)})
+    claims = [
+        finding(
+            path=f"{n}.sh",
+            test_command=f"sh {n}.sh; sh {n}.sh | grep -q right",
+            failure_text="wrong",
+            fix=v4a(f"{n}.sh", f"-echo wrong {n}", "+echo right"),
+        )
+        for n in range(20)
+    ]
+    model.script([*claims, finish()])
+    report = assay.review(status=1)
+    assert verdicts(report) == ["confirmed"] * 20 and report["patch"].count("+echo right") == 20
+
+
+def test_a_replay_owes_nothing_to_earlier_runs(assay, shop, model):
+    clean = assay.review(status=0)
+    model.script([finding(), finish()])
+    assay.review("--no-cache", status=1)
+    assert not assay.review("--replay", shop.run_folder(clean) / "events.jsonl", status=0)["findings"]
+
+
+def test_a_change_too_large_for_the_model_is_still_listed_and_tested(assay, repo, model):
+    bulk = {f"{n}.sh": "".join(f"echo {n} {line} of many\n" for line in range(20_000)) for n in range(6)}
+    repo.branch(BASE, bulk)
+    report = assay.review(status=3)
+    assert "too large" in report["reason"] and report["suite"] == "passes on head" and not model.requests
+    assert [(file["path"], file["reviewed"]) for file in report["files"]] == [(path, False) for path in bulk]
+    assay.review("--no-model", status=0)
+
+
+def test_a_submission_past_a_limit_is_refused_before_anything_runs(assay, shop, model):
+    beyond = {
+        "longer than 64 KiB": finding(test_command="x" * (64 * 1024 + 1)),
+        "longer than 4 KiB": finding(failure_text="x" * 4097),
+        "longer than 1024 KiB": finding(fix="x" * (1024 * 1024 + 1)),
+        "at most 50": finding(test_files=[{"path": f"p{n}", "content": ""} for n in range(51)]),
+        "longer than 2 MiB": finding(explanation="x" * 2 * 1024 * 1024),
+        "too long": finding(path="a/" * 3000 + "b"),
+        "JSON": {"name": "submit_finding", "arguments": "[" * 1001 + "]" * 1001},
+        "longer than 127 KiB": call("shell", command="x" * (127 * 1024 + 1)),
+    }
+    model.script(list(beyond.values()), [call("read", path="prices.sh")] * 41)
+    report = assay.review(status=0)
+    for complaint, answer in zip(beyond, model.answers(1), strict=True):
+        assert complaint in answer
+    assert "may have 40 calls" in model.answers()[-1] and not report["findings"]
+    assert [event["purpose"] for event in wire.trail(shop, report, "command")] == ["suite"]
