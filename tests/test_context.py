@@ -149,3 +149,15 @@ def test_search(repo, model):
     assert globbed.strip() == "a/dos.c:1: int needle;"
     assert "no matches" in secret and "more matches than fit" in many
     assert "PCRE2" in broken and "simplify" in slow
+
+
+def test_search_among_many_files_tells_nothing_of_a_secret(repo, model):
+    base = {f"many/{n}.txt": "hay\n" for n in range(2000)} | {"key.py": f"key = '{TOKEN}'\nneedle = 1\n"}
+    patterns = ["needle", "ghp_a1|REDACTED", "ghp_zz|REDACTED"]
+    searches = [call("search", pattern=pattern) for pattern in patterns]
+    model.script([*searches, call("search", pattern="^key", glob="*.py")])
+    review(repo.branch(base, {"new.py": "n = 1\n"}))
+    found, right_guess, wrong_guess, narrowed = model.answers()
+    assert found.startswith("key.py:2: needle = 1\n")
+    assert right_guess == wrong_guess and "lines that hold a secret" in right_guess
+    assert narrowed.startswith("key.py:1: key = '[REDACTED:")

@@ -5,6 +5,7 @@
 #include "agent/change/tree.h"
 #include "util/parallel.h"
 #include "util/path.h"
+#include "util/redact.h"
 #include "util/regex.h"
 #include "util/text.h"
 
@@ -13,8 +14,14 @@
 /* A pattern may take a time that grows with the square of the line, so longer ones are tried in pieces. */
 #define PIECE_BYTES (2 * KIB)
 #define SEARCH_SECONDS 30
-/* Redacting takes most of the time, so this many files are searched side by side. */
-#define BATCH 32
+#define LINES_PER_CHECK 16
+/* How many files are searched side by side. */
+#define BATCH 128
+/*
+ * Redacting costs far more than matching, so among more files than this only those that match are redacted.
+ * A line with a secret is then never a result: whether it showed would tell if the pattern fits the secret.
+ */
+#define MANY_FILES 2000
 
 /* The search of one file. */
 struct probe {
@@ -28,6 +35,7 @@ struct searching {
 	const struct regex *regex;
 	struct halt halt;
 	size_t limit;
+	bool many_files;
 	const struct entry *batch;
 	struct probe probes[BATCH];
 	struct buf results;
@@ -68,6 +76,18 @@ static void add_result(struct buf *out, const char *path, size_t number, struct 
 	buf_puts(out, start + shown.len < line.len ? "[...]\n" : "\n");
 }
 
+/* Whatever goes wrong here is left for the search of the redacted text to report. */
+static bool may_match(const struct searching *searching, struct span text)
+{
+	size_t count = 0;
+
+	for (struct span line; span_next(&text, '\n', &line);)
+		if (find_in_line(searching->regex, line, &(size_t){0}) ||
+		    (count++ % LINES_PER_CHECK == 0 && halt_check(&searching->halt, &(struct error){0}) < 0))
+			return true;
+	return false;
+}
+
 static int search_file(struct probe *probe, const struct searching *searching, const struct entry *entry,
 		       struct error *err)
 {
@@ -81,18 +101,23 @@ static int search_file(struct probe *probe, const struct searching *searching, c
 	if (kind_is_binary(buf_span(&bytes)))
 		return 0;
 	source_decode(&source, buf_span(&bytes));
-	probe->skipped = size > FILE_BYTES || !source_redact(&source);
+	probe->skipped = size > FILE_BYTES;
+	if (probe->skipped || (searching->many_files && !may_match(searching, buf_span(&source.plain))))
+		return 0;
+	probe->skipped = !source_redact(&source);
 	for (size_t i = 0; !probe->skipped && i < source.lines.len && probe->results.len <= searching->limit;
 	     i++) {
-		int found = find_in_line(searching->regex, source.lines.items[i], &at);
+		struct span line = source.lines.items[i];
+		bool hidden = searching->many_files && span_has(line, span_of(REDACTED_MARK));
+		int found = hidden ? 0 : find_in_line(searching->regex, line, &at);
 
 		if (found < 0)
 			return error_set(err, ERROR_INPUT,
 					 "the pattern backtracks too much on %s:%zu; simplify it",
 					 entry->path, i + 1);
 		if (found)
-			add_result(&probe->results, entry->path, i + 1, source.lines.items[i], at);
-		if (i % 16 == 0 && halt_check(&searching->halt, err) < 0)
+			add_result(&probe->results, entry->path, i + 1, line, at);
+		if (i % LINES_PER_CHECK == 0 && halt_check(&searching->halt, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -159,6 +184,7 @@ int search_tree(struct buf *out, struct repo *repo, const struct oid *tree, cons
 		.regex = regex,
 		.halt = {.deadline = clock_seconds() + SEARCH_SECONDS, .parent = search->halt},
 		.limit = search->limit,
+		.many_files = listing.len > MANY_FILES,
 	};
 
 	for (size_t i = 0; i < listing.len && !searching.full; i += BATCH) {
@@ -174,6 +200,8 @@ int search_tree(struct buf *out, struct repo *repo, const struct oid *tree, cons
 	if (searching.skipped)
 		buf_printf(out, "(not searched: %zu file%s over %zu MiB)\n", searching.skipped,
 			   plural(searching.skipped), FILE_BYTES / MIB);
+	if (searching.many_files)
+		buf_puts(out, "(not searched, among so many files: lines that hold a secret)\n");
 	if (searching.full)
 		buf_puts(out, "(more matches than fit: narrow the pattern or the glob)\n");
 	else if (!searching.results.len)
