@@ -33,7 +33,6 @@ struct cases {
 	struct cache_entry unpacked; /* holds the built-in cases */
 };
 
-#define AUTO_CASE AUTO(case_release) struct bench_case
 #define AUTO_CASES AUTO(cases_release) struct cases
 
 void case_release(struct bench_case *bench_case);

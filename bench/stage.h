@@ -13,8 +13,6 @@ struct stage {
 	struct digest digest;	   /* of all that could change a score */
 };
 
-#define AUTO_STAGE AUTO(stage_release) struct stage
-
 /* Builds the repository in `folder`, which the caller removes. A bad case is an ERROR_INPUT. */
 int stage_build(struct stage *out, const struct bench_case *source, const char *folder, struct error *err);
 void stage_release(struct stage *stage);

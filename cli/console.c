@@ -137,11 +137,8 @@ void console_say(const char *format, ...)
 	AUTO_BUF redacted = {0};
 	AUTO_BUF printable = {0};
 	AUTO_BUF lines = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&message, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&message, format);
 	redact(&redacted, buf_span(&message));
 	markup_plain(&printable, buf_span(&redacted), MIB);
 	for (struct span rest = buf_span(&printable), line; span_next_line(&rest, &line);)

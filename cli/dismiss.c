@@ -31,8 +31,7 @@ static int dismiss(struct buf *out, struct repo *repo, const char *name, const c
 	return 0;
 }
 
-/* A dismissal outlives its run, so it is looked for by itself first, and then through a finding that it
- * covers. */
+/* A dismissal outlives its run, so it is looked for by its own id first, then by a finding that it covers. */
 static int undo(struct buf *out, struct repo *repo, const struct findings *dismissals, const char *name,
 		struct error *err)
 {

@@ -31,11 +31,8 @@ static PRINTF(4, 5) void report(struct doctor *doctor, enum health health, const
 	AUTO_BUF detail = {0};
 	AUTO_BUF redacted = {0};
 	AUTO_BUF line = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&detail, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&detail, format);
 	redact(&redacted, buf_span(&detail));
 	if (console_has_colour(STDOUT_FILENO))
 		buf_printf(&line, "\033[%sm%s\033[0m", colours[health], marks[health]);

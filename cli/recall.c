@@ -1,5 +1,6 @@
 #include "cli/recall.h"
 
+#include "agent/change/lineage.h"
 #include "agent/record/receipt.h"
 #include "agent/review/past.h"
 #include "util/file.h"
@@ -12,10 +13,8 @@
 
 bool recall_is_path(const char *name)
 {
-	AUTO_FREE char *inside = xformat("%s/review.json", name);
-
 	return *name &&
-	       (file_exists(inside) || (ends_with(name, ".json") && file_exists(name)) || receipt_is(name));
+	       (record_is_in(name) || (ends_with(name, ".json") && file_exists(name)) || receipt_is(name));
 }
 
 bool recall_is_finding(const char *name)
@@ -25,44 +24,31 @@ bool recall_is_finding(const char *name)
 	return !name[len] && len >= SHORTEST_FINDING_PREFIX && len <= FINDING_ID_LENGTH;
 }
 
-char *recall_branch(struct repo *repo)
-{
-	AUTO_BUF name = {0};
-
-	repo_git(repo, &name, STRINGS("symbolic-ref", "--quiet", "HEAD"), &(struct error){0});
-	struct span ref = span_trim(buf_span(&name));
-
-	return span_eat(&ref, "refs/heads/") ? span_dup(ref) : NULL;
-}
-
 static int load_receipt(cJSON **out, const char *path, struct error *err)
 {
 	AUTO_BUF text = {0};
 
-	if (receipt_read(&text, path, "review.json", err) < 0)
+	if (receipt_read(&text, path, RECORD_NAME, err) < 0)
 		return -1;
 	if (json_parse(out, buf_span(&text), err) < 0)
 		return error_set(err, ERROR_INPUT, "%s is damaged: %s", path, err->message);
-	if (json_int(*out, "format", 0) > RECORD_FORMAT)
-		return error_set(err, ERROR_INPUT,
-				 "%s has format %d, and this assay reads up to %d; upgrade assay", path,
-				 json_int(*out, "format", 0), RECORD_FORMAT);
-	return 0;
+	return format_check(*out, RECORD_FORMAT, path, err);
 }
 
 static int load_path(struct record *out, const char *path, struct error *err)
 {
-	AUTO_FREE char *inside = xformat("%s/review.json", path);
 	AUTO_JSON *json = NULL;
 	bool packed = receipt_is(path);
 
-	if (file_exists(inside))
+	if (record_is_in(path))
 		return record_load(out, path, err);
-	if ((packed ? load_receipt(&json, path, err) : json_load(&json, path, RECORD_FORMAT, err)) < 0)
+	int status = packed ? load_receipt(&json, path, err) : json_load(&json, path, RECORD_FORMAT, err);
+
+	if (status < 0)
 		return -1;
 	if (record_from_json(out, json, err) < 0)
 		return error_set(err, ERROR_INPUT, "%s is no run of assay's: %s", path, err->message);
-	if (!packed && streq(path_name(path), "review.json"))
+	if (!packed && streq(path_name(path), RECORD_NAME))
 		out->folder = xformat("%.*s.", (int)(path_name(path) - path), path);
 	return 0;
 }
@@ -80,7 +66,7 @@ static void checkout_release(struct checkout *checkout)
 
 static struct checkout checkout_of(struct repo *repo)
 {
-	struct checkout checkout = {.branch = recall_branch(repo)};
+	struct checkout checkout = {.branch = lineage_branch(repo, "HEAD")};
 
 	repo_resolve(repo, &checkout.head, "HEAD", &(struct error){0});
 	return checkout;
@@ -105,10 +91,7 @@ static struct record *latest_review(const struct records *runs, struct repo *rep
 			continue;
 		latest = run;
 		/* As after `git push origin HEAD~:other`: the bugs just shown are in this branch too. */
-		if (record_blocks(run) &&
-		    repo_git(repo, NULL,
-			     STRINGS("merge-base", "--is-ancestor", "--end-of-options", run->head, "HEAD"),
-			     &(struct error){0}) == 0)
+		if (record_blocks(run) && lineage_contains(repo, "HEAD", run->head))
 			break;
 	}
 	return latest;

@@ -23,6 +23,3 @@ bool recall_is_finding(const char *name);
 
 /* Appends the events.jsonl of a run that was recalled by `name`. */
 int recall_trail(struct buf *out, const struct record *run, const char *name, struct error *err);
-
-/* The branch that is checked out, or NULL. The caller frees it. */
-char *recall_branch(struct repo *repo);

@@ -288,8 +288,7 @@ int llm_ask(struct llm *llm, struct conversation *conversation, double reserve, 
 
 		if (attempt(&turn, out, &failure) == 0)
 			return 0;
-		/* Reasoning is signed by the provider that made it, and a conversation can move to another.
-		 */
+		/* Reasoning is signed by its provider, and a conversation can move to another. */
 		if (failure.bad_reasoning && conversation_forget_reasoning(conversation))
 			continue;
 		/* llama.cpp cannot put a call into its prompt unless the arguments parse. */

@@ -1,10 +1,10 @@
 #include "llm/replay.h"
 
 #include "util/file.h"
+#include "util/format.h"
 #include "util/parallel.h"
 #include "util/text.h"
 
-#define TRAIL_FORMAT 1
 #define TRAIL_LIMIT (256 * MIB)
 
 static int check_start(struct span line, const char *path, struct error *err)
@@ -17,11 +17,7 @@ static int check_start(struct span line, const char *path, struct error *err)
 			err, ERROR_INPUT,
 			"%s does not begin with a \"start\" event; --replay takes a run's events.jsonl",
 			path);
-	if (json_int(event, "format", 0) > TRAIL_FORMAT)
-		return error_set(err, ERROR_INPUT,
-				 "%s has format %d, and this assay reads up to %d; upgrade assay", path,
-				 json_int(event, "format", 0), TRAIL_FORMAT);
-	return 0;
+	return format_check(event, TRAIL_FORMAT, path, err);
 }
 
 static int read_replies(struct replay *replay, struct span rest, struct error *err)
@@ -33,8 +29,7 @@ static int read_replies(struct replay *replay, struct span rest, struct error *e
 
 		if (!span_has(line, span_of("\"reply\"")))
 			continue;
-		/* A run that was killed leaves half a last line. Elsewhere, skipping one would shift the
-		 * turns. */
+		/* A killed run leaves half a last line. Skipping any other would shift the turns. */
 		if (json_parse(&event, line, err) < 0 && span_trim(rest).len)
 			return error_set(err, ERROR_INPUT, "%s is damaged: line %zu is %s", replay->path,
 					 number, err->message);

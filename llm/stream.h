@@ -20,8 +20,7 @@ struct finished_item {
 
 /* All zero is ready to read. */
 struct stream {
-	/* OpenAI wants reasoning back as `response.output_item.done` gave it, not as the response repeats it.
-	 */
+	/* OpenAI wants reasoning back as `response.output_item.done` gave it. */
 	bool prefer_finished_items;
 
 	cJSON *response;    /* the final response object; its "output" is an array */

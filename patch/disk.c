@@ -231,8 +231,7 @@ static int run(struct transaction *transaction, const struct edits *edits, struc
 	return 0;
 }
 
-/* Removes a step's passing files. With `failure`, it first undoes the step, or adds there that it could not.
- */
+/* Removes a step's passing files. With `failure`, it first undoes the step, or says there that it cannot. */
 static void settle(int root, struct step *step, struct error *failure)
 {
 	AUTO_FREE char *draft = TAKE(step->draft);

@@ -25,8 +25,7 @@ struct call {
 	const struct halt *halt;
 };
 
-/* Gives the payload of the guest's FRAME_DONE. Any thread may call. Once the guest is lost, all calls fail.
- */
+/* Gives the payload of the guest's FRAME_DONE. Any thread may call. Once the guest is lost, all fail. */
 int link_call(struct link *link, const struct call *call, struct buf *reply, struct error *err);
 
 /* Gives up on the guest, unless that has happened already. Fails with the first reason. */

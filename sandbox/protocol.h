@@ -60,7 +60,6 @@ struct outcome {
 	struct buf output;
 };
 
-#define AUTO_CONFIG AUTO(config_release) struct config
 #define AUTO_ORDER AUTO(order_release) struct order
 #define AUTO_OUTCOME AUTO(outcome_release) struct outcome
 

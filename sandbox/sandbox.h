@@ -28,14 +28,12 @@ struct sandbox_limits {
 struct sandbox_options {
 	enum sandbox_kind kind;
 	const char *store; /* holds the folders that jobs name: more may appear, but none may change */
-	const char *const
-		*mounts;   /* host folders and files, shown read-only at their own paths, beside /usr */
-	const char *layer; /* the path of an entry from layer_obtain, or NULL */
+	const char *const *mounts; /* host folders and files, shown read-only at their own paths */
+	const char *layer;	   /* the path of an entry from layer_obtain, or NULL */
 	const struct halt *halt;
 	const struct observer *observer;
 	struct sandbox_limits limits;
-	bool spill; /* bwrap: keep changes to the project in the cache, not in memory, as before Linux 6.6 it
-		       must */
+	bool spill; /* bwrap: keep a job's changes on disk, as it must anyway before Linux 6.6 */
 };
 
 struct sandbox_job {

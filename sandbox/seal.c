@@ -3,28 +3,23 @@
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/json.h"
+#include "util/walk.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #define SEAL_FILE "seal.json"
 #define SEAL_FORMAT 1
 
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-	return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
 static struct digest fingerprint(const char *folder, const char *label)
 {
-	FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
+	AUTO_WALK *walk = walk_start(folder, WALK_SORTED);
 	struct hasher hasher = hasher_start();
 
 	hasher_add(&hasher, span_of(label));
-	for (const FTSENT *file; walk && (file = fts_read(walk));) {
+	for (const FTSENT *file; (file = walk_next(walk));) {
 		if (file->fts_level == 0 || (file->fts_level == 1 && streq(file->fts_name, SEAL_FILE)))
 			continue;
 		int64_t facts[3] = {file->fts_info};
@@ -36,13 +31,10 @@ static struct digest fingerprint(const char *folder, const char *label)
 		hasher_add(&hasher, span_of(file->fts_name));
 		hasher_add(&hasher, (struct span){(const char *)facts, sizeof(facts)});
 	}
-	if (walk)
-		fts_close(walk);
 	return hasher_finish(&hasher);
 }
 
-/* Times count to the second, which survives an archive; a second ago differs from the time of any later
- * write. */
+/* An archive keeps whole seconds only. Dated a second back, a file differs in time after any later write. */
 static void backdate_files(const char *folder)
 {
 	AUTO_STRVEC names = {0};

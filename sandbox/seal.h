@@ -1,4 +1,9 @@
-/* sandbox/seal.h: cache entries that can tell when they have been damaged. */
+/*
+ * sandbox/seal.h: tells when a cached kernel or layer has been damaged.
+ *
+ * These are slow to make, and CI carries them between machines in archives, so only what survives an archive
+ * counts. Trees have a stricter seal of their own, in agent/change/seal.h.
+ */
 #pragma once
 
 #include "util/cache.h"

@@ -3,8 +3,8 @@
 #include "sandbox/protocol.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/walk.h"
 
-#include <fts.h>
 #include <glob.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -41,20 +41,13 @@ void view_release(struct view *view)
 	*view = (struct view){0};
 }
 
-static bool is_within(const char *path, const char *folder)
-{
-	size_t len = strlen(folder);
-
-	return strncmp(path, folder, len) == 0 && (!path[len] || path[len] == '/');
-}
-
 /* Whatever comes first wins, so a folder must be added before anything in it. */
 static bool add(struct view *view, enum sight_kind kind, const char *path, const char *source)
 {
 	AUTO_FREE char *inside = xformat(GUEST_VIEW "%s", path);
 
 	EACH(sight, &view->sights)
-		if (sight->kind != SIGHT_FOLDER && is_within(inside, sight->path))
+		if (sight->kind != SIGHT_FOLDER && path_is_within(inside, sight->path))
 			return false;
 	*PUSH(&view->sights) = (struct sight){kind, TAKE(inside), xstrdup(source)};
 	return true;
@@ -72,18 +65,12 @@ static void add_system(struct view *view, const char *path)
 
 static bool is_all_public(const char *path)
 {
-	FTS *walk =
-		fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-	const FTSENT *file = NULL;
+	AUTO_WALK *walk = walk_start(path, WALK_FOLLOW_ROOT);
 
-	if (!walk)
-		return false;
-	while ((file = fts_read(walk)) && file->fts_info != FTS_NS && (file->fts_statp->st_mode & S_IROTH))
-		continue;
-	bool is_public = !file;
-
-	fts_close(walk);
-	return is_public;
+	for (const FTSENT *file; (file = walk_next(walk));)
+		if (file->fts_info == FTS_NS || !(file->fts_statp->st_mode & S_IROTH))
+			return false;
+	return walk != NULL;
 }
 
 /* When assay runs as root a command would own what only root may read, so that is left out. */
@@ -121,8 +108,8 @@ static int clean_mount(struct strvec *out, const char *path, struct error *err)
 	AUTO_FREE char *clean = xformat("/%s", relative);
 
 	for (size_t i = 0; i < COUNT(mount_points); i++)
-		if (is_within(mount_points[i], clean) ||
-		    (is_within(clean, mount_points[i]) && !is_within(clean, "/tmp")))
+		if (path_is_within(mount_points[i], clean) ||
+		    (path_is_within(clean, mount_points[i]) && !path_is_within(clean, "/tmp")))
 			return error_set(err, ERROR_INPUT,
 					 "cannot mount %s in the sandbox, which has its own %s", clean,
 					 mount_points[i]);
@@ -142,7 +129,7 @@ static int add_mounts(struct view *view, const struct sandbox_options *options, 
 		if (!file_exists(*path))
 			observer_notice(options->observer,
 					"%s is not shown to the sandbox: it does not exist", *path);
-		else if (add(view, SIGHT_HOST, *path, *path) && is_within(*path, "/tmp"))
+		else if (add(view, SIGHT_HOST, *path, *path) && path_is_within(*path, "/tmp"))
 			strvec_push(&view->below_tmp, *path);
 	}
 	return 0;

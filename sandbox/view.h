@@ -1,5 +1,4 @@
-/* sandbox/view.h: all that a guest may see of the host's files, as a list that each kind builds its own way.
- */
+/* sandbox/view.h: all that a guest may see of the host's files, for each kind to build in its own way. */
 #pragma once
 
 #include "sandbox/sandbox.h"

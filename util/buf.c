@@ -78,11 +78,7 @@ void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
 
 void buf_printf(struct buf *buf, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	buf_vprintf(buf, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(buf, format);
 }
 
 void buf_end_line(struct buf *buf)

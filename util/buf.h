@@ -28,6 +28,15 @@ void buf_putc(struct buf *buf, char byte);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF(2, 3);
 void buf_vprintf(struct buf *buf, const char *format, va_list arguments) PRINTF(2, 0);
 
+/* In a function whose parameters end in `format, ...`: appends what they spell. */
+#define BUF_ADD_FORMATTED(buf, format)                                                                       \
+	do {                                                                                                 \
+		va_list arguments_;                                                                          \
+		va_start(arguments_, format);                                                                \
+		buf_vprintf(buf, format, arguments_);                                                        \
+		va_end(arguments_);                                                                          \
+	} while (0)
+
 /* Adds a newline unless the buffer is empty or ends in one. */
 void buf_end_line(struct buf *buf);
 

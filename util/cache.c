@@ -3,10 +3,10 @@
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/path.h"
+#include "util/walk.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <glob.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -30,7 +30,6 @@ char *cache_path(const char *format, ...)
 {
 	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
 	struct buf path = {0};
-	va_list arguments;
 
 	if (!home || *home != '/') {
 		const struct passwd *user = getpwuid(getuid());
@@ -41,9 +40,7 @@ char *cache_path(const char *format, ...)
 		buf_printf(&path, "%s/assay/", cache);
 	else
 		buf_printf(&path, "%s/.cache/assay/", home);
-	va_start(arguments, format);
-	buf_vprintf(&path, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&path, format);
 	if (span_ends(buf_span(&path), "/"))
 		buf_set_len(&path, path.len - 1);
 	return buf_take(&path);
@@ -165,17 +162,16 @@ int cache_obtain(struct cache_entry *out, const char *path,
 
 size_t cache_size(const char *path)
 {
-	FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	AUTO_WALK *walk = walk_start(path, 0);
 	size_t size = 0;
 
 	if (!walk)
 		return 0;
-	for (const FTSENT *file; (file = fts_read(walk));)
+	for (const FTSENT *file; (file = walk_next(walk));)
 		if (file->fts_info == FTS_D)
 			size += (size_t)file->fts_statp->st_blocks * 512;
 		else if (file->fts_info == FTS_F)
 			size += (size_t)file->fts_statp->st_blocks * 512 / MAX(file->fts_statp->st_nlink, 1);
-	fts_close(walk);
 	return size;
 }
 

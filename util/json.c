@@ -1,6 +1,7 @@
 #include "util/json.h"
 
 #include "util/file.h"
+#include "util/format.h"
 #include "util/text.h"
 
 #include <ctype.h>
@@ -85,14 +86,10 @@ int json_load(cJSON **out, const char *path, int format, struct error *err)
 		return -1;
 	if (text_decode(&text, buf_span(&saved), err) < 0 || json_parse(&json, buf_span(&text), err) < 0)
 		return error_set(err, ERROR_INPUT, "%s is damaged: %s", path, err->message);
-	int found = json_int(json, "format", 0);
-
-	if (found < 1)
+	if (json_int(json, "format", 0) < 1)
 		return error_set(err, ERROR_INPUT, "%s is damaged: it has no \"format\" number", path);
-	if (found > format)
-		return error_set(err, ERROR_INPUT,
-				 "%s has format %d, and this assay reads up to %d; upgrade assay", path,
-				 found, format);
+	if (format_check(json, format, path, err) < 0)
+		return -1;
 	*out = TAKE(json);
 	return 0;
 }

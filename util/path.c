@@ -20,6 +20,13 @@ struct span path_folder(const char *path)
 	return (struct span){path, len ? len - 1 : 0};
 }
 
+bool path_is_within(const char *path, const char *folder)
+{
+	struct span rest = span_of(path);
+
+	return folder && span_eat(&rest, folder) && (!rest.len || *rest.data == '/');
+}
+
 static int refuse(struct span path, const char *why, struct error *err)
 {
 	return error_set(err, ERROR_INPUT, "the path '%.*s' %s; give a path relative to the tree's root",
@@ -56,8 +63,7 @@ static bool part_matches(struct span part, struct span glob)
 	return fnmatch(pattern, name, 0) == 0;
 }
 
-/* Part by part. On a mismatch the latest "**" takes one more part of the path, and the rest is tried again.
- */
+/* Part by part. On a mismatch the latest "**" takes one more part of the path, and the rest tries again. */
 bool path_matches(const char *path, const char *glob)
 {
 	struct span rest = span_of(path), wanted = span_of(glob), part = {0};

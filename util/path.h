@@ -8,6 +8,9 @@
 const char *path_name(const char *path);
 struct span path_folder(const char *path);
 
+/* Whether `path` is `folder` or lies below it, by their spelling. Nothing is within NULL. */
+bool path_is_within(const char *path, const char *folder);
+
 /*
  * Gives an untrusted path its one spelling inside a tree: no "." and no doubled slash. Refuses one that
  * is empty, absolute or too long, holds a NUL or "..", or enters ".git". The caller frees `*out`.

@@ -24,11 +24,8 @@ void strvec_push(struct strvec *list, const char *text)
 void strvec_pushf(struct strvec *list, const char *format, ...)
 {
 	struct buf text = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&text, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&text, format);
 	strvec_adopt(list, buf_take(&text));
 }
 

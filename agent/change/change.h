@@ -31,8 +31,8 @@ struct changed_file {
 
 	/* For context.h: */
 	ARRAY(struct stretch) shown; /* the lines of head that `text` holds */
-	struct strvec defines,
-		uses; /* the names whose definitions changed; those that changed lines rely on */
+	struct strvec defines;	     /* the names whose definitions changed */
+	struct strvec uses;	     /* the names that changed lines rely on */
 };
 
 struct change {

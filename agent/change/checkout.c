@@ -38,8 +38,7 @@ static bool open_at(struct repo **out, struct oid *tree, const char *folder, con
 	return true;
 }
 
-/* In the work tree or else, as in a linked worktree, where git keeps a submodule that is named by its path.
- */
+/* In the work tree or else, as in a linked worktree, where git keeps the submodule under its path. */
 static bool open_submodule(struct repo **out, struct oid *tree, const struct repo *parent,
 			   const struct entry *entry)
 {

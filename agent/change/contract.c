@@ -138,8 +138,7 @@ static void note_citations(struct contract *contract, const char *path, struct s
 	}
 }
 
-/* "README.md is the specification" would otherwise cost the model a turn. Each is given whole or not at all.
- */
+/* "README.md is the specification" would otherwise cost the model a turn. Each comes whole, or not at all. */
 static void add_cited(struct contract *contract)
 {
 	size_t room = CITED_BYTES;

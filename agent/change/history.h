@@ -1,5 +1,4 @@
-/* agent/change/history.h: the workspace's own .git, with a commit for base, one for head, and nothing else.
- */
+/* agent/change/history.h: the workspace's own .git, which holds base, head and nothing else. */
 #pragma once
 
 #include "agent/change/range.h"

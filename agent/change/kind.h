@@ -16,6 +16,7 @@ enum kind kind_of(const char *path);
 /* What follows the last dot of the file's name, or "". */
 const char *kind_extension(const char *path);
 
+/* A quick guess, to rank context by. What a fix may not edit is for agent/referee/roles.h to say. */
 bool kind_is_test(const char *path);
 
 /* A stray NUL does not make text binary, nor does UTF-16 with a byte-order mark. */

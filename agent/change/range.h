@@ -9,11 +9,10 @@ enum side {
 };
 
 struct range_request {
-	const char *base; /* NULL: the default branch; for staged or worktree changes, HEAD */
-	const char *head; /* NULL: HEAD */
-	bool staged,
-		worktree;  /* head is a commit that assay makes, in its cache, of the index or the files */
-	bool from_nothing; /* base is the empty tree */
+	const char *base;      /* NULL: the default branch; for staged or worktree changes, HEAD */
+	const char *head;      /* NULL: HEAD */
+	bool staged, worktree; /* head is a commit that assay makes of the index, or of the files */
+	bool from_nothing;     /* base is the empty tree */
 };
 
 /* Indexed by side. The commit of an empty base is the empty tree's id. */

@@ -20,8 +20,7 @@ struct repo;
 int repo_open(struct repo **out, const char *folder, struct error *err);
 void repo_release(struct repo **repo);
 
-/* From now on, and until it is given NULL, `halt` stops git, as in a fetch that stalls. Call it between uses.
- */
+/* Until it is given NULL, `halt` stops git, as in a fetch that stalls. Call it between uses. */
 void repo_heed(struct repo *repo, const struct halt *halt);
 
 /* Absolute paths: the top of the work tree (NULL if bare), and the folder that linked worktrees share. */

@@ -1,10 +1,10 @@
 #include "agent/change/seal.h"
 
 #include "util/file.h"
+#include "util/walk.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,11 +14,6 @@
 #define GENERATIONS 16
 /* How far back new files are dated, so that neither a guest's clock nor a run of drafts overtakes them. */
 #define STAMP_MARGIN_SECONDS 600
-
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-	return strcmp((*a)->fts_name, (*b)->fts_name);
-}
 
 static void open_to_all(const FTSENT *file)
 {
@@ -30,11 +25,11 @@ static void open_to_all(const FTSENT *file)
 
 static struct digest measure(const char *folder, struct span labels, bool sealing)
 {
-	FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
+	AUTO_WALK *walk = walk_start(folder, WALK_SORTED);
 	struct hasher hasher = hasher_start();
 
 	hasher_add(&hasher, labels);
-	for (const FTSENT *file; walk && (file = fts_read(walk));) {
+	for (const FTSENT *file; (file = walk_next(walk));) {
 		const char *path = file->fts_path + strlen(folder);
 		const struct stat *info = file->fts_statp;
 		int64_t facts[4] = {0};
@@ -53,8 +48,6 @@ static struct digest measure(const char *folder, struct span labels, bool sealin
 		hasher_add(&hasher, span_of(path));
 		hasher_add(&hasher, (struct span){(const char *)facts, sizeof(facts)});
 	}
-	if (walk)
-		fts_close(walk);
 	return hasher_finish(&hasher);
 }
 

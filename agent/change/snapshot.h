@@ -11,8 +11,6 @@ struct snapshot {
 	ARRAY(struct cache_entry) held;
 };
 
-#define AUTO_SNAPSHOT AUTO(snapshot_release) struct snapshot
-
 void snapshot_release(struct snapshot *snapshot);
 
 /* The folder that holds all of this repository's snapshots. It may not exist yet. The caller frees it. */

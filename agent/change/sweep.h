@@ -36,8 +36,6 @@ struct sweep {
 	bool whole; /* every file was read, and is still here */
 };
 
-#define AUTO_SWEEP AUTO(sweep_release) struct sweep
-
 void sweep_release(struct sweep *sweep);
 
 /* Keeps the files that mention a name, and all if the untouched ones are at most `keep` bytes. */

@@ -56,8 +56,7 @@ extern const char *const severity_names[SEVERITY_COUNT];
 
 #define FINDING_ID_LENGTH 8
 
-/* All its text is redacted, but untrusted. `title`, `path`, `explanation` and `test_command` are never NULL.
- */
+/* Its text is redacted, but untrusted. `title`, `path`, `explanation` and `test_command` are never NULL. */
 struct finding {
 	char id[FINDING_ID_LENGTH + 1]; /* hex; a bug keeps it from review to review */
 	enum source source;

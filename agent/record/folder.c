@@ -35,10 +35,11 @@ static int save_proof(const struct finding *finding, const char *run_folder, str
 
 int record_save(const struct record *record, const char *folder, struct error *err)
 {
-	AUTO_FREE char *path = xformat("%s/review.json", folder);
+	AUTO_FREE char *path = xformat("%s/" RECORD_NAME, folder);
 	AUTO_JSON *json = record_to_json(record);
 
-	/* The rest waits for the end, when verdicts no longer change; review.json comes last, as the seal. */
+	/* The rest waits for the end, when verdicts no longer change; review.json comes last, to vouch for
+	 * it. */
 	if (record->complete || record->reason) {
 		EACH(finding, &record->findings)
 			if (finding->verdict != VERDICT_DROPPED && finding->verdict != VERDICT_UNJUDGED &&
@@ -52,7 +53,7 @@ int record_save(const struct record *record, const char *folder, struct error *e
 
 int record_load(struct record *out, const char *folder, struct error *err)
 {
-	AUTO_FREE char *path = xformat("%s/review.json", folder);
+	AUTO_FREE char *path = xformat("%s/" RECORD_NAME, folder);
 	AUTO_JSON *json = NULL;
 
 	if (json_load(&json, path, RECORD_FORMAT, err) < 0)
@@ -61,4 +62,11 @@ int record_load(struct record *out, const char *folder, struct error *err)
 		return error_set(err, ERROR_INPUT, "%s is damaged: %s", path, err->message);
 	out->folder = xstrdup(folder);
 	return 0;
+}
+
+bool record_is_in(const char *folder)
+{
+	AUTO_FREE char *path = xformat("%s/" RECORD_NAME, folder);
+
+	return file_exists(path);
 }

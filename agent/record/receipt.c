@@ -1,11 +1,10 @@
 #include "agent/record/receipt.h"
 
 #include "agent/record/trail.h"
+#include "util/archive.h"
 #include "util/cache.h"
 #include "util/file.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -14,24 +13,10 @@
 /* On all that a receipt unpacks to. */
 #define RECEIPT_LIMIT (256 * MIB)
 
-static void archive_close(struct archive **archive)
-{
-	archive_free(*archive);
-}
-
 static int complain(struct archive *archive, const char *verb, const char *path, struct error *err)
 {
-	const char *complaint = archive_error_string(archive);
-
 	return error_set(err, ERROR_INPUT, "cannot %s the receipt %s: %s", verb, path,
-			 complaint ? complaint : "it ends early");
-}
-
-static la_ssize_t collect(struct archive *archive, void *out, const void *bytes, size_t len)
-{
-	(void)archive;
-	buf_add(out, (struct span){bytes, len});
-	return (la_ssize_t)len;
+			 archive_complaint(archive));
 }
 
 static int add_file(struct archive *archive, const char *name, struct span bytes, struct error *err)
@@ -55,10 +40,11 @@ static int add_tree(struct archive *archive, const char *path, const char *name,
 	AUTO_BUF bytes = {0};
 
 	folder_list(&children, path);
-	if (!children.len)
-		return file_read(&bytes, path, RECEIPT_LIMIT, err) < 0
-			       ? -1
-			       : add_file(archive, name, buf_span(&bytes), err);
+	if (!children.len) {
+		if (file_read(&bytes, path, RECEIPT_LIMIT, err) < 0)
+			return -1;
+		return add_file(archive, name, buf_span(&bytes), err);
+	}
 	EACH(child, &children) {
 		AUTO_FREE char *child_path = xformat("%s/%s", path, *child);
 		AUTO_FREE char *child_name = xformat("%s/%s", name, *child);
@@ -73,7 +59,7 @@ int receipt_write(const char *path, const struct record *record, struct span tra
 {
 	AUTO(cache_discard) struct cache_entry scratch = {0};
 	AUTO_BUF packed = {0};
-	AUTO(archive_close) struct archive *archive = archive_write_new();
+	AUTO_ARCHIVE *archive = archive_write_new();
 
 	/* Saved afresh, since a dismissal may have changed the verdicts and the fix. */
 	if (cache_scratch(&scratch, err) < 0)
@@ -83,7 +69,7 @@ int receipt_write(const char *path, const struct record *record, struct span tra
 	archive_write_set_format_gnutar(archive);
 	archive_write_add_filter_gzip(archive);
 	archive_write_set_bytes_in_last_block(archive, 1);
-	if (archive_write_open(archive, &packed, NULL, collect, NULL) != ARCHIVE_OK)
+	if (archive_open_buf(archive, &packed) != ARCHIVE_OK)
 		return complain(archive, "write", path, err);
 	if (record_save(record, folder, err) < 0 || add_tree(archive, folder, "receipt", err) < 0 ||
 	    add_file(archive, "receipt/" TRAIL_NAME, trail, err) < 0)
@@ -115,7 +101,7 @@ static bool is_named(struct archive_entry *entry, const char *name)
 
 int receipt_read(struct buf *out, const char *path, const char *name, struct error *err)
 {
-	AUTO(archive_close) struct archive *archive = archive_read_new();
+	AUTO_ARCHIVE *archive = archive_read_new();
 	struct archive_entry *entry = NULL;
 	int status;
 

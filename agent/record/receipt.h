@@ -1,5 +1,4 @@
-/* agent/record/receipt.h: a whole run as one .tar.gz. A receipt may come from anyone, so it is never
- * unpacked. */
+/* agent/record/receipt.h: a whole run as one .tar.gz. It may come from anyone, so it is never unpacked. */
 #pragma once
 
 #include "agent/record/record.h"

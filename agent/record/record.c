@@ -127,11 +127,8 @@ void record_fail(struct record *record, const char *format, ...)
 {
 	LOCKED(&record->mutex);
 	AUTO_BUF reason = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&reason, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&reason, format);
 	record->complete = false;
 	if (!record->reason)
 		record->reason = redact_dup(buf_text(&reason));

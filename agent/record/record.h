@@ -2,11 +2,12 @@
 #pragma once
 
 #include "agent/record/finding.h"
+#include "util/format.h"
 #include "util/usage.h"
 
 #include <pthread.h>
 
-#define RECORD_FORMAT 1
+#define RECORD_NAME "review.json"
 
 struct record_file {
 	char *path;
@@ -89,3 +90,6 @@ int record_from_json(struct record *out, const cJSON *json, struct error *err);
 /* Writes review.json, the combined fix.v4a and fix.diff, and proofs/ID/ into a folder. */
 int record_save(const struct record *record, const char *folder, struct error *err);
 int record_load(struct record *out, const char *folder, struct error *err);
+
+/* Whether a record has been saved in the folder. */
+bool record_is_in(const char *folder);

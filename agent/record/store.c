@@ -31,11 +31,10 @@ void store_load_runs(struct records *out, const char *common, struct strvec *dam
 	folder_list(&ids, runs);
 	for (size_t i = ids.len; i-- > 0;) {
 		AUTO_FREE char *folder = store_run_folder(common, ids.items[i]);
-		AUTO_FREE char *sealed = xformat("%s/review.json", folder);
 		struct record record = {0};
 		struct error err;
 
-		if (!file_exists(sealed))
+		if (!record_is_in(folder))
 			continue; /* only just begun */
 		if (record_load(&record, folder, &err) < 0)
 			strvec_push(damaged, err.message);

@@ -11,9 +11,6 @@
 
 #include "agent/record/record.h"
 
-#define DISMISSAL_FORMAT 1
-#define USE_FORMAT 1
-
 struct records {
 	struct record *items;
 	size_t len;

@@ -1,4 +1,4 @@
-/* agent/referee/suite.h: the project's own tests, on base, on head, and with a fix. Any thread may use one.
+/* agent/referee/suite.h: the project's own tests, on base, on head and with a fix. Any thread may run them.
  */
 #pragma once
 

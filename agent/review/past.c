@@ -1,12 +1,14 @@
 #include "agent/review/past.h"
 
+#include "agent/change/lineage.h"
 #include "agent/referee/combine.h"
 #include "agent/referee/shape.h"
 #include "agent/referee/twins.h"
 
-#define SETTLED_LIMIT 10
-#define FOREIGN_LIMIT 20
-#define ANCESTRY_LIMIT 5
+#define SETTLED_LIMIT 10 /* proofs that have passed since, and are run again in case the bug is back */
+#define FOREIGN_LIMIT 20 /* open proofs of other branches, which stay open for ever if those are abandoned   \
+			  */
+#define ANCESTRY_LIMIT 5 /* runs whose ancestry git is asked about, at a process each */
 
 void past_release(struct past *past)
 {
@@ -58,8 +60,7 @@ static bool share_a_file(const struct record *a, const struct record *b)
 	return false;
 }
 
-/* Amending, rebasing and renaming lose a branch's ancestry and its name, but not the files that it changes.
- */
+/* Amending, rebasing and renaming lose a branch's ancestry and name, but not the files that it changes. */
 static bool same_work(const struct record *run, const struct record *current)
 {
 	return is_review(run) && run->findings.len &&
@@ -90,6 +91,14 @@ struct record *past_reusable(const struct past *past, const struct record *wante
 	return NULL;
 }
 
+/* What a proven finding is when no dismissal covers it, by the gate that stopped it. */
+static enum verdict verdict_after(enum gate gate)
+{
+	if (gate == GATE_NONE)
+		return VERDICT_CONFIRMED;
+	return gate == GATE_ORIGIN ? VERDICT_PRE_EXISTING : VERDICT_DISPUTED;
+}
+
 static bool refresh_verdict(struct finding *finding, const struct findings *dismissals)
 {
 	const struct finding *dismissal =
@@ -101,9 +110,7 @@ static bool refresh_verdict(struct finding *finding, const struct findings *dism
 	}
 	if (dismissal || finding->verdict != VERDICT_DISMISSED)
 		return false;
-	finding->verdict = !finding->gate		  ? VERDICT_CONFIRMED
-			   : finding->gate == GATE_ORIGIN ? VERDICT_PRE_EXISTING
-							  : VERDICT_DISPUTED;
+	finding->verdict = verdict_after(finding->gate);
 	replace(&finding->reason, NULL);
 	replace(&finding->dismissed_as, NULL);
 	return true;
@@ -215,8 +222,6 @@ void past_carry(struct findings *open, struct findings *settled, const struct pa
 			strvec_push(&decided, finding->id);
 			if (finding->gate == GATE_CHALLENGE)
 				continue;
-			/* Abandoned branches never see their proofs pass, so there is a limit on other
-			 * branches'. */
 			if (past_is_open(past, finding->id, current->branch) ||
 			    (past_is_open(past, finding->id, run->branch) && foreign++ < FOREIGN_LIMIT))
 				carry(open, finding, run);
@@ -249,13 +254,14 @@ static const struct record *find_precedent(const struct past *past, const struct
 		if (is_precedent(run, current) && streq(run->head, current->head))
 			return run;
 	/* An amended commit is no ancestor, but it is on the same branch. */
-	EACH(run, &past->runs)
-		if (is_precedent(run, current) &&
-		    (same_branch(run, current) ||
-		     (asked++ < ANCESTRY_LIMIT &&
-		      repo_git(repo, NULL, STRINGS("merge-base", "--is-ancestor", run->head, current->head),
-			       &(struct error){0}) == 0)))
+	EACH(run, &past->runs) {
+		if (!is_precedent(run, current))
+			continue;
+		if (same_branch(run, current))
 			return run;
+		if (asked++ < ANCESTRY_LIMIT && lineage_contains(repo, current->head, run->head))
+			return run;
+	}
 	return NULL;
 }
 

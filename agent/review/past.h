@@ -17,8 +17,7 @@ void past_release(struct past *past);
 /* What cannot be read gets a notice, and is left out. */
 void past_load(struct past *out, struct repo *repo, const struct observer *observer);
 
-/* The complete review of the same base, head and settings, unless a later run knows of a bug that it lacks.
- */
+/* The complete review of the same base, head and settings, unless a later run knows a bug that it lacks. */
 struct record *past_reusable(const struct past *past, const struct record *wanted);
 
 /*

@@ -10,13 +10,13 @@
 static void remove_unless_live(const char *folder)
 {
 	AUTO_FREE char *trail = xformat("%s/" TRAIL_NAME, folder);
-	AUTO_FREE char *seal = xformat("%s/review.json", folder);
+	AUTO_FREE char *record = xformat("%s/" RECORD_NAME, folder);
 	AUTO_CLOSE int lock = open(trail, O_RDONLY | O_CLOEXEC);
 
 	if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
 		return;
-	/* Without its seal a run is no longer loaded, so nobody reads half of one. */
-	unlink(seal);
+	/* Without its record a run is no longer loaded, so nobody reads half of one. */
+	unlink(record);
 	folder_remove(folder);
 }
 
@@ -41,9 +41,8 @@ void prune_runs(struct repo *repo)
 	/* What a run leaves if it is killed before its first save. */
 	for (size_t i = 0; i < ids.len - RUNS_KEPT; i++) {
 		AUTO_FREE char *folder = store_run_folder(repo_common_folder(repo), ids.items[i]);
-		AUTO_FREE char *seal = xformat("%s/review.json", folder);
 
-		if (!file_exists(seal))
+		if (!record_is_in(folder))
 			remove_unless_live(folder);
 	}
 }

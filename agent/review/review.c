@@ -34,8 +34,7 @@ static void review_release(struct review *review)
 	session_release(&review->session);
 }
 
-/* All that could make two reviews of the same commits differ, but for limits, which a complete one kept to.
- */
+/* All that could make two reviews of the same commits differ, but for limits: a complete one met none. */
 static char *settings_key(const struct settings *settings)
 {
 	AUTO_FREE char *switches =

@@ -1,5 +1,6 @@
 #include "agent/review/session.h"
 
+#include "agent/change/lineage.h"
 #include "agent/record/store.h"
 #include "util/file.h"
 #include "util/redact.h"
@@ -64,16 +65,8 @@ int session_open(struct session *session, const struct request *request, struct 
 static char *branch_of(const struct request *request)
 {
 	const char *head = request->settings->head ? request->settings->head : "HEAD";
-	AUTO_BUF name = {0};
 
-	if (request->branch)
-		return xstrdup(request->branch);
-	repo_git(request->repo, &name,
-		 STRINGS("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", head),
-		 &(struct error){0});
-	struct span ref = span_trim(buf_span(&name));
-
-	return span_eat(&ref, "refs/heads/") ? span_dup(ref) : NULL;
+	return request->branch ? xstrdup(request->branch) : lineage_branch(request->repo, head);
 }
 
 static void start_trail(struct session *session)

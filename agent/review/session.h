@@ -16,8 +16,7 @@ struct request {
 	const struct observer *observer;
 	const char *branch;  /* that head is on; NULL: worked out */
 	bool from_nothing;   /* base is the empty tree */
-	bool base_is_pushed; /* base is this branch as the remote has it, which excuses none of its open
-				proofs */
+	bool base_is_pushed; /* base is this branch on the remote, which excuses no open proof */
 	bool no_store; /* neither read nor keep runs and dismissals; settings->out still gets the record */
 	const struct findings *candidates; /* for review_run: findings from elsewhere, to be judged too */
 };

@@ -20,8 +20,7 @@ enum type {
 enum reach {
 	FLAG,
 	CONFIG,
-	PROJECT, /* .assay describes the project; it never chooses the endpoint, the spending or the sandbox
-		  */
+	PROJECT, /* .assay: never the endpoint, the spending or the sandbox */
 };
 
 #define AT(member) offsetof(struct settings, member)

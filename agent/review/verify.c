@@ -1,5 +1,6 @@
 #include "agent/review/verify.h"
 
+#include "agent/change/lineage.h"
 #include "agent/referee/proof.h"
 #include "agent/review/prune.h"
 #include "util/parallel.h"
@@ -20,10 +21,7 @@ static void choose_base(const struct request *request, const struct record *save
 {
 	struct settings *settings = request->settings;
 	const char *head = settings->head ? settings->head : "HEAD";
-	bool inherited =
-		repo_git(request->repo, NULL,
-			 STRINGS("merge-base", "--is-ancestor", "--end-of-options", saved->base, head),
-			 &(struct error){0}) == 0;
+	bool inherited = lineage_contains(request->repo, head, saved->base);
 
 	replace(&settings->base, xstrdup(inherited ? saved->base : head));
 }
@@ -41,12 +39,16 @@ static int run_suite_again(struct session *session, struct finding *finding, enu
 	if (lab_run(session->lab, &trial, &result, err) < 0)
 		return -1;
 	evidence_add(&finding->runs, "fails", "head", result.status, buf_span(&result.output), NULL);
-	*out = result.timed_out ? PROOF_TIMED_OUT : result.status ? PROOF_SHOWED : PROOF_PASSED;
+	if (result.timed_out)
+		*out = PROOF_TIMED_OUT;
+	else
+		*out = result.status ? PROOF_SHOWED : PROOF_PASSED;
 	return 0;
 }
 
 /* Set-up has the network, so only this repository's own command is run, and it has been by now. */
-static int try(struct session *session, struct finding *finding, enum proof_outcome *out, struct error *err)
+static int run_again(struct session *session, struct finding *finding, enum proof_outcome *out,
+		     struct error *err)
 {
 	struct proof_run run = {.gate = "fails", .side = SIDE_HEAD, .runs = &finding->runs};
 
@@ -65,15 +67,17 @@ static void try_one(void *context, size_t index)
 	enum proof_outcome outcome;
 	struct error err;
 
-	if (try(&verification->session, finding, &outcome, &err) < 0) {
+	if (run_again(&verification->session, finding, &outcome, &err) < 0) {
 		record_fail(record, "the proof of %s could not run: %s", finding->id, err.message);
-	} else if (outcome == PROOF_NOT_FOUND || outcome == PROOF_TIMED_OUT) {
-		record_fail(record, "the proof of %s %s", finding->id,
-			    outcome == PROOF_TIMED_OUT
-				    ? "ran out of time"
-				    : "names a command that cannot be run here; see --setup and --mount");
+	} else if (outcome == PROOF_TIMED_OUT) {
+		record_fail(record, "the proof of %s ran out of time", finding->id);
+	} else if (outcome == PROOF_NOT_FOUND) {
+		record_fail(
+			record,
+			"the proof of %s names a command that cannot be run here; see --setup and --mount",
+			finding->id);
 	} else if (outcome == PROOF_PASSED) {
-		finding->verdict = VERDICT_DROPPED;
+		finding->verdict = VERDICT_DROPPED; /* which try_all counts as fixed */
 	} else {
 		finding->verdict = VERDICT_CONFIRMED;
 		if (outcome != PROOF_SHOWED)

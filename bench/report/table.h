@@ -1,5 +1,4 @@
-/* bench/report/table.h: the tables that people read, as plain words that each format escapes in its own way.
- */
+/* bench/report/table.h: the tables that people read, as plain words for each format to escape. */
 #pragma once
 
 #include "bench/summary.h"

@@ -1,5 +1,4 @@
-/* cli/generate/generate.h: the man page and the shell completions, made from the command and option tables.
- */
+/* cli/generate/generate.h: the man page and the shell completions, from the command and option tables. */
 #pragma once
 
 #include "cli/command.h"

@@ -11,8 +11,6 @@ struct news {
 	size_t len;
 };
 
-#define AUTO_NEWS AUTO(news_release) struct news
-
 void news_release(struct news *news);
 
 /*

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/hook/script.h"
 #include "util/file.h"
+#include "util/path.h"
 #include "util/process.h"
 #include "util/regex.h"
 #include "util/text.h"
@@ -37,11 +38,6 @@ static bool is_taken(const char *path)
 	return lstat(path, &(struct stat){0}) == 0;
 }
 
-static bool is_below(const char *path, const char *folder)
-{
-	return folder && starts_with(path, folder) && path[strlen(folder)] == '/';
-}
-
 static int site_find(struct site *site, struct error *err)
 {
 	AUTO_REPO *repo = NULL;
@@ -53,14 +49,16 @@ static int site_find(struct site *site, struct error *err)
 		return -1;
 	struct span folder = span_trim_end(buf_span(&printed));
 
-	folder.len -= span_ends(folder, "/");
+	if (span_ends(folder, "/"))
+		folder.len--;
 	/* husky writes its "_" folder anew at each install. The hooks that last are one level up. */
 	site->husky = span_ends(folder, "/.husky/_");
-	folder.len -= site->husky ? strlen("/_") : 0;
+	if (site->husky)
+		folder.len -= strlen("/_");
 	site->path = xformat("%.*s/pre-push", SPAN_ARGS(folder));
 	site->earlier_path = xformat("%s" EARLIER_SUFFIX, site->path);
-	site->private = is_below(site->path, repo_common_folder(repo));
-	site->in_tree = !site->private && is_below(site->path, repo_root(repo));
+	site->private = path_is_within(site->path, repo_common_folder(repo));
+	site->in_tree = !site->private && path_is_within(site->path, repo_root(repo));
 	site->occupied = is_taken(site->path);
 	if (access(site->path, F_OK) == 0 && file_read(&site->text, site->path, HOOK_LIMIT, err) < 0)
 		return -1;
@@ -91,9 +89,9 @@ static int set_aside(const struct site *site, struct error *err)
 			err, ERROR_INPUT,
 			"%s and %s are different hooks; merge them into the first, and delete the second",
 			site->path, site->earlier_path);
-	return rename(site->path, site->earlier_path) == 0
-		       ? 0
-		       : error_errno(err, ERROR_INPUT, "cannot move %s", site->path);
+	if (rename(site->path, site->earlier_path) < 0)
+		return error_errno(err, ERROR_INPUT, "cannot move %s", site->path);
+	return 0;
 }
 
 static int install(const struct site *site, struct error *err)
@@ -106,7 +104,8 @@ static int install(const struct site *site, struct error *err)
 	if (displaces && set_aside(site, err) < 0)
 		return -1;
 	file_read(&earlier, site->earlier_path, HOOK_LIMIT, err);
-	script_write(&text, &(struct script){program, buf_span(&earlier), site->husky});
+	script_write(&text, &(struct script){
+				    .program = program, .earlier = buf_span(&earlier), .husky = site->husky});
 	if (file_write(site->path, buf_span(&text), 0755, err) == 0)
 		return 0;
 	if (displaces && rename(site->earlier_path, site->path) < 0)
@@ -118,11 +117,8 @@ static PRINTF(1, 2) void tell(const char *format, ...)
 {
 	AUTO_BUF text = {0};
 	AUTO_BUF line = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&text, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&text, format);
 	text_one_line(&line, buf_span(&text));
 	buf_putc(&line, '\n');
 	console_write(buf_span(&line));

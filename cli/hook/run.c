@@ -1,4 +1,5 @@
 /* cli/hook/run.c: `assay hook run`. */
+#include "agent/change/lineage.h"
 #include "agent/review/mend.h"
 #include "agent/review/review.h"
 #include "cli/command.h"
@@ -6,7 +7,6 @@
 #include "cli/hook/targets.h"
 #include "cli/output/output.h"
 #include "cli/output/words.h"
-#include "cli/recall.h"
 #include "util/process.h"
 
 #include <unistd.h>
@@ -17,10 +17,10 @@
 struct hook {
 	const struct invocation *invocation;
 	struct workplace place;
-	struct halt halt; /* one deadline, and below one budget, for all the refs */
-	double spent;
+	struct halt halt; /* one deadline for all the refs */
+	double spent;	  /* and one budget */
 	struct records blocking;
-	bool incomplete;
+	bool has_settings, incomplete;
 };
 
 static void hook_release(struct hook *hook)
@@ -41,7 +41,8 @@ static int review_target(struct hook *hook, const struct target *target, struct 
 			 struct error *err)
 {
 	AUTO_SETTINGS settings = {0};
-	struct observer observer = {report_quietly};
+	const char *const *flags = strvec_strings(&hook->invocation->flags);
+	struct observer observer = {.report = report_quietly};
 	struct request request = {.repo = hook->place.repo,
 				  .settings = &settings,
 				  .halt = &hook->halt,
@@ -50,8 +51,7 @@ static int review_target(struct hook *hook, const struct target *target, struct 
 				  .from_nothing = !target->base,
 				  .base_is_pushed = target->base_is_pushed};
 
-	if (settings_load(&settings, request.repo, DEFAULTS, strvec_strings(&hook->invocation->flags), err) <
-	    0)
+	if (settings_load(&settings, request.repo, DEFAULTS, flags, err) < 0)
 		return -1;
 	replace(&settings.base, xstrdup(target->base));
 	replace(&settings.head, xstrdup(target->head.hex));
@@ -142,8 +142,15 @@ static int examine_push(struct hook *hook, struct error *err)
 		return 0;
 	if (workplace_open(&hook->place, invocation, DEFAULTS, err) < 0)
 		return -1;
-	struct push push = {hook->place.repo, remote ? remote : "origin", settings->base, &updates, &runs};
+	struct push push = {
+		.repo = hook->place.repo,
+		.remote = remote ? remote : "origin",
+		.base = settings->base,
+		.updates = &updates,
+		.runs = &runs,
+	};
 
+	hook->has_settings = true;
 	hook->halt.deadline = settings->deadline > 0 ? clock_seconds() + settings->deadline : 0;
 	repo_heed(push.repo, &hook->halt);
 	store_load_runs(&runs, repo_common_folder(push.repo), &damaged);
@@ -164,7 +171,7 @@ static void advise(struct repo *repo, const struct record *record)
 
 	if (!record->patch)
 		return;
-	if (repo_git(repo, NULL, STRINGS("merge-base", "--is-ancestor", record->head, "HEAD"), &err) < 0)
+	if (!lineage_contains(repo, "HEAD", record->head))
 		console_say("%s is not checked out; switch to it before `assay apply`",
 			    record->branch ? record->branch : record->head);
 	else if (mend_plan_fix(&left, repo, record, NULL, &err) == 0 && !left.len)
@@ -184,13 +191,13 @@ static int block(const struct hook *hook)
 	return EXIT_BLOCKED;
 }
 
-/* Asks git itself, since the trouble may be that the repository or another setting cannot be read. */
+/* The trouble may be that the repository or another setting cannot be read. Then git itself is asked. */
 static bool is_strict(const struct hook *hook)
 {
 	struct process config = {.argv = STRINGS("git", "config", "--type=bool", "assay.strict")};
 	AUTO_BUF value = {0};
 
-	if (hook->halt.deadline > 0)
+	if (hook->has_settings)
 		return hook->place.settings.strict;
 	process_output(&value, &config, &(struct error){0});
 	return hook->place.settings.strict || strvec_has(&hook->invocation->flags, "strict=true") ||

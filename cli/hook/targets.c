@@ -1,9 +1,9 @@
 #include "cli/hook/targets.h"
 
-#include "cli/recall.h"
+#include "agent/change/lineage.h"
 #include "util/lookup.h"
 
-#define REVIEWS_ASKED 5
+#define REVIEWS_ASKED 5 /* about their ancestry, which costs a process each */
 
 /* What this clone knows of the remote. */
 struct remote {
@@ -72,22 +72,6 @@ static int remote_load(struct remote *out, const struct push *push, struct error
 	return 0;
 }
 
-/* Empty if there is none, as when one of the two is not in this clone. */
-static struct oid merge_base(struct repo *repo, const char *one, const char *other)
-{
-	AUTO_BUF id = {0};
-
-	if (one && *one)
-		repo_git(repo, &id, STRINGS("merge-base", "--end-of-options", one, other),
-			 &(struct error){0});
-	return oid_of(buf_span(&id));
-}
-
-static bool contains(struct repo *repo, const char *commit, const char *ancestor)
-{
-	return streq(commit, ancestor) || streq(merge_base(repo, ancestor, commit).hex, ancestor);
-}
-
 /* Of these commits, the ones that no other contains. */
 static int keep_independent(struct strvec *commits, struct repo *repo, struct error *err)
 {
@@ -133,13 +117,13 @@ static int find_published(struct strvec *out, const struct target *target, const
 static const char *find_fork(struct oid *out, const struct target *target, const struct push *push,
 			     const struct remote *remote)
 {
-	*out = merge_base(push->repo, push->base, target->head.hex);
+	*out = lineage_merge_base(push->repo, push->base, target->head.hex);
 	if (*out->hex && !streq(out->hex, target->head.hex))
 		return push->base;
-	struct oid upstream = merge_base(push->repo, remote->upstream, target->head.hex);
+	struct oid upstream = lineage_merge_base(push->repo, remote->upstream, target->head.hex);
 
-	*out = merge_base(push->repo, remote->default_branch, target->head.hex);
-	if (*upstream.hex && !(*out->hex && contains(push->repo, out->hex, upstream.hex))) {
+	*out = lineage_merge_base(push->repo, remote->default_branch, target->head.hex);
+	if (*upstream.hex && !(*out->hex && lineage_contains(push->repo, out->hex, upstream.hex))) {
 		*out = upstream;
 		return remote->upstream;
 	}
@@ -151,11 +135,14 @@ static bool was_reviewed(const struct push *push, const char *fork, const char *
 {
 	size_t asked = 0;
 
-	EACH(run, push->runs)
-		if (streq(run->kind, "review") && run->complete && streq(run->base, fork) &&
-		    (streq(run->head, published) ||
-		     (asked++ < REVIEWS_ASKED && contains(push->repo, run->head, published))))
+	EACH(run, push->runs) {
+		if (!streq(run->kind, "review") || !run->complete || !streq(run->base, fork))
+			continue;
+		if (streq(run->head, published))
 			return true;
+		if (asked++ < REVIEWS_ASKED && lineage_contains(push->repo, run->head, published))
+			return true;
+	}
 	return false;
 }
 
@@ -174,9 +161,9 @@ static int choose_base(struct target *target, const struct push *push, const str
 	struct oid fork;
 
 	if (streq(target->update->remote_ref, remote->default_ref)) {
-		fork = merge_base(push->repo, target->update->remote_id, target->head.hex);
+		fork = lineage_merge_base(push->repo, target->update->remote_id, target->head.hex);
 		if (!*fork.hex)
-			fork = merge_base(push->repo, remote->default_branch, target->head.hex);
+			fork = lineage_merge_base(push->repo, remote->default_branch, target->head.hex);
 		if (*fork.hex)
 			return start_from(target, fork.hex);
 	}
@@ -190,7 +177,7 @@ static int choose_base(struct target *target, const struct push *push, const str
 		return published.len ? start_from(target, published.items[0]) : 1;
 	/* After a merge of the default branch, only the fork leaves that branch's commits out. */
 	if (published.len == 1 && !streq(published.items[0], fork.hex) &&
-	    contains(push->repo, published.items[0], fork.hex) &&
+	    lineage_contains(push->repo, published.items[0], fork.hex) &&
 	    !was_reviewed(push, fork.hex, published.items[0]))
 		return start_from(target, published.items[0]);
 	target->base = xstrdup(branch);
@@ -209,7 +196,7 @@ static void name_target(struct target *target, struct repo *repo)
 	if (span_eat(&local, "refs/heads/"))
 		target->branch = span_dup(local);
 	else if (span_is(local, "HEAD"))
-		target->branch = recall_branch(repo);
+		target->branch = lineage_branch(repo, "HEAD");
 	if (span_eat(&remote, "refs/heads/") && !target->branch)
 		target->branch = span_dup(remote);
 	span_eat(&remote, "refs/tags/");
@@ -233,19 +220,25 @@ static int list_commits(struct targets *out, const struct push *push, struct err
 }
 
 /* Lower comes first. Of two refs with one commit, the first is the one that is reviewed. */
-static int rank(const struct target *target, const struct push *push, const struct remote *remote)
-{
-	int rank = streq(target->update->remote_ref, remote->default_ref) ? 0
-		   : is_tag(target->update)				  ? 2
-									  : 1;
+enum rank {
+	RANK_DEFAULT_BRANCH,
+	RANK_BRANCH,
+	RANK_TAG,
+	RANK_UNREVIEWED, /* added to one of those */
+	RANKS = 2 * RANK_UNREVIEWED,
+};
 
+static int rank_of(const struct target *target, const struct push *push, const struct remote *remote)
+{
+	int rank = is_tag(target->update) ? RANK_TAG : RANK_BRANCH;
+
+	if (streq(target->update->remote_ref, remote->default_ref))
+		rank = RANK_DEFAULT_BRANCH;
 	EACH(run, push->runs)
 		if (streq(run->head, target->head.hex) && run->complete)
 			return rank;
-	return rank + 3;
+	return rank + RANK_UNREVIEWED;
 }
-
-#define RANKS 6
 
 int targets_find(struct targets *out, const struct push *push, struct error *err)
 {
@@ -265,7 +258,7 @@ int targets_find(struct targets *out, const struct push *push, struct error *err
 			AUTO(target_release) struct target target = *candidate;
 
 			/* A tag inside another pushed ref's history is covered by that ref's review. */
-			if (rank(candidate, push, &remote) != turn ||
+			if (rank_of(candidate, push, &remote) != turn ||
 			    lookup_find(&seen, span_of(candidate->head.hex)) ||
 			    (is_tag(candidate->update) && !strvec_sorted_has(&tips, candidate->head.hex)))
 				continue;

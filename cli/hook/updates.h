@@ -21,6 +21,5 @@ struct updates {
 
 void updates_release(struct updates *updates);
 
-/* Reads them from stdin, waiting a few seconds at most; under pre-commit, which keeps stdin, from its
- * variables. */
+/* From stdin, waiting a few seconds at most. Under pre-commit, which keeps stdin, from its variables. */
 int updates_read(struct updates *out, const struct halt *halt, struct error *err);

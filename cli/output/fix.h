@@ -13,8 +13,7 @@ struct replacement {
 
 struct fix {
 	ARRAY(struct replacement) replacements;
-	bool exact; /* there are some, and they give the verified bytes: no file comes or goes, nothing is
-		       redacted */
+	bool exact; /* they give the verified bytes: no file comes or goes, and nothing is redacted */
 
 	/*
 	 * A bug's title, proof and id are new whenever a model finds it afresh, but its faulty lines are not.

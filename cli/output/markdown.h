@@ -11,8 +11,7 @@
 /* One line, with no ending: severity or verdict, title and place. */
 void markdown_headline(struct buf *out, const struct finding *finding);
 
-/* The claim, its evidence and its fix, in at most 45,000 bytes. `suggestion`, if any, stands in for the diff.
- */
+/* The claim, its evidence and its fix, in at most 45,000 bytes. A `suggestion` stands in for the diff. */
 void markdown_finding(struct buf *out, const struct finding *finding, const struct buf *suggestion);
 
 struct layout {

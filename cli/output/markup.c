@@ -14,8 +14,7 @@
  */
 #define ACTIVE_WORD "(?i)[@#$]|://|www\\.|(?:mailto|xmpp):|[a-z]-[0-9]|[0-9a-f]{7}|:[-+\\w]++:|[!%&~][\\w\"]"
 
-/* GitHub's runner obeys "::name::" at the start of a line, and "##[name]" anywhere. So does Azure's "##vso[".
- */
+/* GitHub's runner obeys "::name::" at the start of a line, and "##[name]" anywhere; Azure's, "##vso[". */
 static bool starts_command(struct span rest, bool line_start)
 {
 	return span_starts(rest, "##[") || span_starts(rest, "##vso[") ||

@@ -30,11 +30,8 @@ static PRINTF(3, 4) void put(const struct page *page, const char *colour, const 
 {
 	bool coloured = page->style->colour && *colour;
 	AUTO_BUF text = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&text, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&text, format);
 	buf_puts(page->out, coloured ? colour : "");
 	for (struct span rest = buf_span(&text), piece; span_next(&rest, '\t', &piece);) {
 		text_one_line(page->out, piece);

@@ -15,11 +15,8 @@ static const char *text_at(const cJSON *object, const char *key)
 static PRINTF(3, 4) void add_line(struct buf *out, const char *lead, const char *format, ...)
 {
 	AUTO_BUF text = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&text, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&text, format);
 	buf_puts(out, lead);
 	text_one_line(out, span_trim_end(text_head(buf_span(&text), LINE_LIMIT)));
 	buf_puts(out, text.len > LINE_LIMIT ? "…\n" : "\n");
@@ -121,11 +118,8 @@ int timeline_write(struct buf *out, struct span trail, bool as_json, struct erro
 		/* A run that was killed may end in half a line. */
 		if (json_parse(&event, line, err) < 0) {
 			buf_puts(out, as_json ? "" : UNDER "(a damaged event)\n");
-		} else if (json_int(event, "format", 0) > TRAIL_FORMAT) {
-			return error_set(err, ERROR_INPUT,
-					 TRAIL_NAME
-					 " has format %d, and this assay reads up to %d; upgrade assay",
-					 json_int(event, "format", 0), TRAIL_FORMAT);
+		} else if (format_check(event, TRAIL_FORMAT, TRAIL_NAME, err) < 0) {
+			return -1;
 		} else if (as_json) {
 			json_print(out, event);
 			buf_putc(out, '\n');

@@ -1,5 +1,4 @@
-/* sandbox/guest/filter.h: shuts the parts of the kernel that namespaces do not divide and tests rarely need.
- */
+/* sandbox/guest/filter.h: shuts off what namespaces do not divide, and tests rarely need, of the kernel. */
 #pragma once
 
 #include "util/error.h"

@@ -48,10 +48,7 @@ int setting_write(int folder, const char *path, const char *format, ...)
 {
 	AUTO_CLOSE int fd = openat(folder, path, O_WRONLY | O_CLOEXEC);
 	AUTO_BUF value = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&value, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&value, format);
 	return fd < 0 ? -1 : fd_write_all(fd, buf_span(&value));
 }

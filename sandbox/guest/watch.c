@@ -31,8 +31,7 @@ struct watch watch_start(const char *workspace, const struct strvec *paths)
 
 	EACH(path, paths) {
 		AUTO_FREE char *seen = xformat("%s/%s", repo, *path);
-		/* Not the tree's own file, whose ctime changes whenever the host links it into another tree.
-		 */
+		/* Not the tree's own file, whose ctime changes when the host links it elsewhere. */
 		char *copy = xformat("%s/" WORKSPACE_CHANGES "/%s", workspace, *path);
 
 		watch_names(&watch, repo, *path);

@@ -1,13 +1,12 @@
 #include "sandbox/microvm/initramfs.h"
 
 #include "sandbox/microvm/kernel.h"
-#include "sandbox/microvm/unpack.h"
 #include "sandbox/program.h"
+#include "util/archive.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/walk.h"
 
-#include <archive_entry.h>
-#include <fts.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,13 +19,6 @@ struct packer {
 	struct strvec folders; /* made so far */
 	struct strvec *exports;
 };
-
-static la_ssize_t append(struct archive *archive, void *out, const void *bytes, size_t len)
-{
-	(void)archive;
-	buf_add(out, (struct span){bytes, len});
-	return (la_ssize_t)len;
-}
 
 /* `content` is a link's target, or a file's bytes. Writing to memory cannot fail. */
 static void pack(struct packer *packer, const char *path, mode_t mode, struct span content)
@@ -62,13 +54,12 @@ static int pack_copy(struct packer *packer, const char *path, const char *source
 
 static int pack_tree(struct packer *packer, const struct sight *sight, struct error *err)
 {
-	FTS *walk =
-		fts_open((char *[]){sight->source, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	AUTO_WALK *walk = walk_start(sight->source, WALK_FOLLOW_ROOT);
 	int result = 0;
 
 	if (!walk)
 		return error_errno(err, ERROR_FATAL, "cannot read %s", sight->source);
-	for (const FTSENT *file; result == 0 && (file = fts_read(walk));) {
+	for (const FTSENT *file; result == 0 && (file = walk_next(walk));) {
 		AUTO_FREE char *path = xformat("%s%s", sight->path, file->fts_path + strlen(sight->source));
 		char target[PATH_MAX] = "";
 
@@ -79,7 +70,6 @@ static int pack_tree(struct packer *packer, const struct sight *sight, struct er
 		else if (readlink(file->fts_path, target, sizeof(target) - 1) > 0)
 			pack(packer, path, S_IFLNK | 0777, span_of(target));
 	}
-	fts_close(walk);
 	return result;
 }
 
@@ -138,10 +128,10 @@ static void packer_release(struct packer *packer)
 int initramfs_make(struct buf *out, struct strvec *exports, const char *kernel, const struct boot_plan *plan,
 		   bool confined, struct error *err)
 {
-	AUTO(packer_release) struct packer packer = {archive_write_new(), .exports = exports};
+	AUTO(packer_release) struct packer packer = {.archive = archive_write_new(), .exports = exports};
 
 	archive_write_set_format_cpio_newc(packer.archive);
-	archive_write_open(packer.archive, out, NULL, append, NULL);
+	archive_open_buf(packer.archive, out);
 	pack(&packer, GUEST_PROGRAM, S_IFREG | 0500, guest_program());
 	if (pack_drivers(&packer, kernel, plan->layer_use != LAYER_NONE, err) < 0)
 		return -1;

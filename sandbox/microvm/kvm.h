@@ -1,5 +1,4 @@
-/* sandbox/microvm/kvm.h: whether KVM is worth trying. It can open, and accept a guest, and yet run nothing.
- */
+/* sandbox/microvm/kvm.h: whether KVM is worth trying. It can open, accept a guest, and yet run nothing. */
 #pragma once
 
 /* Why it is not, with the remedy; or NULL. The caller frees it. */

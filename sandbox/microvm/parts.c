@@ -5,8 +5,6 @@
 #include "util/file.h"
 #include "util/path.h"
 
-#include <archive_entry.h>
-
 #define FILE_LIMIT (512 * MIB)
 
 /* Fields of a bzImage, from the x86 boot protocol. */

@@ -48,15 +48,11 @@ static double counter_khz(void)
 	return (ticks[1] - ticks[0]) / (times[1] - times[0]) / 1e3;
 }
 
-static void add_option(struct launch *launch, const char *option, const char *format, ...) PRINTF(3, 4);
-static void add_option(struct launch *launch, const char *option, const char *format, ...)
+static PRINTF(3, 4) void add_option(struct launch *launch, const char *option, const char *format, ...)
 {
 	struct buf value = {0};
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&value, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&value, format);
 	strvec_push(&launch->argv, option);
 	strvec_adopt(&launch->argv, buf_take(&value));
 }

@@ -1,20 +1,10 @@
 #include "sandbox/microvm/unpack.h"
 
-#include <archive_entry.h>
-
 #define ENTRY_LIMIT (512 * MIB)
-
-void archive_release(struct archive **archive)
-{
-	archive_free(TAKE(*archive));
-}
 
 int unpack_failed(struct archive *archive, struct error *err)
 {
-	const char *complaint = archive_error_string(archive);
-
-	return error_set(err, ERROR_FATAL, "cannot unpack: %s",
-			 complaint ? complaint : "the data ends early");
+	return error_set(err, ERROR_FATAL, "cannot unpack: %s", archive_complaint(archive));
 }
 
 int unpack_entry(struct buf *out, struct archive *archive, struct error *err)
@@ -37,8 +27,9 @@ static int open_bytes(struct archive **out, int (*support_format)(struct archive
 	archive_read_support_filter_xz(*out);
 	archive_read_support_filter_zstd(*out);
 	support_format(*out);
-	return archive_read_open_memory(*out, bytes.data, bytes.len) == ARCHIVE_OK ? 0
-										   : unpack_failed(*out, err);
+	if (archive_read_open_memory(*out, bytes.data, bytes.len) != ARCHIVE_OK)
+		return unpack_failed(*out, err);
+	return 0;
 }
 
 int unpack_bytes(struct buf *out, struct span bytes, struct error *err)

@@ -1,14 +1,8 @@
 /* sandbox/microvm/unpack.h: reads compressed files and archives, whatever their method. */
 #pragma once
 
-#include "util/buf.h"
+#include "util/archive.h"
 #include "util/error.h"
-
-#include <archive.h>
-
-#define AUTO_ARCHIVE AUTO(archive_release) struct archive
-
-void archive_release(struct archive **archive);
 
 /* Appends the data of the archive's current entry. */
 int unpack_entry(struct buf *out, struct archive *archive, struct error *err);

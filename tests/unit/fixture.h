@@ -29,11 +29,8 @@ static inline PRINTF(2, 3) char *shell(const char *folder, const char *format, .
 	AUTO_BUF command = {0};
 	struct buf out = {0};
 	struct error err;
-	va_list arguments;
 
-	va_start(arguments, format);
-	buf_vprintf(&command, format, arguments);
-	va_end(arguments);
+	BUF_ADD_FORMATTED(&command, format);
 	struct process process = {.argv = STRINGS("sh", "-ec", buf_text(&command)), .folder = folder};
 
 	assert_ok(process_output(&out, &process, &err), err);

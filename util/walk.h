@@ -1,0 +1,21 @@
+/* util/walk.h: visits all that is below a folder, with fts(3). No link below the root is followed. */
+#pragma once
+
+#include "util/base.h"
+
+#include <fts.h>
+
+enum walk_option {
+	WALK_SORTED = 1,      /* by name, so that equal trees give equal walks */
+	WALK_FOLLOW_ROOT = 2, /* the root itself may be a link */
+};
+
+#define AUTO_WALK AUTO(walk_release) FTS
+
+/* NULL, with errno set, if the walk cannot begin. */
+FTS *walk_start(const char *root, unsigned options);
+void walk_release(FTS **walk);
+
+/* The root comes first, and a folder again (FTS_DP) after its content. NULL at the end, or for a NULL walk.
+ */
+const FTSENT *walk_next(FTS *walk);
