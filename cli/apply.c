@@ -40,10 +40,8 @@ static int plan_file(struct job *job, const char *path)
 	AUTO_BUF patch = {0};
 	struct error err;
 
-	if (job->with_tests) {
-		console_say("--with-tests needs a review's fix, since a patch has no proof");
-		return EXIT_USAGE;
-	}
+	if (job->with_tests)
+		return usage_error("--with-tests needs a review's fix, since a patch has no proof");
 	job->root = getcwd(NULL, 0);
 	if (!job->root)
 		job->root = xstrdup(".");
@@ -75,9 +73,7 @@ static int plan_stored(struct job *job, const char *name)
 
 	if (repo_open(&job->repo, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	if ((name && recall_is_finding(name)
-		     ? recall_finding(&job->record, &job->finding, job->repo, name, &err)
-		     : recall_run(&job->record, job->repo, name, &err)) < 0)
+	if (recall_either(&job->record, &job->finding, job->repo, name, &err) < 0)
 		return console_fail(&err, name ? EXIT_USAGE : EXIT_BLOCKED);
 	job->root = xstrdup(repo_root(job->repo));
 	if (check_offer(job, &err) < 0)
@@ -116,10 +112,17 @@ static char *commit_message(const struct job *job)
 	return xformat("Fix %zu bug%s\n\nConfirmed by assay:\n%s", count, plural(count), buf_text(&list));
 }
 
+static char letter_of(const struct edit *edit)
+{
+	if (!edit->before.exists)
+		return 'A';
+	return edit->after.exists ? 'M' : 'D';
+}
+
 static void list_edits(struct buf *out, const struct job *job)
 {
 	EACH(edit, &job->edits) {
-		buf_printf(out, "  %c ", !edit->before.exists ? 'A' : edit->after.exists ? 'M' : 'D');
+		buf_printf(out, "  %c ", letter_of(edit));
 		text_one_line(out, span_of(edit->path));
 		buf_putc(out, '\n');
 	}
@@ -127,6 +130,8 @@ static void list_edits(struct buf *out, const struct job *job)
 
 static void list_findings(struct buf *out, const struct job *job)
 {
+	const char *verb = job->check ? "Would fix" : "Fixed";
+
 	EACH(finding, &job->record.findings) {
 		bool included = mend_includes(finding, job->finding);
 
@@ -134,11 +139,7 @@ static void list_findings(struct buf *out, const struct job *job)
 			continue;
 		if (!included && job->finding)
 			continue;
-		buf_printf(out, "%s %s: ",
-			   !included	? "Not fixed:"
-			   : job->check ? "Would fix"
-					: "Fixed",
-			   finding->id);
+		buf_printf(out, "%s %s: ", included ? verb : "Not fixed:", finding->id);
 		text_one_line(out, span_of(finding->title));
 		if (!included)
 			buf_puts(out, finding_patch(finding) ? " (its fix conflicts with another)"
@@ -149,14 +150,12 @@ static void list_findings(struct buf *out, const struct job *job)
 
 static void report(const struct job *job)
 {
+	const char *done = job->commit ? "Committed" : "Changed";
 	AUTO_BUF text = {0};
 
 	list_findings(&text, job);
-	buf_printf(&text, "%s %zu file%s:\n",
-		   job->check	 ? "Would change"
-		   : job->commit ? "Committed"
-				 : "Changed",
-		   job->edits.len, plural(job->edits.len));
+	buf_printf(&text, "%s %zu file%s:\n", job->check ? "Would change" : done, job->edits.len,
+		   plural(job->edits.len));
 	list_edits(&text, job);
 	if (job->record.id && !job->check)
 		buf_puts(&text, job->commit ? "Next: look it over with `git show`, and push.\n"
@@ -193,7 +192,7 @@ static bool names_a_patch(const char *name)
 
 static int run(const struct invocation *invocation)
 {
-	const char *name = invocation->operands.len ? invocation->operands.items[0] : NULL;
+	const char *name = invocation_operand(invocation, 0);
 	AUTO(job_release)
 	struct job job = {
 		.check = invocation_option(invocation, "check"),

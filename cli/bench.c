@@ -9,16 +9,6 @@
 
 #define COUNT_LIMIT 10000
 
-const char *bench_option(const struct invocation *invocation, const char *name)
-{
-	const char *given = invocation_option(invocation, name);
-
-	for (const struct option *option = invocation->command->options; !given && option->name; option++)
-		if (streq(option->name, name))
-			return option->initial;
-	return given;
-}
-
 /* Reads a number from 1 to COUNT_LIMIT, and returns what follows it; or NULL. */
 static const char *read_count(size_t *out, const char *text)
 {
@@ -30,7 +20,7 @@ static const char *read_count(size_t *out, const char *text)
 
 int bench_count(size_t *out, const struct invocation *invocation, const char *name, struct error *err)
 {
-	const char *text = bench_option(invocation, name);
+	const char *text = invocation_option(invocation, name);
 
 	if (!streq(read_count(out, text), ""))
 		return error_set(err, ERROR_INPUT, "--%s takes a whole number from 1 to %d, not '%s'", name,
@@ -48,7 +38,7 @@ int bench_cases(struct cases *out, const struct invocation *invocation, struct e
 
 static int read_dollars(double *out, const struct invocation *invocation, const char *name, struct error *err)
 {
-	const char *text = bench_option(invocation, name);
+	const char *text = invocation_option(invocation, name);
 	char *end;
 
 	*out = strtod(text, &end);
@@ -70,7 +60,7 @@ static int read_shard(struct plan *plan, const char *text, struct error *err)
 
 static int read_format(report_function **out, const struct invocation *invocation, struct error *err)
 {
-	const char *format = bench_option(invocation, "format");
+	const char *format = invocation_option(invocation, "format");
 
 	*out = report_named(format);
 	return *out ? 0
@@ -108,7 +98,7 @@ static int read_plan(struct plan *plan, const struct invocation *invocation, str
 	    read_dollars(&plan->max_cost, invocation, "max-cost", err) < 0 ||
 	    read_dollars(&plan->review_cost, invocation, "max-review-cost", err) < 0)
 		return -1;
-	return read_shard(plan, bench_option(invocation, "shard"), err);
+	return read_shard(plan, invocation_option(invocation, "shard"), err);
 }
 
 /* A benchmark needs no repository, but the one that it is started in may name the endpoint. */
@@ -177,12 +167,11 @@ static int report(const struct invocation *invocation)
 	bool looked;
 	struct error err;
 
-	if (!invocation->operands.len || (out && !*out)) {
-		console_say(invocation->operands.len
-				    ? "--out needs the name of a folder"
-				    : "bench report needs the folders that `assay bench run --out` filled");
-		return EXIT_USAGE;
-	}
+	if (!invocation->operands.len || (out && !*out))
+		return usage_error(
+			invocation->operands.len
+				? "--out needs the name of a folder"
+				: "bench report needs the folders that `assay bench run --out` filled");
 	if (read_format(&render, invocation, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	return publish(strvec_strings(&invocation->operands), render, out, &looked);

@@ -11,10 +11,7 @@
 #define BENCH_FORMAT_OPTION {"format", "text|json|csv|markdown|html", "what to print", "text"}
 // clang-format on
 
-/* The value of one of the command's own options, or else its default. */
-const char *bench_option(const struct invocation *invocation, const char *name);
-
-/* The same as a whole number from 1 on. */
+/* One of the command's own options, as a whole number from 1 on. */
 int bench_count(size_t *out, const struct invocation *invocation, const char *name, struct error *err);
 
 /* The cases that BENCH_CASE_OPTIONS select. */

@@ -52,15 +52,13 @@ static void list_as_text(struct buf *out, const struct cases *cases)
 
 static int run(const struct invocation *invocation)
 {
-	const char *format = bench_option(invocation, "format");
+	const char *format = invocation_option(invocation, "format");
 	AUTO_CASES cases = {0};
 	AUTO_BUF text = {0};
 	struct error err;
 
-	if (!streq(format, "text") && !streq(format, "json")) {
-		console_say("--format takes text|json, not '%s'", format);
-		return EXIT_USAGE;
-	}
+	if (!streq(format, "text") && !streq(format, "json"))
+		return usage_error("--format takes text|json, not '%s'", format);
 	if (bench_cases(&cases, invocation, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	(streq(format, "json") ? list_as_json : list_as_text)(&text, &cases);

@@ -37,16 +37,14 @@ static int run(const struct invocation *invocation)
 	struct yield yield = {0};
 	struct error err;
 
-	if (!mine.out || !*mine.out) {
-		console_say("bench mine needs --out DIR: the folder for the cases");
-		return EXIT_USAGE;
-	}
+	if (!mine.out || !*mine.out)
+		return usage_error("bench mine needs --out DIR: the folder for the cases");
 	if (bench_count(&mine.depth, invocation, "commits", &err) < 0 ||
 	    bench_count(&mine.limit, invocation, "limit", &err) < 0 ||
 	    workplace_open(&workplace, invocation, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	if (mine_run(&mine, &yield, &err) < 0)
-		return console_fail(&err, err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+		return run_failed(&err);
 	print_yield(&yield, mine.out);
 	return !yield.cases && yield.untried ? EXIT_INCOMPLETE : EXIT_CLEAN;
 }

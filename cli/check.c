@@ -11,11 +11,9 @@ static int run(const struct invocation *invocation)
 	AUTO_RECORD record = {0};
 	struct error err;
 
-	if (!span_trim(span_of(repro)).len) {
-		console_say(
+	if (!span_trim(span_of(repro)).len)
+		return usage_error(
 			"check needs --repro CMD: a command that fails before the change, and passes after it");
-		return EXIT_USAGE;
-	}
 	if (workplace_open(&workplace, invocation, NULL, &err) < 0 ||
 	    check_run(&workplace.request, repro, &record, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);

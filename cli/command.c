@@ -1,5 +1,21 @@
 #include "cli/command.h"
 
+#include "cli/console.h"
+
+int usage_error(const char *format, ...)
+{
+	AUTO_BUF message = {0};
+
+	BUF_ADD_FORMATTED(&message, format);
+	console_say("%s", buf_text(&message));
+	return EXIT_USAGE;
+}
+
+int run_failed(const struct error *err)
+{
+	return console_fail(err, err->kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+}
+
 const struct option *command_option_at(const struct command *command, size_t index)
 {
 	for (const struct option *option = command->options; option && option->name; option++)
@@ -34,8 +50,12 @@ static int parse_option(struct invocation *invocation, char *const **at, struct 
 	if (!option)
 		return error_set(err, ERROR_INPUT, "unknown option '%.*s'", SPAN_ARGS(spelled));
 	bool is_setting = option == settings_option(option->name);
-	const char *value = equals ? equals + 1 : option->value ? *++*at : "true";
+	const char *value = "true";
 
+	if (equals)
+		value = equals + 1;
+	else if (option->value)
+		value = *++*at;
 	if (!value)
 		return error_set(err, ERROR_INPUT, "--%s needs a value: %s", option->name, option->value);
 	if (equals && !option->value && !is_setting)
@@ -76,12 +96,19 @@ static const char *value_of(const char *pair, const char *name)
 	return starts_with(pair, name) && pair[len] == '=' ? pair + len + 1 : NULL;
 }
 
+const char *invocation_operand(const struct invocation *invocation, size_t index)
+{
+	return index < invocation->operands.len ? invocation->operands.items[index] : NULL;
+}
+
 const char *invocation_option(const struct invocation *invocation, const char *name)
 {
+	const struct option *option = find_option(invocation->command, span_of(name));
+
 	for (size_t i = invocation->options.len; i-- > 0;)
 		if (value_of(invocation->options.items[i], name))
 			return value_of(invocation->options.items[i], name);
-	return NULL;
+	return option ? option->initial : NULL;
 }
 
 void invocation_option_all(struct strvec *out, const struct invocation *invocation, const char *name)
@@ -97,7 +124,12 @@ int workplace_open(struct workplace *out, const struct invocation *invocation, c
 	if (repo_open(&out->repo, NULL, err) < 0 ||
 	    settings_load(&out->settings, out->repo, defaults, strvec_strings(&invocation->flags), err) < 0)
 		return -1;
-	out->request = (struct request){out->repo, &out->settings, invocation->halt, invocation->observer};
+	out->request = (struct request){
+		.repo = out->repo,
+		.settings = &out->settings,
+		.halt = invocation->halt,
+		.observer = invocation->observer,
+	};
 	return 0;
 }
 

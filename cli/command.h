@@ -10,6 +10,10 @@ enum exit_status {
 	EXIT_INCOMPLETE = 3,
 };
 
+/* Each says what is wrong, and returns the exit status: for a run, by whether the input was at fault. */
+int usage_error(const char *format, ...) PRINTF(1, 2);
+int run_failed(const struct error *err);
+
 struct invocation {
 	const struct command *command;
 	struct strvec flags;		 /* "name=value" for each setting, as settings_load takes them */
@@ -46,7 +50,10 @@ const struct option *command_option_at(const struct command *command, size_t ind
 int invocation_parse(struct invocation *invocation, char *const *arguments, struct error *err);
 void invocation_release(struct invocation *invocation);
 
-/* The last value given to one of the command's own options, or NULL. A switch's is "true". */
+/* NULL past the last. */
+const char *invocation_operand(const struct invocation *invocation, size_t index);
+
+/* The last value given to one of the command's own options, else its default or NULL. A switch is "true". */
 const char *invocation_option(const struct invocation *invocation, const char *name);
 
 /* Every value given to it. */

@@ -42,8 +42,11 @@ static int take_back(struct repo *repo, const char *root, const struct edits *ed
 	struct error failure;
 
 	EACH(edit, edits)
-		*PUSH(&undo) = (struct edit){xstrdup(edit->path), NULL, content_copy(&edit->after),
-					     content_copy(&edit->before)};
+		*PUSH(&undo) = (struct edit){
+			.path = xstrdup(edit->path),
+			.before = content_copy(&edit->after),
+			.after = content_copy(&edit->before),
+		};
 	git_on_paths(repo, NULL, STRINGS("reset", "--quiet"), root, edits, &failure);
 	if (disk_apply(root, &undo, &failure) < 0)
 		return error_set(

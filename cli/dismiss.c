@@ -72,26 +72,30 @@ static void list(struct buf *out, const struct findings *dismissals)
 
 static int run(const struct invocation *invocation)
 {
-	const char *name = invocation->operands.len ? invocation->operands.items[0] : NULL;
-	const char *reason = invocation->operands.len > 1 ? invocation->operands.items[1]
-							  : invocation_option(invocation, "reason");
+	const char *name = invocation_operand(invocation, 0);
+	const char *reason = invocation_operand(invocation, 1);
 	bool listing = invocation_option(invocation, "list");
 	AUTO_REPO *repo = NULL;
 	AUTO_PAST past = {0};
 	AUTO_BUF text = {0};
 	struct error err;
+	int status = 0;
 
-	if (listing == (name != NULL)) {
-		console_say("dismiss needs either a finding's id, which `assay show` gives, or --list");
-		return EXIT_USAGE;
-	}
+	if (listing == (name != NULL))
+		return usage_error(
+			"dismiss needs either a finding's id, which `assay show` gives, or --list");
 	if (repo_open(&repo, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	past_load(&past, repo, invocation->observer);
+	if (!reason)
+		reason = invocation_option(invocation, "reason");
 	if (listing)
 		list(&text, &past.dismissals);
-	else if ((invocation_option(invocation, "undo") ? undo(&text, repo, &past.dismissals, name, &err)
-							: dismiss(&text, repo, name, reason, &err)) < 0)
+	else if (invocation_option(invocation, "undo"))
+		status = undo(&text, repo, &past.dismissals, name, &err);
+	else
+		status = dismiss(&text, repo, name, reason, &err);
+	if (status < 0)
 		return console_fail(&err, EXIT_USAGE);
 	console_write(buf_span(&text));
 	return EXIT_CLEAN;

@@ -143,11 +143,12 @@ static void check_model(struct doctor *doctor)
 	if (!isnan(probe.credit_left))
 		report(doctor, probe.credit_left < settings->max_cost ? NOTE : WELL, "key",
 		       "%s is accepted, with $%.2f left", probe.key_variable, probe.credit_left);
-	else
+	else if (probe.has_key)
 		report(doctor, WELL, "key", "%s is %s", probe.key_variable,
-		       !probe.has_key			 ? "not set, and this endpoint may need none"
-		       : probe.key_accepted == PROBE_YES ? "accepted"
-							 : "set");
+		       probe.key_accepted == PROBE_YES ? "accepted" : "set");
+	else
+		report(doctor, WELL, "key", "%s is not set, and this endpoint may need none",
+		       probe.key_variable);
 	if (probe.model_listed == PROBE_NO)
 		report(doctor, NOTE, "model",
 		       "the server does not list %s; run `git config assay.model NAME`", settings->model);
@@ -179,8 +180,12 @@ static void report_stack(struct doctor *doctor, const struct stack *stack)
 
 static void check_project(struct doctor *doctor)
 {
-	struct request request = {doctor->repo, &doctor->settings, doctor->invocation->halt,
-				  doctor->invocation->observer};
+	struct request request = {
+		.repo = doctor->repo,
+		.settings = &doctor->settings,
+		.halt = doctor->invocation->halt,
+		.observer = doctor->invocation->observer,
+	};
 	AUTO_RECORD record = {0};
 	AUTO_SESSION session = {0};
 	struct error err;

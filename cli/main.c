@@ -81,8 +81,7 @@ static int run(const struct command *command, char *const *arguments)
 
 	if (invocation_parse(&invocation, arguments, &err) == 0)
 		return command->run(&invocation);
-	console_say("%s; see `assay %s --help`", err.message, command->name);
-	return EXIT_USAGE;
+	return usage_error("%s; see `assay %s --help`", err.message, command->name);
 }
 
 static int dispatch(char *const *arguments)

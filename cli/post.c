@@ -79,7 +79,7 @@ static int open_github(struct github *github, const struct invocation *invocatio
 static int find_review(struct record *out, struct repo *repo, const struct invocation *invocation,
 		       struct error *err)
 {
-	if (recall_run(out, repo, invocation->operands.len ? invocation->operands.items[0] : NULL, err) < 0)
+	if (recall_run(out, repo, invocation_operand(invocation, 0), err) < 0)
 		return -1;
 	if (!streq(out->kind, "review"))
 		return error_set(err, ERROR_INPUT, "%s is a run of `assay %s`; only a review can be posted",
@@ -116,7 +116,7 @@ static int run(const struct invocation *invocation)
 		return console_fail(&err, EXIT_USAGE);
 	publication.repo = repo;
 	if (publish(&github, &publication, &err) < 0)
-		return console_fail(&err, err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+		return run_failed(&err);
 	tell(&github, &publication);
 	return EXIT_CLEAN;
 }
@@ -134,7 +134,6 @@ const struct command post_command = {
 		       "\n"
 		       "Exits with 0 once it is posted, whatever the review found; 2 for a usage error;\n"
 		       "and 3 if GitHub failed or refused. It is always safe to run again.",
-	.settings = "",
 	.options =
 		(const struct option[]){
 			{"repo", "OWNER/NAME", "the repository (default: GITHUB_REPOSITORY)"},

@@ -54,38 +54,38 @@ static int load_path(struct record *out, const char *path, struct error *err)
 }
 
 /* Reviews of what is checked out come first, and otherwise the order is that of their last use. */
-struct checkout {
+struct position {
 	char *branch;
 	struct oid head;
 };
 
-static void checkout_release(struct checkout *checkout)
+static void position_release(struct position *here)
 {
-	free(checkout->branch);
+	free(here->branch);
 }
 
-static struct checkout checkout_of(struct repo *repo)
+static struct position position_of(struct repo *repo)
 {
-	struct checkout checkout = {.branch = lineage_branch(repo, "HEAD")};
+	struct position here = {.branch = lineage_branch(repo, "HEAD")};
 
-	repo_resolve(repo, &checkout.head, "HEAD", &(struct error){0});
-	return checkout;
+	repo_resolve(repo, &here.head, "HEAD", &(struct error){0});
+	return here;
 }
 
-static bool is_of(const struct record *run, const struct checkout *checkout)
+static bool is_of(const struct record *run, const struct position *here)
 {
-	return streq(run->head, checkout->head.hex) || (run->branch && streq(run->branch, checkout->branch));
+	return streq(run->head, here->head.hex) || (run->branch && streq(run->branch, here->branch));
 }
 
 static struct record *latest_review(const struct records *runs, struct repo *repo)
 {
-	AUTO(checkout_release) struct checkout checkout = checkout_of(repo);
+	AUTO(position_release) struct position here = position_of(repo);
 	struct record *latest = NULL;
 
 	EACH(run, runs) {
 		if (!streq(run->kind, "review"))
 			continue;
-		if (is_of(run, &checkout))
+		if (is_of(run, &here))
 			return run;
 		if (latest)
 			continue;
@@ -100,7 +100,7 @@ static struct record *latest_review(const struct records *runs, struct repo *rep
 static int find_finding(struct record **out, char *id, const struct records *runs, struct repo *repo,
 			const char *prefix, struct error *err)
 {
-	AUTO(checkout_release) struct checkout checkout = checkout_of(repo);
+	AUTO(position_release) struct position here = position_of(repo);
 
 	*out = NULL;
 	EACH(run, runs) {
@@ -111,7 +111,7 @@ static int find_finding(struct record **out, char *id, const struct records *run
 			if (*out && !streq(finding->id, id))
 				return error_set(err, ERROR_INPUT, "'%s' could be %s or %s; give more of it",
 						 prefix, id, finding->id);
-			if (!*out || (!is_of(*out, &checkout) && is_of(run, &checkout)))
+			if (!*out || (!is_of(*out, &here) && is_of(run, &here)))
 				*out = run;
 			memcpy(id, finding->id, sizeof(finding->id));
 		}
@@ -138,7 +138,7 @@ static int find_run(struct record **out, const struct records *runs, struct repo
 	if (matches || find_finding(out, id, runs, repo, name, err) == 0)
 		return 0;
 	if (*out)
-		return -1;
+		return -1; /* the start of several findings */
 	/* If it is there but cannot be read, say why. */
 	AUTO_FREE char *folder = store_run_folder(repo_common_folder(repo), name);
 	AUTO_RECORD unread = {0};
@@ -166,10 +166,36 @@ static int check_newest(const struct record *chosen, struct repo *repo, struct e
 	return 0;
 }
 
+/* A run from elsewhere keeps the dismissals that were made there. */
+static void adopt_dismissals(struct findings *dismissals, const struct record *run)
+{
+	EACH(finding, &run->findings) {
+		if (finding->verdict != VERDICT_DISMISSED || !finding->dismissed_as)
+			continue;
+		struct finding *theirs = PUSH(dismissals);
+
+		*theirs = finding_copy(finding);
+		snprintf(theirs->id, sizeof(theirs->id), "%s", finding->dismissed_as);
+	}
+}
+
+static int take_stored(struct record *out, const struct records *runs, struct repo *repo, const char *name,
+		       struct error *err)
+{
+	struct record *found = name ? NULL : latest_review(runs, repo);
+	int status = name ? find_run(&found, runs, repo, name, err) : check_newest(found, repo, err);
+
+	if (status < 0)
+		return -1;
+	if (!found)
+		return error_set(err, ERROR_INPUT, NOTHING_REVIEWED);
+	*out = TAKE(*found);
+	return 0;
+}
+
 int recall_run(struct record *out, struct repo *repo, const char *name, struct error *err)
 {
 	AUTO_PAST past = {0};
-	struct record *found = NULL;
 
 	if (repo) {
 		past_load(&past, repo, NULL);
@@ -178,26 +204,12 @@ int recall_run(struct record *out, struct repo *repo, const char *name, struct e
 	if (name && recall_is_path(name)) {
 		if (load_path(out, name, err) < 0)
 			return -1;
-		/* A run from elsewhere keeps the dismissals that were made there. */
-		EACH(finding, &out->findings)
-			if (finding->verdict == VERDICT_DISMISSED && finding->dismissed_as) {
-				struct finding *theirs = PUSH(&past.dismissals);
-
-				*theirs = finding_copy(finding);
-				snprintf(theirs->id, sizeof(theirs->id), "%s", finding->dismissed_as);
-			}
+		adopt_dismissals(&past.dismissals, out);
 	} else if (!repo) {
 		return error_set(err, ERROR_INPUT,
 				 "this folder is not in a git repository; name a receipt or a run's folder");
-	} else {
-		found = name ? NULL : latest_review(&past.runs, repo);
-		if ((name ? find_run(&found, &past.runs, repo, name, err) : check_newest(found, repo, err)) <
-		    0)
-			return -1;
-		if (!found)
-			return error_set(err, ERROR_INPUT,
-					 "nothing has been reviewed here yet; run `assay review`");
-		*out = TAKE(*found);
+	} else if (take_stored(out, &past.runs, repo, name, err) < 0) {
+		return -1;
 	}
 	if (repo)
 		past_refresh(out, &past.dismissals, repo);
@@ -219,6 +231,14 @@ int recall_finding(struct record *out, struct finding **finding, struct repo *re
 	past_refresh(out, &past.dismissals, repo);
 	*finding = findings_find(&out->findings, id);
 	return 0;
+}
+
+int recall_either(struct record *out, struct finding **finding, struct repo *repo, const char *name,
+		  struct error *err)
+{
+	if (name && recall_is_finding(name) && !recall_is_path(name))
+		return recall_finding(out, finding, repo, name, err);
+	return recall_run(out, repo, name, err);
 }
 
 int recall_trail(struct buf *out, const struct record *run, const char *name, struct error *err)

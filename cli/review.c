@@ -12,9 +12,11 @@ static int run(const struct invocation *invocation)
 
 	if (workplace_open(&workplace, invocation, NULL, &err) < 0 ||
 	    review_run(&workplace.request, &record, &err) < 0)
-		return console_fail(&err, err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+		return run_failed(&err);
 	output_print(&record, &workplace.settings);
-	return record_blocks(&record) ? EXIT_BLOCKED : record.complete ? EXIT_CLEAN : EXIT_INCOMPLETE;
+	if (record_blocks(&record))
+		return EXIT_BLOCKED;
+	return record.complete ? EXIT_CLEAN : EXIT_INCOMPLETE;
 }
 
 const struct command review_command = {

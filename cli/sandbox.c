@@ -4,6 +4,8 @@
 #include "cli/console.h"
 #include "util/text.h"
 
+#define EXIT_TIMED_OUT 124 /* as timeout(1) has it */
+
 /* One word is a command line; several are a program and its arguments. */
 static void join_command(struct buf *out, const struct strvec *words)
 {
@@ -25,20 +27,18 @@ static int run(const struct invocation *invocation)
 	AUTO_BUF printable = {0};
 	struct error err;
 
-	if (!invocation->operands.len) {
-		console_say("sandbox needs a command, as in `assay sandbox -- make test`");
-		return EXIT_USAGE;
-	}
+	if (!invocation->operands.len)
+		return usage_error("sandbox needs a command, as in `assay sandbox -- make test`");
 	join_command(&command, &invocation->operands);
 	if (workplace_open(&workplace, invocation, NULL, &err) < 0 ||
 	    exec_run(&workplace.request, buf_text(&command), &result, &err) < 0)
-		return console_fail(&err, err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+		return run_failed(&err);
 	text_printable(&printable, buf_span(&result.output));
 	console_write(buf_span(&printable));
 	if (!result.timed_out)
 		return result.status;
 	console_say("the command ran out of time; raise --test-timeout");
-	return 124;
+	return EXIT_TIMED_OUT;
 }
 
 const struct command sandbox_command = {
@@ -49,7 +49,7 @@ const struct command sandbox_command = {
 	.description = "Sets the project up as a review would, and runs CMD in a fresh copy of head.\n"
 		       "Nothing that it writes is kept. Its output is printed when it ends, redacted.\n"
 		       "\n"
-		       "Exits with the command's status.",
+		       "Exits with the command's status, or with 124 if it ran out of time.",
 	.settings = RANGE_SETTINGS SANDBOX_SETTINGS,
 	.run = run,
 };

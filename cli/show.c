@@ -61,14 +61,14 @@ static void list(struct buf *out, struct repo *repo, bool as_json)
 	EACH(run, &past.runs)
 		past_refresh(run, &past.dismissals, repo);
 	if (!past.runs.len)
-		console_say("nothing has been reviewed here yet; run `assay review`");
+		console_say(NOTHING_REVIEWED);
 	(as_json ? list_as_json : list_as_text)(out, &past.runs);
 }
 
 static int show(struct buf *out, const struct workplace *place, const struct invocation *invocation,
 		struct error *err)
 {
-	const char *name = invocation->operands.len ? invocation->operands.items[0] : NULL;
+	const char *name = invocation_operand(invocation, 0);
 	const char *receipt = invocation_option(invocation, "export");
 	bool events = invocation_option(invocation, "events");
 	struct style style = {.colour = console_has_colour(STDOUT_FILENO),
@@ -94,18 +94,17 @@ static int show(struct buf *out, const struct workplace *place, const struct inv
 
 static int run(const struct invocation *invocation)
 {
+	const char *name = invocation_operand(invocation, 0);
 	bool listing = invocation_option(invocation, "list");
-	bool needs_repo = !invocation->operands.len || !recall_is_path(invocation->operands.items[0]);
+	int views = listing + !!invocation_option(invocation, "events") +
+		    !!invocation_option(invocation, "export");
+	bool needs_repo = !name || !recall_is_path(name);
 	AUTO_WORKPLACE place = {0};
 	AUTO_BUF text = {0};
 	struct error err;
 
-	if (listing + !!invocation_option(invocation, "events") + !!invocation_option(invocation, "export") >
-		    1 ||
-	    (listing && invocation->operands.len)) {
-		console_say("give only one of --list, --events and --export, and no run with --list");
-		return EXIT_USAGE;
-	}
+	if (views > 1 || (listing && name))
+		return usage_error("give only one of --list, --events and --export, and no run with --list");
 	if ((repo_open(&place.repo, NULL, &err) < 0 && needs_repo) ||
 	    settings_load(&place.settings, place.repo, NULL, strvec_strings(&invocation->flags), &err) < 0)
 		return console_fail(&err, EXIT_USAGE);

@@ -19,7 +19,7 @@ static void warn_of_uncommitted(const struct workplace *place)
 
 static int run(const struct invocation *invocation)
 {
-	const char *name = invocation->operands.len ? invocation->operands.items[0] : NULL;
+	const char *name = invocation_operand(invocation, 0);
 	AUTO_WORKPLACE place = {0};
 	AUTO_RECORD saved = {0};
 	AUTO_RECORD record = {0};
@@ -27,9 +27,7 @@ static int run(const struct invocation *invocation)
 	struct error err;
 
 	if (workplace_open(&place, invocation, NULL, &err) < 0 ||
-	    (name && recall_is_finding(name) && !recall_is_path(name)
-		     ? recall_finding(&saved, &only, place.repo, name, &err)
-		     : recall_run(&saved, place.repo, name, &err)) < 0 ||
+	    recall_either(&saved, &only, place.repo, name, &err) < 0 ||
 	    verify_run(&place.request, &saved, only, &record, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	output_print(&record, &place.settings);

@@ -81,7 +81,12 @@ int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds,
 	if (link_open(&boot->link, &boot->launch, channel, err) < 0)
 		return -1;
 	wire_config(&(struct wire){.out = &request}, &boot->config);
-	return link_call(boot->link,
-			 &(struct call){FRAME_CONFIGURE, buf_span(&request), seconds, plan->options->halt},
-			 &reply, err);
+	struct call call = {
+		.type = FRAME_CONFIGURE,
+		.payload = buf_span(&request),
+		.seconds = seconds,
+		.halt = plan->options->halt,
+	};
+
+	return link_call(boot->link, &call, &reply, err);
 }

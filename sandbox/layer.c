@@ -86,8 +86,12 @@ static int build_layer(void *context, const char *draft, struct error *err)
 int layer_obtain(struct cache_entry *out, const char *path, const struct sandbox_options *options,
 		 const struct layer_recipe *recipe, struct layer_report *report, struct error *err)
 {
-	struct seal_maker maker = {options->kind == SANDBOX_BWRAP ? "folder layer" : "disk layer",
-				   build_layer, &(struct build){options, recipe, report}, options->halt};
+	struct seal_maker maker = {
+		.label = options->kind == SANDBOX_BWRAP ? "folder layer" : "disk layer",
+		.build = build_layer,
+		.context = &(struct build){options, recipe, report},
+		.halt = options->halt,
+	};
 
 	return seal_obtain(out, path, &maker, err);
 }

@@ -44,11 +44,14 @@ static int start(struct sandbox **out, const struct sandbox_options *options, en
 	    view_make(&view, options, err) < 0)
 		return -1;
 	AUTO_FREE char *absolute = layer ? realpath(layer, NULL) : NULL;
-	struct boot_plan plan = {options, view, layer_use, absolute};
+	struct boot_plan plan = {.options = options, .view = view, .layer_use = layer_use, .layer = absolute};
 
 	if (layer && !absolute)
 		return error_errno(err, ERROR_FATAL, "cannot open the set-up layer %s", layer);
-	if ((options->kind == SANDBOX_BWRAP ? bwrap_boot : microvm_boot)(&boot, &plan, err) < 0)
+	int status = options->kind == SANDBOX_BWRAP ? bwrap_boot(&boot, &plan, err)
+						    : microvm_boot(&boot, &plan, err);
+
+	if (status < 0)
 		return -1;
 	*out = xalloc(1, sizeof(**out));
 	**out = (struct sandbox){boot, options->halt};
@@ -132,8 +135,12 @@ static int ask(struct sandbox *sandbox, struct order *order, struct buf *reply, 
 				 FRAME_LIMIT / MIB);
 	if (halt_check(sandbox->halt, err) < 0)
 		return -1;
-	struct call call = {FRAME_RUN, buf_span(&request), (double)order->timeout_ms / 1e3 + grace,
-			    sandbox->halt};
+	struct call call = {
+		.type = FRAME_RUN,
+		.payload = buf_span(&request),
+		.seconds = (double)order->timeout_ms / 1e3 + grace,
+		.halt = sandbox->halt,
+	};
 
 	return link_call(sandbox->boot.link, &call, reply, err);
 }

@@ -19,9 +19,9 @@ void tunnel_release(CURL **tunnel)
 	curl_easy_cleanup(TAKE(*tunnel));
 }
 
-static int stop_if_halted(void *halt, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+static int stop_if_halted(void *halt, curl_off_t to_get, curl_off_t got, curl_off_t to_send, curl_off_t sent)
 {
-	(void)a, (void)b, (void)c, (void)d;
+	(void)to_get, (void)got, (void)to_send, (void)sent;
 	return halt_check(halt, &(struct error){0});
 }
 

@@ -16,8 +16,12 @@ void evidence_release(struct evidence *evidence)
 static void append(struct evidence *evidence, const char *gate, const char *tree, int status,
 		   const char *output)
 {
-	*PUSH(evidence) = (struct run){span_dup(span_of(gate)), span_dup(span_of(tree)), status,
-				       span_dup(span_of(output))};
+	*PUSH(evidence) = (struct run){
+		.gate = span_dup(span_of(gate)),
+		.tree = span_dup(span_of(tree)),
+		.status = status,
+		.output = span_dup(span_of(output)),
+	};
 }
 
 void evidence_add(struct evidence *evidence, const char *gate, const char *tree, int status,

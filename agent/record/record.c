@@ -74,16 +74,23 @@ bool record_blocks(const struct record *record)
 	return false;
 }
 
+static int place_of(enum verdict verdict)
+{
+	return verdict == VERDICT_UNJUDGED ? VERDICT_COUNT : (int)verdict;
+}
+
 static int report_order(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;
 	int by_path = strcmp(a->path, b->path);
 
 	if (a->verdict != b->verdict)
-		return !a->verdict ? 1 : !b->verdict ? -1 : (int)a->verdict - (int)b->verdict;
+		return place_of(a->verdict) - place_of(b->verdict);
 	if (a->severity != b->severity)
 		return (int)b->severity - (int)a->severity;
-	return by_path ? by_path : a->line != b->line ? a->line - b->line : strcmp(a->title, b->title);
+	if (by_path)
+		return by_path;
+	return a->line != b->line ? a->line - b->line : strcmp(a->title, b->title);
 }
 
 void record_sort(struct record *record)

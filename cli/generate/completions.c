@@ -111,11 +111,10 @@ static void add_zsh_option(struct buf *out, const struct option *option)
 		buf_puts(&spec, ":value:(");
 		add_choices(&spec, option);
 		buf_putc(&spec, ')');
+	} else if (takes_path(option)) {
+		buf_puts(&spec, ":value:_files");
 	} else if (option->value) {
-		buf_printf(&spec, ":value:%s",
-			   takes_path(option)		 ? "_files"
-			   : streq(option->value, "REF") ? "_assay_refs"
-							 : " ");
+		buf_puts(&spec, streq(option->value, "REF") ? ":value:_assay_refs" : ":value: ");
 	}
 	buf_puts(out, " \\\n\t\t");
 	text_shell_word(out, buf_text(&spec));
@@ -144,6 +143,21 @@ void generate_zsh(struct buf *out)
 	buf_puts(out, "esac\n");
 }
 
+static void add_fish_option(struct buf *out, const struct command *command, const struct option *option)
+{
+	buf_printf(out, "complete -c assay -n '__assay_line_is \"%s *\"' -l %s", command->name, option->name);
+	if (option->value)
+		buf_puts(out, takes_path(option) ? " -r" : " -x");
+	buf_puts(out, " -d ");
+	text_shell_word(out, option->help);
+	if (has_choices(option)) {
+		buf_puts(out, " -a '");
+		add_choices(out, option);
+		buf_putc(out, '\'');
+	}
+	buf_puts(out, streq(option->value, "REF") ? " -a '(" LIST_REFS ")'\n" : "\n");
+}
+
 void generate_fish(struct buf *out)
 {
 	AUTO_STRVEC groups = {0};
@@ -159,20 +173,7 @@ void generate_fish(struct buf *out)
 		add_followers(out, *group);
 		buf_puts(out, "'\n");
 	}
-	for (const struct command *const *command = commands; *command; command++) {
-		for (size_t i = 0; (option = command_option_at(*command, i)); i++) {
-			buf_printf(out, "complete -c assay -n '__assay_line_is \"%s *\"' -l %s%s -d ",
-				   (*command)->name, option->name,
-				   !option->value	? ""
-				   : takes_path(option) ? " -r"
-							: " -x");
-			text_shell_word(out, option->help);
-			if (has_choices(option)) {
-				buf_puts(out, " -a '");
-				add_choices(out, option);
-				buf_putc(out, '\'');
-			}
-			buf_puts(out, streq(option->value, "REF") ? " -a '(" LIST_REFS ")'\n" : "\n");
-		}
-	}
+	for (const struct command *const *command = commands; *command; command++)
+		for (size_t i = 0; (option = command_option_at(*command, i)); i++)
+			add_fish_option(out, *command, option);
 }

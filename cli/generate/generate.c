@@ -13,12 +13,10 @@ static int run(const struct invocation *invocation)
 	AUTO_BUF text = {0};
 
 	for (size_t i = 0; i < COUNT(generators); i++)
-		if (streq(generators[i].name, strvec_strings(&invocation->operands)[0]))
+		if (streq(generators[i].name, invocation_operand(invocation, 0)))
 			generators[i].generate(&text);
-	if (!text.len) {
-		console_say("generate takes man, bash, zsh or fish");
-		return EXIT_USAGE;
-	}
+	if (!text.len)
+		return usage_error("generate takes man, bash, zsh or fish");
 	console_write(buf_span(&text));
 	return EXIT_CLEAN;
 }

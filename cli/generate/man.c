@@ -21,16 +21,29 @@ static const char closing[] =
 	".TP\n.I $XDG_CACHE_HOME/assay/\nThe guest's kernel, trees and dependencies. Safe to delete.\n"
 	".SH SEE ALSO\n.BR git (1),\n.BR bwrap (1),\nand the pages installed under\n.IR share/doc/assay .\n";
 
+/* How roff spells a character that it would otherwise change or obey; or NULL. */
+static const char *escape_of(char byte)
+{
+	switch (byte) {
+	case '-':
+		return "\\-";
+	case '\\':
+		return "\\e";
+	case '\'':
+		return "\\(aq";
+	case '`':
+		return "\\(ga";
+	default:
+		return NULL;
+	}
+}
+
 static void add_escaped(struct buf *out, struct span text)
 {
 	/* Keeps a line that starts with a dot from being a request. */
 	buf_puts(out, "\\&");
 	for (size_t i = 0; i < text.len; i++) {
-		const char *special = text.data[i] == '-'    ? "\\-"
-				      : text.data[i] == '\\' ? "\\e"
-				      : text.data[i] == '\'' ? "\\(aq"
-				      : text.data[i] == '`'  ? "\\(ga"
-							     : NULL;
+		const char *special = escape_of(text.data[i]);
 
 		buf_add(out, special ? span_of(special) : span_head(span_skip(text, i), 1));
 	}

@@ -27,8 +27,9 @@ static double rate_limit_wait(const struct http_response *response)
 		return MAX(response->retry_after, 1);
 	if (reset && streq(http_header(response, "x-ratelimit-remaining"), "0"))
 		return MAX(strtod(reset, NULL) - (double)time(NULL), 0) + 1;
-	return response->status == 429 || strcasestr(buf_text(&response->body), "rate limit") ? DEFAULT_WAIT
-											      : 0;
+	if (response->status == 429 || strcasestr(buf_text(&response->body), "rate limit"))
+		return DEFAULT_WAIT;
+	return 0;
 }
 
 /* `errors` holds strings in some replies and objects in others. */
@@ -47,23 +48,31 @@ static void add_complaint(struct buf *out, const struct http_response *response)
 	}
 }
 
+static const char *remedy_for(int status)
+{
+	switch (status) {
+	case 401:
+		return "; check GITHUB_TOKEN";
+	case 403:
+		return "; the token needs `pull-requests: write`, which a fork's pull request never gets";
+	case 404:
+		return "; check --repo and --pr, and that the token may see the repository";
+	default:
+		return status / 100 == 3 ? "; if the repository has moved, give its new name with --repo"
+					 : "";
+	}
+}
+
 static int refusal(const struct http_request *request, const struct http_response *response,
 		   struct error *err)
 {
 	int status = response->status;
-	const char *remedy =
-		status == 401 ? "; check GITHUB_TOKEN"
-		: status == 403
-			? "; the token needs `pull-requests: write`, which a fork's pull request never gets"
-		: status == 404	    ? "; check --repo and --pr, and that the token may see the repository"
-		: status / 100 == 3 ? "; if the repository has moved, give its new name with --repo"
-				    : "";
 	AUTO_BUF complaint = {0};
 
 	add_complaint(&complaint, response);
 	return error_set(err, status >= 500 ? ERROR_TRANSIENT : ERROR_FATAL,
 			 "GitHub answered %d to %s %s (%.*s)%s", status, request->method, request->url,
-			 SPAN_ARGS(text_head(buf_span(&complaint), 500)), remedy);
+			 SPAN_ARGS(text_head(buf_span(&complaint), 500)), remedy_for(status));
 }
 
 static int exchange(struct github *github, struct http_response *response, struct http_request request,
@@ -108,17 +117,18 @@ int github_send(struct github *github, cJSON **reply, const char *method, const 
 	AUTO_BUF text = {0};
 
 	if (body && github->unsent) {
-		cJSON *request = json_add_object(github->unsent, NULL);
+		cJSON *unsent = json_add_object(github->unsent, NULL);
 
-		json_add_text(request, "method", method);
-		json_add_text(request, "url", url);
-		json_add(request, "body", cJSON_Duplicate(body, true));
+		json_add_text(unsent, "method", method);
+		json_add_text(unsent, "url", url);
+		json_add(unsent, "body", cJSON_Duplicate(body, true));
 		return 0;
 	}
 	if (body)
 		json_print(&text, body);
-	if (exchange(github, &response, (struct http_request){method, url, .body = {text.data, text.len}},
-		     err) < 0)
+	struct http_request request = {.method = method, .url = url, .body = {text.data, text.len}};
+
+	if (exchange(github, &response, request, err) < 0)
 		return -1;
 	return reply ? read_reply(reply, &response, err) : 0;
 }

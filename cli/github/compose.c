@@ -129,10 +129,12 @@ cJSON *compose_review(size_t *count, const struct record *record, const struct n
 	words_outcome(&body.text, record);
 	buf_puts(&body.text, record->replayed ? " The model's replies were replayed.\n\n" : "\n\n");
 	*count = 0;
-	EACH(finding, news)
-		*count += (cJSON_GetArraySize(comments) < COMMENT_LIMIT &&
-			   try_comment(comments, *finding, files)) ||
-			  try_body(&body, *finding);
+	EACH(finding, news) {
+		bool has_room = cJSON_GetArraySize(comments) < COMMENT_LIMIT;
+
+		if ((has_room && try_comment(comments, *finding, files)) || try_body(&body, *finding))
+			++*count;
+	}
 	remark_write(request, &body);
 	return request;
 }
@@ -144,9 +146,12 @@ static void add_earlier(struct buf *out, const struct remarks *remarks, bool fix
 
 	EACH(remark, remarks) {
 		EACH(marker, &remark->markers) {
-			if (marker->claimed || fixed != (marker->fixed_in != NULL) ||
-			    (list.len > ASIDE_LIMIT / 2 && ++unlisted))
+			if (marker->claimed || fixed != (marker->fixed_in != NULL))
 				continue;
+			if (list.len > ASIDE_LIMIT / 2) {
+				unlisted++;
+				continue;
+			}
 			buf_puts(&list, fixed ? "- " : "- Open: ");
 			if (fixed)
 				marker_describe_fixed(&list, marker);

@@ -95,6 +95,7 @@ static int create(const struct visit *visit, const char *parent, const char *nam
 	return 0;
 }
 
+/* Returns 1 if GitHub refused a review with line comments, else 0 or -1. With no `files` there are none. */
 static int post_review(const struct visit *visit, const cJSON *files, struct error *err)
 {
 	size_t count;
@@ -176,7 +177,9 @@ static int attempt(struct github *github, struct publication *publication, struc
 	    reconcile(&visit.news, &visit.findings, publication->record, publication->repo, err) < 0)
 		return -1;
 	/* The summary goes first: if the rest fails, last push's "no bugs" must not be left standing. */
-	return summarise(&visit, err) < 0 || report_news(&visit, err) < 0 ? -1 : report_fixed(&visit, err);
+	if (summarise(&visit, err) < 0 || report_news(&visit, err) < 0)
+		return -1;
+	return report_fixed(&visit, err);
 }
 
 /* A write whose answer was lost may have happened, so a retry starts by reading everything again. */

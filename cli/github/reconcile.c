@@ -63,11 +63,15 @@ static bool claim(struct remarks *remarks, enum kinship kinship, const struct fi
 	AUTO_FIX fix = {0};
 
 	fix_read(&fix, finding);
-	EACH(remark, remarks)
-		EACH(marker, &remark->markers)
-			if (!marker->claimed && !marker->fixed_in &&
-			    is_kin(kinship, marker, finding, &fix, head))
-				return marker->claimed = true;
+	EACH(remark, remarks) {
+		EACH(marker, &remark->markers) {
+			if (marker->claimed || marker->fixed_in ||
+			    !is_kin(kinship, marker, finding, &fix, head))
+				continue;
+			marker->claimed = true;
+			return true;
+		}
+	}
 	return false;
 }
 
@@ -101,18 +105,20 @@ static bool was_read(const struct record *record, const char *path)
 	return record->model != NULL;
 }
 
-/* That a model did not find a bug again proves nothing, so that alone never marks one as fixed. */
-static bool is_fixed(struct marker *marker, const struct head *head)
+static bool is_proven_fixed(const struct marker *marker, const struct record *record)
 {
-	const struct record *record = head->record;
-
 	if (marker->by_suite)
-		return marker->proven =
-			       !record->files.len || (record->suite && starts_with(record->suite, "passes"));
-	if (strvec_has(&record->fixed, marker->id))
-		return marker->proven = true;
-	return was_read(record, marker->path) && !findings_find(&record->findings, marker->id) &&
-	       !lines_remain(marker, head);
+		return !record->files.len || (record->suite && starts_with(record->suite, "passes"));
+	return strvec_has(&record->fixed, marker->id);
+}
+
+/* That a model did not find a bug again proves nothing, so that alone never marks one as fixed. */
+static bool is_fixed(const struct marker *marker, const struct head *head)
+{
+	if (is_proven_fixed(marker, head->record))
+		return true;
+	return !marker->by_suite && was_read(head->record, marker->path) &&
+	       !findings_find(&head->record->findings, marker->id) && !lines_remain(marker, head);
 }
 
 static void mark_fixed(struct remarks *remarks, const struct head *head)
@@ -122,6 +128,7 @@ static void mark_fixed(struct remarks *remarks, const struct head *head)
 			if (marker->claimed || marker->fixed_in || !is_fixed(marker, head))
 				continue;
 			marker->fixed_in = xstrdup(head->record->head);
+			marker->proven = is_proven_fixed(marker, head->record);
 			remark->changed = true;
 		}
 	}

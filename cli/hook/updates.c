@@ -35,8 +35,12 @@ static void add(struct updates *out, struct span local_ref, struct span local_id
 		struct span remote_id)
 {
 	if (!is_made_of(local_id, "0"))
-		*PUSH(out) = (struct update){span_dup(local_ref), span_dup(local_id), span_dup(remote_ref),
-					     is_made_of(remote_id, "0") ? NULL : span_dup(remote_id)};
+		*PUSH(out) = (struct update){
+			.local_ref = span_dup(local_ref),
+			.local_id = span_dup(local_id),
+			.remote_ref = span_dup(remote_ref),
+			.remote_id = is_made_of(remote_id, "0") ? NULL : span_dup(remote_id),
+		};
 }
 
 /* From the end, since the first field is as the user typed it, and may hold spaces: "@{1 hour ago}". */

@@ -88,9 +88,14 @@ static void work(void *context)
 	struct running_call *call = context;
 	const cJSON *params = json_get(call->request, "params");
 	struct observer observer = {report, call};
-	AUTO_JSON *result =
-		toolbox_call(&(struct tool_call){call->toolbox, json_text(params, "name"),
-						 json_get(params, "arguments"), &call->halt, &observer});
+	struct tool_call asked = {
+		.toolbox = call->toolbox,
+		.name = json_text(params, "name"),
+		.arguments = json_get(params, "arguments"),
+		.halt = &call->halt,
+		.observer = &observer,
+	};
+	AUTO_JSON *result = toolbox_call(&asked);
 	LOCKED(&call->mutex);
 
 	call->answered = true;

@@ -114,11 +114,11 @@ static int call_submit(struct answer *answer, const struct tool_call *call, stru
 	AUTO_RECORD record = {0};
 	struct findings candidates = {&finding, 1};
 
+	if (finding_from_submission(&finding, call->arguments, err) < 0)
+		return -1;
 	request->settings->no_model = true;
 	request->candidates = &candidates;
-	int status = finding_from_submission(&finding, call->arguments, err) < 0
-			     ? -1
-			     : review_run(request, &record, err);
+	int status = review_run(request, &record, err);
 
 	request->candidates = NULL;
 	if (status < 0)
@@ -129,9 +129,10 @@ static int call_submit(struct answer *answer, const struct tool_call *call, stru
 				 "pass base, or worktree for uncommitted work");
 	const struct finding *judged = findings_find(&record.findings, finding.id);
 
-	if (judged)
+	if (judged) {
 		verdict_render(&answer->text, judged);
-	buf_puts(&answer->text, judged ? "\n\n" : "");
+		buf_puts(&answer->text, "\n\n");
+	}
 	answer_with_record(answer, &record);
 	return 0;
 }
@@ -171,22 +172,28 @@ static cJSON *review_schema(const char *name)
 	return NULL;
 }
 
+static void add_property(cJSON *schema, const struct option *option)
+{
+	cJSON *property = json_add_object(json_get(schema, "properties"), option->name);
+
+	json_add_text(property, "type", option->value ? "string" : "boolean");
+	json_add_text(property, "description", option->help);
+}
+
 cJSON *toolbox_describe(void)
 {
 	cJSON *all = NULL, *tool;
 
 	json_parse(&all, tool_descriptions(), &(struct error){0});
 	cJSON_ArrayForEach(tool, all) {
-		if (!json_get(tool, "inputSchema"))
-			json_add(tool, "inputSchema", review_schema(json_text(tool, "name")));
-		for (size_t i = streq(json_text(tool, "name"), "verify"); i < COUNT(range_arguments); i++) {
-			const struct option *option = settings_option(range_arguments[i]);
-			cJSON *property = json_add_object(
-				json_get(json_get(tool, "inputSchema"), "properties"), option->name);
+		const char *name = json_text(tool, "name");
 
-			json_add_text(property, "type", option->value ? "string" : "boolean");
-			json_add_text(property, "description", option->help);
-		}
+		if (!json_get(tool, "inputSchema"))
+			json_add(tool, "inputSchema", review_schema(name));
+		for (size_t i = 0; i < COUNT(range_arguments); i++)
+			if (!streq(name, "verify") || !streq(range_arguments[i], "base"))
+				add_property(json_get(tool, "inputSchema"),
+					     settings_option(range_arguments[i]));
 	}
 	return all;
 }
@@ -203,10 +210,10 @@ static int gather_flags(struct strvec *flags, const struct tool_call *call, stru
 		if (option->value ? !cJSON_IsString(value) : !cJSON_IsBool(value))
 			return error_set(err, ERROR_INPUT, "'%s' must be a %s", option->name,
 					 option->value ? "string" : "boolean");
-		strvec_pushf(flags, "%s=%s", option->name,
-			     option->value	   ? value->valuestring
-			     : cJSON_IsTrue(value) ? "true"
-						   : "false");
+		if (option->value)
+			strvec_pushf(flags, "%s=%s", option->name, value->valuestring);
+		else
+			strvec_pushf(flags, "%s=%s", option->name, cJSON_IsTrue(value) ? "true" : "false");
 	}
 	return 0;
 }
@@ -221,8 +228,10 @@ static int run_tool(struct answer *answer, const struct tool_call *call, struct 
 	    settings_load(&settings, repo, NULL, strvec_strings(&flags), err) < 0)
 		return -1;
 	replace(&settings.out, NULL); /* git config might point it into the work tree */
-	return find_tool(call->name)
-		->run(answer, call, &(struct request){repo, &settings, call->halt, call->observer}, err);
+	struct request request = {
+		.repo = repo, .settings = &settings, .halt = call->halt, .observer = call->observer};
+
+	return find_tool(call->name)->run(answer, call, &request, err);
 }
 
 cJSON *toolbox_call(const struct tool_call *call)

@@ -7,6 +7,7 @@
 #define OUTPUT_LINES 15
 #define BLOCK_LIMIT 2500
 #define PROOF_FILES 3
+#define PLAIN_RUNS 4
 #define LISTED 10
 #define NOTE_LIMIT 400
 
@@ -36,17 +37,14 @@ static void add_run(struct buf *out, const struct run *run, const char *focus)
 		markup_block(out, "text", excerpt, BLOCK_LIMIT);
 }
 
-/* Runs that belong to no gate of the referee's: the last on each tree. */
+/* Runs that belong to no gate of the referee's. */
 static void add_plain_runs(struct buf *out, const struct evidence *runs)
 {
-	for (size_t i = 0, shown = 0; i < runs->len && shown < 4; i++) {
-		const struct run *run = &runs->items[i];
+	size_t shown = 0;
 
-		if (i + 1 < runs->len && streq(run[1].gate, run->gate) && streq(run[1].tree, run->tree))
-			continue;
-		add_run(out, run, NULL);
-		shown++;
-	}
+	EACH(run, runs)
+		if (output_shows_run(runs, run) && shown++ < PLAIN_RUNS)
+			add_run(out, run, NULL);
 }
 
 static void add_evidence(struct buf *out, const struct finding *finding)
@@ -105,9 +103,9 @@ void markdown_finding(struct buf *out, const struct finding *finding, const stru
 		markup_block(out, "diff", span_of(finding->diff), FIX_LIMIT);
 	if (finding->separate)
 		buf_puts(out, "This fix conflicts with another, and is not in the combined patch.\n\n");
-	buf_printf(out, "<sub>Finding `%s`%s%s%s</sub>\n\n", finding->id, finding->origin ? ", " : "",
-		   finding->origin ? origin_names[finding->origin] : "",
-		   finding->carried_from ? ", from an earlier review" : "");
+	buf_printf(out, "<sub>Finding `%s`", finding->id);
+	words_provenance(out, finding);
+	buf_puts(out, "</sub>\n\n");
 }
 
 static void add_details(struct buf *out, const struct finding *finding, bool folded)
@@ -235,9 +233,10 @@ void markdown_report(struct buf *out, const struct record *record, const struct 
 	words_outcome(out, record);
 	buf_puts(out, "\n\n");
 	add_paragraph(out, "**Why it is incomplete:** ", record->reason);
-	if (record->fixed.len && !layout->aside.len)
-		buf_printf(out, "%zu earlier finding%s fixed.\n\n", record->fixed.len,
-			   record->fixed.len == 1 ? " is" : "s are");
+	if (record->fixed.len && !layout->aside.len) {
+		words_fixed(out, record);
+		buf_puts(out, "\n\n");
+	}
 	if (!streq(record->kind, "review") || !record->model)
 		add_plain_runs(out, &record->runs);
 	buf_add(&ending, layout->aside);

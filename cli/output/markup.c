@@ -158,18 +158,29 @@ bool markup_keeps(struct span text, size_t limit)
 	return span_equal(buf_span(&plain), text);
 }
 
+/* Reads the first character of valid UTF-8, and returns its length. */
+static size_t decode(unsigned *code, struct span text)
+{
+	const unsigned char *at = (const unsigned char *)text.data;
+	size_t len = 1U + (*at >= 0xc0) + (*at >= 0xe0) + (*at >= 0xf0);
+
+	*code = len == 1 ? *at : *at & (0x7fU >> len);
+	for (size_t i = 1; i < MIN(len, text.len); i++)
+		*code = *code << 6 | (at[i] & 0x3fU);
+	return len;
+}
+
 /* Outside its strings JSON holds none of these, and inside them cJSON has escaped only the C0 controls. */
 static void add_json(struct buf *out, struct span rest, bool in_comment)
 {
 	while (rest.len) {
-		const unsigned char *at = (const unsigned char *)rest.data;
-		size_t len = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : *at >= 0xc0 ? 2 : 1;
-		unsigned code = len == 1 ? *at : *at & (0x7fU >> len);
+		unsigned code;
+		size_t len = decode(&code, rest);
+		bool is_unsafe = starts_command(rest, false) ||
+				 (code >= 0x7f && !markup_keeps(span_head(rest, len), 8));
+		bool is_active = strchr("<>@#", *rest.data) || span_starts(rest, "--");
 
-		for (size_t i = 1; i < MIN(len, rest.len); i++)
-			code = code << 6 | (at[i] & 0x3fU);
-		if (starts_command(rest, false) || (code >= 0x7f && !markup_keeps(span_head(rest, len), 8)) ||
-		    (in_comment && (strchr("<>@#", *at) || span_starts(rest, "--"))))
+		if (is_unsafe || (in_comment && is_active))
 			buf_printf(out, "\\u%04x", code);
 		else
 			buf_add(out, span_head(rest, len));

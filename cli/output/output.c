@@ -49,6 +49,14 @@ bool output_shows(const struct finding *finding, bool show_dropped)
 	return show_dropped || (finding->verdict != VERDICT_DROPPED && finding->verdict != VERDICT_DISMISSED);
 }
 
+bool output_shows_run(const struct evidence *runs, const struct run *run)
+{
+	const struct run *next = run + 1;
+
+	return next == runs->items + runs->len || !streq(next->gate, run->gate) ||
+	       !streq(next->tree, run->tree);
+}
+
 const char *output_label(const struct finding *finding)
 {
 	return finding->verdict == VERDICT_CONFIRMED ? severity_names[finding->severity]

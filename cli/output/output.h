@@ -28,5 +28,8 @@ bool output_shows(const struct finding *finding, bool show_dropped);
 /* The severity of a confirmed finding, and the verdict of any other. */
 const char *output_label(const struct finding *finding);
 
+/* Of runs in a row for one purpose on one tree, only the last is shown. */
+bool output_shows_run(const struct evidence *runs, const struct run *run);
+
 /* A finding's claim and evidence in plain words, without its title. The caller makes them safe. */
 void output_describe(struct buf *out, const struct finding *finding);

@@ -78,7 +78,9 @@ static const char *diff_colour(struct span line)
 {
 	if (span_starts(line, "+++ ") || span_starts(line, "--- ") || span_starts(line, "@@"))
 		return DIM;
-	return span_starts(line, "+") ? GREEN : span_starts(line, "-") ? RED : PLAIN;
+	if (span_starts(line, "+"))
+		return GREEN;
+	return span_starts(line, "-") ? RED : PLAIN;
 }
 
 /* Code or output, as it is, behind a margin. A NULL colour means that it is a diff. */
@@ -113,15 +115,14 @@ static void show_run(const struct page *page, const char *label, const struct ru
 		block(page, PLAIN, "│ ", run_excerpt(run, focus, OUTPUT_LINES), OUTPUT_LINES);
 }
 
-/* Runs that belong to no gate of the referee's: the last on each tree. */
+/* Runs that belong to no gate of the referee's. */
 static void show_plain_runs(const struct page *page, const struct evidence *runs)
 {
 	EACH(run, runs) {
-		const struct run *next = run + 1 < runs->items + runs->len ? run + 1 : NULL;
 		AUTO_FREE char *label =
 			xformat("the %s %s on %s", run->gate, run->status ? "fails" : "passes", run->tree);
 
-		if (!next || !streq(next->gate, run->gate) || !streq(next->tree, run->tree))
+		if (output_shows_run(runs, run))
 			show_run(page, label, run, NULL);
 	}
 }
@@ -153,17 +154,15 @@ static void show_evidence(const struct page *page, const struct finding *finding
 
 static void show_heading(const struct page *page, const struct finding *finding, const char *colour)
 {
-	bool confirmed = finding->verdict == VERDICT_CONFIRMED;
+	AUTO_BUF provenance = {0};
 
 	end_line(page);
-	put(page, colour, "%s",
-	    confirmed ? severity_names[finding->severity] : verdict_names[finding->verdict]);
+	put(page, colour, "%s", output_label(finding));
 	put(page, BOLD, "  %s", finding->title);
 	end_line(page);
 	put(page, CYAN, "  %s:%d", finding->path, finding->line);
-	put(page, DIM, "  %s%s%s%s", finding->id, finding->origin ? ", " : "",
-	    finding->origin ? origin_names[finding->origin] : "",
-	    finding->carried_from ? ", from an earlier review" : "");
+	words_provenance(&provenance, finding);
+	put(page, DIM, "  %s%s", finding->id, buf_text(&provenance));
 	end_line(page);
 }
 
@@ -231,6 +230,23 @@ static void show_fact(const struct page *page, const char *name, const char *val
 	end_line(page);
 }
 
+static void show_unread(const struct page *page)
+{
+	size_t unread = 0;
+
+	EACH(file, &page->record->files) {
+		if (file->reviewed || ++unread > FILES_LISTED)
+			continue;
+		put(page, DIM, "  %-8s%s: %s", unread == 1 ? "unread" : "", file->path,
+		    file->reason ? file->reason : "");
+		end_line(page);
+	}
+	if (unread > FILES_LISTED) {
+		put(page, DIM, "  %-8sand %zu more, which --format json lists", "", unread - FILES_LISTED);
+		end_line(page);
+	}
+}
+
 static void show_subject(const struct page *page)
 {
 	const struct record *record = page->record;
@@ -238,7 +254,6 @@ static void show_subject(const struct page *page)
 		xformat("%.10s (%s)", record->base, record->base_reason ? record->base_reason : "given");
 	AUTO_FREE char *model =
 		record->model ? xformat("%s%s", record->model, record->replayed ? " (replayed)" : "") : NULL;
-	size_t listed = 0, unlisted = 0;
 
 	put(page, BOLD, "assay %s of %s%s%.10s", record->kind, record->branch ? record->branch : "",
 	    record->branch ? " at " : "", record->head);
@@ -254,17 +269,8 @@ static void show_subject(const struct page *page)
 	show_fact(page, "set-up", record->setup);
 	show_fact(page, "test", record->test);
 	show_fact(page, "suite", record->suite);
-	EACH(file, &record->files) {
-		if (file->reviewed || !record->model || (listed == FILES_LISTED && ++unlisted))
-			continue;
-		put(page, DIM, "  %-8s%s: %s", listed++ ? "" : "unread", file->path,
-		    file->reason ? file->reason : "");
-		end_line(page);
-	}
-	if (unlisted) {
-		put(page, DIM, "  %-8sand %zu more, which --format json lists", "", unlisted);
-		end_line(page);
-	}
+	if (record->model)
+		show_unread(page);
 }
 
 static void show_step(const struct page *page, const char *command, const char *operand, const char *purpose)
@@ -293,6 +299,13 @@ static void show_next_steps(const struct page *page)
 		show_step(page, "show", "--show-dropped", "see the claims that no test confirmed");
 }
 
+static const char *outcome_colour(const struct record *record)
+{
+	if (record_blocks(record))
+		return BOLD RED;
+	return record->complete ? BOLD GREEN : BOLD YELLOW;
+}
+
 static void show_ending(const struct page *page)
 {
 	const struct record *record = page->record;
@@ -306,15 +319,13 @@ static void show_ending(const struct page *page)
 		EACH(notice, &record->notices)
 			paragraph(page, YELLOW, 0, "Note: ", *notice);
 	if (record->fixed.len) {
-		put(page, GREEN, "%zu earlier finding%s fixed.", record->fixed.len,
-		    record->fixed.len == 1 ? " is" : "s are");
+		AUTO_BUF fixed = {0};
+
+		words_fixed(&fixed, record);
+		put(page, GREEN, "%s", buf_text(&fixed));
 		end_line(page);
 	}
-	paragraph(page,
-		  record_blocks(record) ? BOLD RED
-		  : record->complete	? BOLD GREEN
-					: BOLD YELLOW,
-		  0, "", buf_text(&outcome));
+	paragraph(page, outcome_colour(record), 0, "", buf_text(&outcome));
 	if (record->reason)
 		paragraph(page, YELLOW, 2, "Why: ", record->reason);
 	paragraph(page, DIM, 0, "", buf_text(&spending));

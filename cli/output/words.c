@@ -62,6 +62,20 @@ void words_spending(struct buf *out, const struct record *record)
 	buf_printf(out, ", %.*f s", record->seconds < 10, record->seconds);
 }
 
+void words_fixed(struct buf *out, const struct record *record)
+{
+	buf_printf(out, "%zu earlier finding%s fixed.", record->fixed.len,
+		   record->fixed.len == 1 ? " is" : "s are");
+}
+
+void words_provenance(struct buf *out, const struct finding *finding)
+{
+	if (finding->origin != ORIGIN_UNKNOWN)
+		buf_printf(out, ", %s", origin_names[finding->origin]);
+	if (finding->carried_from)
+		buf_puts(out, ", from an earlier review");
+}
+
 struct size_words words_size(size_t bytes)
 {
 	static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};

@@ -9,6 +9,12 @@ void words_outcome(struct buf *out, const struct record *record);
 /* "$0.031 (estimated), 3 requests, 41 s". */
 void words_spending(struct buf *out, const struct record *record);
 
+/* "2 earlier findings are fixed." */
+void words_fixed(struct buf *out, const struct record *record);
+
+/* What follows a finding's id, if anything: ", regression, from an earlier review". */
+void words_provenance(struct buf *out, const struct finding *finding);
+
 /* "1.5 GiB". */
 struct size_words {
 	char text[16];

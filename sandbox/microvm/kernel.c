@@ -74,7 +74,9 @@ static int run_apt(struct buf *out, const char *const *argv, const char *folder,
 	for (; *passed; passed++)
 		if (getenv(*passed))
 			strvec_pushf(&env, "%s=%s", *passed, getenv(*passed));
-	return process_output(out, &(struct process){argv, strvec_strings(&env), folder, .halt = halt}, err);
+	struct process apt = {.argv = argv, .env = strvec_strings(&env), .folder = folder, .halt = halt};
+
+	return process_output(out, &apt, err);
 }
 
 static int name_packages(struct strvec *out, const struct halt *halt, struct error *err)
@@ -129,8 +131,10 @@ static int obtain(struct cache_entry *out, const char *group,
 	AUTO_FREE char *path =
 		cache_path("kernel/%s/%s", group,
 			   source->path ? digest_of_all(STRINGS(source->path, identity)).hex : "generic");
+	struct seal_maker maker = {
+		.label = "kernel", .build = build, .context = source, .halt = source->halt};
 
-	return seal_obtain(out, path, &(struct seal_maker){"kernel", build, source, source->halt}, err);
+	return seal_obtain(out, path, &maker, err);
 }
 
 static int obtain_from_host(struct cache_entry *out, struct source source, struct error *err)
