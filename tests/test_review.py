@@ -124,6 +124,25 @@ def test_a_replay_repeats_a_review_with_no_model(assay, shop, model):
     assert (again["patch"], again["replayed"], len(model.requests)) == (first["patch"], True, sent)
 
 
+@pytest.mark.parametrize(
+    ("text", "test", "notice"),
+    [
+        ("[assay]\ntest = echo a; false\n", "echo a", "from `test = echo a; false`"),
+        ('[assay]\r\n\tTest=echo "a  b"\r\n', "echo a  b", 'from `Test=echo "a  b"`'),
+        ("[assay]\ntest = echo a#b\n", "echo a", "from `test = echo a#b`"),
+        ("[asay]\ntest = false\n", None, "asay.test, which is not below `[assay]`"),
+        ('[assay]\ntest = "echo \\"a\\"; true" ; both\n', 'echo "a"; true', None),
+        ('[assay]\ntest = echo \\"a\\" # one; "two"\n', 'echo "a"', None),
+    ],
+)
+def test_the_project_file_is_never_misread_silently(assay, repo, text, test, notice):
+    repo.branch({".assay": text, "a.txt": "a\n"}, {"a.txt": "b\n"})
+    report = assay.review("--no-model", status=0)
+    notices = [line for line in report["notices"] if line.startswith(".assay")]
+    assert report["test"] == test
+    assert [notice in line for line in notices] == ([True] if notice else [])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_project_file_comes_from_base_and_cannot_spend(assay, repo, model, encoding):
     text = "[assay]\r\ntest = echo base\r\nblockAt = high\r\nmodel = dear\r\nbaseUrl = http://127.0.0.1:9\r\n"

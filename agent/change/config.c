@@ -1,15 +1,14 @@
 /* agent/change/config.c: settings in git-config syntax, which git itself parses. */
 #include "agent/change/plumbing.h"
 
-#include "util/text.h"
-
 /* `entry` is "key\nvalue", or a key alone. */
 static void add_setting(struct strvec *out, struct span entry)
 {
 	struct span key;
 	bool has_value = span_has(entry, span_of("\n"));
 
-	if (span_eat(&entry, "assay.") && span_next(&entry, '\n', &key))
+	span_eat(&entry, "assay.");
+	if (span_next(&entry, '\n', &key))
 		strvec_pushf(out, "%.*s=%.*s", SPAN_ARGS(key),
 			     SPAN_ARGS(has_value ? entry : span_of("true")));
 }
@@ -27,15 +26,13 @@ int repo_config(struct repo *repo, struct strvec *out, struct error *err)
 
 int config_parse(struct strvec *out, struct span text, const char *name, struct error *err)
 {
-	AUTO_BUF decoded = {0};
 	AUTO_PROCESS_RESULT result = {0};
-	struct plumbing call = {.arguments =
-					STRINGS("config", "-z", "--no-includes", "--file", "-", "--list")};
+	struct plumbing call = {
+		.arguments = STRINGS("config", "-z", "--no-includes", "--file", "-", "--list"),
+		.input = text,
+	};
 
-	if (text_decode(&decoded, text, err) < 0)
-		return error_set(err, ERROR_INPUT, "cannot read %s: %s", name, err->message);
-	call.input = buf_span(&decoded);
-	if (span_has(call.input, (struct span){"", 1}))
+	if (span_has(text, (struct span){"", 1}))
 		return error_set(err, ERROR_INPUT, "cannot read %s: it holds a NUL; save it as UTF-8", name);
 	if (plumbing_run(&result, NULL, &call, err) < 0)
 		return -1;

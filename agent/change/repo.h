@@ -48,7 +48,7 @@ int repo_tree_of(struct repo *repo, struct oid *out, const struct oid *commit, s
  */
 int repo_config(struct repo *repo, struct strvec *out, struct error *err);
 
-/* The same for text in git-config syntax. It includes no other file. `name` is for messages. */
+/* The same for UTF-8 text, which includes no other file. Other sections' keys keep their full names. */
 int config_parse(struct strvec *out, struct span text, const char *name, struct error *err);
 
 /* A file of a tree, as a patch_source reads it: `*out` stays zeroed if nothing is there. */

@@ -1,6 +1,7 @@
 #include "agent/review/settings.h"
 
 #include "llm/llm.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 #include <ctype.h>
@@ -239,6 +240,25 @@ int settings_load(struct settings *out, struct repo *repo, const char *const *de
 	return 0;
 }
 
+/* A command, not quoted as a whole, in which git would drop a quote or take the rest for a comment. */
+#define MANGLED_COMMAND                                                                                      \
+	"(?i)^[ \\t]*+((?:test|setup)[ \\t]*+=[ \\t]*+(?!\"(?:[^\"\\\\\\n]|\\\\.)*+\"[ \\t]*(?:[;#].*)?$)"   \
+	"(?:[^\"\\\\;#\\n]|\\\\.)*+(?:\"|;[ \\t]*+\\S|(?<=\\S)#).*)"
+
+/* Half of a suite's command may well pass, and would then read as the suite. */
+static void notice_mangled(struct span text, const struct observer *observer)
+{
+	AUTO_REGEX *mangled = regex_of(MANGLED_COMMAND);
+	struct span line;
+
+	for (size_t offset = 0; regex_next(mangled, text, &offset, &line) > 0;)
+		observer_notice(
+			observer,
+			".assay: git-config syntax drops quotes, and all after a ; or #, from `%.*s`; "
+			"put the whole command in double quotes, and write \\\" for a quote inside it",
+			SPAN_ARGS(text_head(line, 200)));
+}
+
 int settings_add_project(struct settings *settings, struct span text, const struct observer *observer,
 			 struct error *err)
 {
@@ -249,10 +269,14 @@ int settings_add_project(struct settings *settings, struct span text, const stru
 		return error_set(err, ERROR_INPUT, "cannot read base's .assay: %s", err->message);
 	if (config_parse(&pairs, buf_span(&decoded), "base's .assay", err) < 0)
 		return -1;
+	notice_mangled(buf_span(&decoded), observer);
 	EACH(pair, &pairs) {
 		const struct setting *setting = find(name_of(*pair));
 
-		if (!setting || setting->reach < PROJECT)
+		if (span_has(name_of(*pair), span_of(".")))
+			observer_notice(observer, ".assay: ignoring %.*s, which is not below `[assay]`",
+					SPAN_ARGS(name_of(*pair)));
+		else if (!setting || setting->reach < PROJECT)
 			observer_notice(observer, ".assay: ignoring assay.%.*s, which %s",
 					SPAN_ARGS(name_of(*pair)),
 					setting ? "only a flag or git config may set" : "is no setting");
