@@ -25,7 +25,7 @@ static const struct language node = {
 	.registry = REGISTRY_NPM,
 	.env = STRINGS("npm_config_update_notifier=false", "npm_config_offline=true"),
 	.setup_env = STRINGS("npm_config_offline=false", "npm_config_audit=false", "npm_config_fund=false",
-			     "npm_config_fetch_retries=1", "npm_config_fetch_retry_mintimeout=1000",
+			     "npm_config_fetch_retries=4", "npm_config_fetch_retry_mintimeout=1000",
 			     "HUSKY=0", "PUPPETEER_SKIP_DOWNLOAD=1", "CYPRESS_INSTALL_BINARY=0"),
 	.keep = STRINGS("node_modules", ".yarn", ".pnp.*"),
 	.discard = STRINGS(".npm", ".npmrc", ".cache/yarn", ".cache/pnpm", ".local/share/pnpm/store"),
