@@ -219,7 +219,9 @@ static void add_ending(struct buf *out, const struct record *record)
 	markup_prose(out, record->kind, 20);
 	buf_puts(out, " of ");
 	markup_code(out, span_head(span_of(record->head), 10), 20);
-	buf_printf(out, ", %zu changed file%s. ", record->files.len, plural(record->files.len));
+	if (record->files.len)
+		buf_printf(out, ", %zu changed file%s", record->files.len, plural(record->files.len));
+	buf_puts(out, ". ");
 	words_spending(out, record);
 	buf_puts(out, "</sub>\n");
 }
