@@ -20,8 +20,8 @@ static const char *const why_not_shown[] = {
 		"the proof fails on head without showing failure_text; copy a literal from its output",
 	[PROOF_NOT_FOUND] = "the proof's command was not found or could not be run (exit 126 or 127)",
 	[PROOF_TIMED_OUT] =
-		"the proof ran into the referee's time limit; to show a hang, end it yourself, as with "
-		"`timeout 5 COMMAND` and the failure_text \"exit status 124\"",
+		("the proof ran into the referee's time limit; to show a hang, end it yourself, as with "
+		 "`timeout 5 COMMAND` and the failure_text \"exit status 124\""),
 	[PROOF_TAMPERED] =
 		"the proof wrote to a file that the fix touches; it must leave the project's files alone",
 };
@@ -171,12 +171,12 @@ static int gate_suite(struct suite *suite, struct finding *finding, struct error
 
 static const struct {
 	enum gate gate;
-	int (*pass)(struct suite *suite, struct finding *finding, struct error *err);
 	enum verdict otherwise;
+	int (*pass)(struct suite *suite, struct finding *finding, struct error *err);
 } gates[] = {
-	{GATE_SHAPE, gate_shape, VERDICT_DROPPED},  {GATE_FAILS, gate_fails, VERDICT_DROPPED},
-	{GATE_FIXED, gate_fixed, VERDICT_DROPPED},  {GATE_ORIGIN, gate_origin, VERDICT_PRE_EXISTING},
-	{GATE_SUITE, gate_suite, VERDICT_DISPUTED},
+	{GATE_SHAPE, VERDICT_DROPPED, gate_shape},  {GATE_FAILS, VERDICT_DROPPED, gate_fails},
+	{GATE_FIXED, VERDICT_DROPPED, gate_fixed},  {GATE_ORIGIN, VERDICT_PRE_EXISTING, gate_origin},
+	{GATE_SUITE, VERDICT_DISPUTED, gate_suite},
 };
 
 static void log_verdict(struct trail *trail, const struct finding *finding)
