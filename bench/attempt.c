@@ -4,6 +4,7 @@
 #include "bench/baseline.h"
 #include "bench/folder.h"
 #include "bench/score.h"
+#include "llm/budget.h"
 
 struct result attempt_result(const struct attempt *attempt)
 {
@@ -24,13 +25,18 @@ static int review(const struct attempt *attempt, double allowance, struct record
 {
 	AUTO_VISIT visit = {0};
 
+	if (halt_check(attempt->user->halt, err) < 0)
+		return -1;
 	result->folder = folder_for(attempt->plan, result);
 	if (result_save(result, err) < 0 || visit_open(&visit, attempt->stage, attempt->user, err) < 0)
 		return -1;
 	visit.settings.model = xstrdup(attempt->model);
 	visit.settings.max_cost = allowance;
 	visit.settings.out = xstrdup(result->folder);
-	if ((attempt->plan->diff_only ? baseline_run : review_run)(&visit.request, record, err) < 0)
+	int status = attempt->plan->diff_only ? baseline_run(&visit.request, record, err)
+					      : review_run(&visit.request, record, err);
+
+	if (status < 0)
 		return -1;
 	result->usage = record->usage;
 	return result_save(result, err);
@@ -56,7 +62,7 @@ static int score(const struct attempt *attempt, const struct record *record, str
 
 static bool mentions_cap(const char *text)
 {
-	return text && strstr(text, "the cost cap of");
+	return text && strstr(text, BUDGET_CAP_WORDS);
 }
 
 /* A challenge that could not be paid for leaves only a notice. */
@@ -73,6 +79,8 @@ int attempt_make(const struct attempt *attempt, struct result *out, struct error
 	struct purse *purse = attempt->purse;
 	struct allowance allowance = {0};
 
+	/* A review that its share cut short is made again with a full allowance, while there is more to give.
+	 */
 	for (bool in_full = false; !allowance.all; in_full = true) {
 		AUTO_RECORD record = {0};
 		int drawn =
@@ -84,9 +92,7 @@ int attempt_make(const struct attempt *attempt, struct result *out, struct error
 			break;
 		result_release(out);
 		*out = attempt_result(attempt);
-		int status = halt_check(attempt->user->halt, err) < 0
-				     ? -1
-				     : review(attempt, allowance.dollars, &record, out, err);
+		int status = review(attempt, allowance.dollars, &record, out, err);
 
 		purse_settle(purse, attempt->appetite, &allowance, &record.usage);
 		if (status < 0 || halt_check(attempt->user->halt, err) < 0)

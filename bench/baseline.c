@@ -5,6 +5,7 @@
 #include "agent/referee/combine.h"
 #include "agent/referee/referee.h"
 #include "agent/referee/shape.h"
+#include "agent/review/client.h"
 #include "util/embed.h"
 #include "util/redact.h"
 
@@ -26,7 +27,7 @@ static void take_finding(struct session *session, const cJSON *json)
 {
 	int severity = name_index(severity_names, SEVERITY_COUNT, json_text(json, "severity"));
 	struct finding *finding = PUSH(&session->record->findings);
-	struct error ignored;
+	struct error why_not;
 
 	*finding = (struct finding){
 		.verdict = VERDICT_CONFIRMED,
@@ -40,11 +41,11 @@ static void take_finding(struct session *session, const cJSON *json)
 	};
 	finding_name(finding, STRINGS(finding->path, finding->title, finding->patch));
 	if (shape_plan(&finding->fix, session->request->repo, &session->range.tree[SIDE_HEAD], finding->patch,
-		       &ignored) < 0 ||
-	    referee_emit(finding, &ignored) < 0) {
+		       &why_not) < 0 ||
+	    referee_emit(finding, &why_not) < 0) {
 		edits_release(&finding->fix);
 		replace(&finding->patch, NULL);
-		finding->reason = xformat("its fix does not apply: %s", ignored.message);
+		finding->reason = xformat("its fix does not apply: %s", why_not.message);
 	}
 }
 
@@ -67,9 +68,9 @@ static int take_reply(struct session *session, const struct reply *reply, struct
 			take_finding(session, finding);
 	}
 	combine_unverified(session->record);
-	return reported ? 0
-			: error_set(err, ERROR_FATAL,
-				    "the model did not call `report` with a list of findings");
+	if (!reported)
+		return error_set(err, ERROR_FATAL, "the model did not call `report` with a list of findings");
+	return 0;
 }
 
 static int render_question(struct buf *out, struct session *session, struct error *err)
@@ -88,24 +89,10 @@ static int render_question(struct buf *out, struct session *session, struct erro
 	return 0;
 }
 
-static void log_event(void *trail, const char *type, cJSON *fields)
-{
-	trail_log(trail, type, fields);
-}
-
 static int ask(struct session *session, struct error *err)
 {
-	const struct settings *settings = session->request->settings;
 	struct prompt prompt = baseline_prompt();
-	struct llm_options options = {settings->base_url,
-				      settings->model,
-				      settings->dialect,
-				      settings->effort,
-				      .max_cost = settings->max_cost,
-				      .halt = &session->halt,
-				      .observer = &session->observer,
-				      .log = log_event,
-				      .log_context = session->trail};
+	struct llm_options options = client_options_in(session, &session->halt);
 	AUTO_CONVERSATION *conversation = conversation_start("diff-only", prompt.instructions, prompt.tools);
 	AUTO_LLM *llm = NULL;
 	AUTO_BUF question = {0};

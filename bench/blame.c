@@ -157,7 +157,8 @@ int remedy_blame(struct strvec *out, struct repo *repo, const struct remedy *rem
 		if (place == suspects.len)
 			*PUSH(&suspects) = (struct suspect){commit, 0, place};
 		EACH(suspect, &suspects)
-			suspect->lines += suspect->order == place ? strtol(count, NULL, 10) : 0;
+			if (suspect->order == place)
+				suspect->lines += strtol(count, NULL, 10);
 	}
 	if (suspects.len)
 		qsort(suspects.items, suspects.len, sizeof(struct suspect), likeliest_first);

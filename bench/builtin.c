@@ -1,22 +1,14 @@
 #include "bench/builtin.h"
 
+#include "util/archive.h"
 #include "util/embed.h"
 #include "util/file.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 EMBED(builtin_cases, BUILD_FOLDER "/bench/cases.tar.gz")
-
-static void reader_release(struct archive **reader)
-{
-	archive_read_free(*reader);
-}
 
 static int unreadable(struct archive *reader, struct error *err)
 {
-	return error_set(err, ERROR_FATAL, "cannot read the built-in cases: %s",
-			 archive_error_string(reader));
+	return error_set(err, ERROR_FATAL, "cannot read the built-in cases: %s", archive_complaint(reader));
 }
 
 static int unpack_file(struct archive *reader, struct archive_entry *entry, const char *folder,
@@ -33,7 +25,7 @@ static int unpack_file(struct archive *reader, struct archive_entry *entry, cons
 
 int builtin_unpack(const char *folder, struct error *err)
 {
-	AUTO(reader_release) struct archive *reader = archive_read_new();
+	AUTO_ARCHIVE *reader = archive_read_new();
 	struct archive_entry *entry;
 	int status;
 

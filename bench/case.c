@@ -5,6 +5,8 @@
 #include "util/json.h"
 #include "util/path.h"
 
+#include <ctype.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,6 +72,40 @@ static int need_path(char **out, const cJSON *object, const char *key, const cha
 	return 0;
 }
 
+/* In lower case, with no punctuation and no plural. The caller frees it. */
+static char *stem_of(const char *key)
+{
+	struct buf stem = {0};
+
+	for (; *key; key++)
+		if (isalnum((unsigned char)*key) && strcasecmp(key, "s") != 0)
+			buf_putc(&stem, (char)tolower((unsigned char)*key));
+	return buf_take(&stem);
+}
+
+/* Other keys are the author's own notes. But "bug" for "bugs" would make the case a control. */
+static int check_keys(const cJSON *object, const char *const *known, struct error *err)
+{
+	for (; cJSON_IsObject(object) && *known; known++) {
+		AUTO_FREE char *wanted = stem_of(*known);
+		const cJSON *member;
+		size_t count = 0;
+
+		cJSON_ArrayForEach(member, object) {
+			AUTO_FREE char *given = stem_of(member->string);
+
+			if (!streq(given, wanted))
+				continue;
+			if (!streq(member->string, *known))
+				return error_set(err, ERROR_INPUT, "'%s' must be spelled '%s'",
+						 member->string, *known);
+			if (++count > 1)
+				return error_set(err, ERROR_INPUT, "'%s' is given twice; keep one", *known);
+		}
+	}
+	return 0;
+}
+
 static int read_check_file(struct edits *out, const cJSON *name, const char *folder, struct error *err)
 {
 	AUTO_FREE char *inside = NULL;
@@ -91,7 +127,8 @@ static int read_bug(struct bug *out, const cJSON *json, const char *folder, stru
 {
 	const cJSON *files = json_get(json, "check_files"), *name;
 
-	if (need_text(&out->name, json, "name", err) < 0 ||
+	if (check_keys(json, STRINGS("name", "check_files", "check_command", "fix"), err) < 0 ||
+	    need_text(&out->name, json, "name", err) < 0 ||
 	    need_text(&out->check_command, json, "check_command", err) < 0)
 		return -1;
 	if (files && !cJSON_IsArray(files))
@@ -108,18 +145,18 @@ static int read_change(struct bench_case *out, const cJSON *json, const char *fo
 		return error_set(
 			err, ERROR_INPUT,
 			"it needs either 'tree', 'change' and 'message', or 'repo', 'base' and 'head'");
-	if (json_get(json, "repo"))
-		return need_path(&out->repo, json, "repo", folder, S_IFDIR, err) < 0 ||
-				       need_text(&out->base, json, "base", err) < 0
-			       ? -1
-			       : need_text(&out->head, json, "head", err);
+	if (json_get(json, "repo")) {
+		if (need_path(&out->repo, json, "repo", folder, S_IFDIR, err) < 0 ||
+		    need_text(&out->base, json, "base", err) < 0)
+			return -1;
+		return need_text(&out->head, json, "head", err);
+	}
 	if (need_path(&out->tree, json, "tree", folder, S_IFDIR, err) < 0 ||
 	    need_path(&out->change, json, "change", folder, S_IFREG, err) < 0)
 		return -1;
 	AUTO_FREE char *here = realpath(folder, NULL);
-	AUTO_FREE char *slashed = xformat("%s/", out->tree);
 
-	if (streq(here, out->tree) || (here && starts_with(here, slashed)))
+	if (here && path_is_within(here, out->tree))
 		return error_set(err, ERROR_INPUT,
 				 "'tree' holds the case itself, which the reviewer must not see; "
 				 "give the project a folder of its own");
@@ -130,7 +167,8 @@ static int read_case(struct bench_case *out, const cJSON *json, const char *fold
 {
 	const cJSON *bugs = json_get(json, "bugs"), *bug;
 
-	if (read_change(out, json, folder, err) < 0 || allow_text(&out->setup, json, "setup", err) < 0 ||
+	if (check_keys(json, STRINGS("setup", "test", "bugs"), err) < 0 ||
+	    read_change(out, json, folder, err) < 0 || allow_text(&out->setup, json, "setup", err) < 0 ||
 	    allow_text(&out->test, json, "test", err) < 0)
 		return -1;
 	if (bugs && !cJSON_IsArray(bugs))

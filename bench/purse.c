@@ -63,8 +63,11 @@ void purse_settle(struct purse *purse, struct appetite *appetite, const struct a
 	LOCKED(&purse->mutex);
 	double cost = isnan(used->cost) ? 0 : used->cost;
 
-	if (allowance)
-		purse->lent = --purse->borrowers ? purse->lent - allowance->dollars : 0;
+	if (allowance) {
+		purse->borrowers--;
+		/* With nothing out, rounding errors go too. */
+		purse->lent = purse->borrowers ? purse->lent - allowance->dollars : 0;
+	}
 	purse->spent += cost;
 	if (!appetite || !used->requests)
 		return;

@@ -1,9 +1,9 @@
 #include "bench/run.h"
 
+#include "agent/review/client.h"
 #include "bench/attempt.h"
 #include "bench/folder.h"
 #include "bench/score.h"
-#include "llm/llm.h"
 #include "util/file.h"
 #include "util/parallel.h"
 
@@ -91,14 +91,13 @@ static void overhear(void *context, enum report_kind kind, const char *text)
 static int price_models(struct benchmark *benchmark, struct error *err)
 {
 	const struct plan *plan = benchmark->plan;
-	const struct settings *settings = plan->user->settings;
 
 	for (size_t i = 0; i < plan->models->len; i++) {
 		struct contender *contender = &benchmark->contenders[i];
-		struct llm_options options = {settings->base_url, plan->models->items[i], settings->dialect,
-					      settings->effort, .halt = benchmark->user.halt};
+		struct llm_options options = client_options(plan->user->settings, plan->user->halt);
 		AUTO_LLM *llm = NULL;
 
+		options.model = plan->models->items[i];
 		if (llm_open(&llm, &options, err) < 0)
 			return error_set(err, ERROR_INPUT, "%s", err->message);
 		contender->estimate =
@@ -187,8 +186,10 @@ static int take_stock(struct benchmark *benchmark, struct strvec *made, struct e
 				err, ERROR_INPUT,
 				"the case %s has changed since it was run in %s; choose another --out",
 				result->case_name, plan->out);
-		if (result->complete || !plan->retry || !ours || (size_t)result->run > plan->runs ||
-		    !is_in_shard(plan, index, result->run)) {
+		bool is_planned =
+			ours && (size_t)result->run <= plan->runs && is_in_shard(plan, index, result->run);
+
+		if (result->complete || !plan->retry || !is_planned) {
 			strvec_adopt(made, result_slot(result));
 			continue;
 		}
@@ -207,7 +208,9 @@ static void list_jobs(struct benchmark *benchmark, const struct strvec *made)
 	size_t models = plan->models->len, cases = plan->cases->len;
 
 	for (size_t i = 0; i < plan->runs * cases * models; i++) {
-		struct job job = {i / models % cases, i % models, (int)(i / models / cases) + 1};
+		struct job job = {.model = i % models,
+				  .exhibit = i / models % cases,
+				  .run = (int)(i / models / cases) + 1};
 
 		if (!is_in_shard(plan, job.exhibit, job.run))
 			continue;
@@ -255,16 +258,18 @@ static const struct error *vet(struct benchmark *benchmark, struct exhibit *exhi
 	AUTO_SCORER scorer = {0};
 	struct error err;
 
-	if (!exhibit->vetted && (scorer_open(&scorer, &exhibit->stage, &benchmark->user, &err) < 0 ||
-				 scorer_vet(&scorer, &err) < 0)) {
-		exhibit->fault = err;
-		if (err.kind != ERROR_HALTED)
-			observer_notice(&benchmark->observer, "the case %s %s, and is left out: %s",
-					exhibit->stage.source->name,
-					err.kind == ERROR_INPUT ? "is broken" : "cannot be run", err.message);
-	}
+	if (exhibit->vetted)
+		return exhibit->fault.kind ? &exhibit->fault : NULL;
 	exhibit->vetted = true;
-	return exhibit->fault.kind ? &exhibit->fault : NULL;
+	if (scorer_open(&scorer, &exhibit->stage, &benchmark->user, &err) == 0 &&
+	    scorer_vet(&scorer, &err) == 0)
+		return NULL;
+	exhibit->fault = err;
+	if (err.kind != ERROR_HALTED)
+		observer_notice(&benchmark->observer, "the case %s %s, and is left out: %s",
+				exhibit->stage.source->name,
+				err.kind == ERROR_INPUT ? "is broken" : "cannot be run", err.message);
+	return &exhibit->fault;
 }
 
 static int do_job(struct benchmark *benchmark, const struct job *job, struct result *out, struct error *err)
@@ -346,7 +351,7 @@ int plan_run(const struct plan *plan, size_t *missing, struct error *err)
 		.observer = {overhear, &benchmark},
 		.exhibits = xalloc(plan->cases->len, sizeof(struct exhibit)),
 		.contenders = xalloc(plan->models->len, sizeof(struct contender)),
-		.purse = {plan->max_cost, plan->review_cost, plan->jobs},
+		.purse = {.cap = plan->max_cost, .review_cap = plan->review_cost, .jobs = plan->jobs},
 	};
 	AUTO_STRVEC made = {0};
 

@@ -3,6 +3,7 @@
 #include "bench/scratch.h"
 #include "patch/patch.h"
 #include "util/file.h"
+#include "util/text.h"
 
 /* The two sides of a change, and what its author said. */
 struct story {
@@ -29,13 +30,12 @@ static int apply_file(struct oid *out, const struct stage *stage, const struct o
 		      struct error *err)
 {
 	AUTO_BUF diff = {0};
+	AUTO_BUF text = {0};
 
 	if (file_read(&diff, path, PATCH_LIMIT, err) < 0)
 		return -1;
-	struct span text = buf_span(&diff);
-
-	span_eat(&text, "\xef\xbb\xbf");
-	if (scratch_apply(out, stage->folder, tree, text, false, err) < 0)
+	if (text_decode(&text, buf_span(&diff), err) < 0 ||
+	    scratch_apply(out, stage->folder, tree, buf_span(&text), false, err) < 0)
 		return error_set(err, err->kind, "%s does not apply: %s", path, err->message);
 	return 0;
 }
@@ -130,8 +130,10 @@ int stage_build(struct stage *out, const struct bench_case *source, const char *
 
 	out->source = source;
 	out->folder = xstrdup(folder);
-	if ((source->repo ? story_from_history : story_from_files)(&story, out, err) < 0 ||
-	    commit_story(out, &story, err) < 0 || plan_fixes(out, &story.tree[SIDE_HEAD], err) < 0)
+	int status = source->repo ? story_from_history(&story, out, err) : story_from_files(&story, out, err);
+
+	if (status < 0 || commit_story(out, &story, err) < 0 ||
+	    plan_fixes(out, &story.tree[SIDE_HEAD], err) < 0)
 		return error_set(err, err->kind, "%s: %s", source->file, err->message);
 	out->digest = digest_stage(out);
 	return 0;
@@ -174,8 +176,14 @@ int visit_open(struct visit *out, const struct stage *stage, const struct reques
 		mark_chosen(ours, "test");
 	if (scratch_open(&out->repo, stage->folder, stage->key, err) < 0)
 		return -1;
-	out->request = (struct request){out->repo,	 ours, user->halt, user->observer, .branch = "change",
-					.no_store = true};
+	out->request = (struct request){
+		.repo = out->repo,
+		.settings = ours,
+		.halt = user->halt,
+		.observer = user->observer,
+		.branch = "change",
+		.no_store = true,
+	};
 	return 0;
 }
 

@@ -87,7 +87,10 @@ static void drop_repeats(struct summary *summary)
 			!copy && result.state != RESULT_UNFINISHED && !is_new(&filled, slots.items[i], i);
 
 		rivals += rival && result.state == RESULT_SCORED;
-		*(copy || rival ? PUSH(&dropped) : &results->items[kept++]) = result;
+		if (copy || rival)
+			*PUSH(&dropped) = result;
+		else
+			results->items[kept++] = result;
 	}
 	results->len = kept;
 	if (rivals)

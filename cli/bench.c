@@ -63,9 +63,10 @@ static int read_format(report_function **out, const struct invocation *invocatio
 	const char *format = invocation_option(invocation, "format");
 
 	*out = report_named(format);
-	return *out ? 0
-		    : error_set(err, ERROR_INPUT, "--format takes text|json|csv|markdown|html, not '%s'",
-				format);
+	if (!*out)
+		return error_set(err, ERROR_INPUT, "--format takes text|json|csv|markdown|html, not '%s'",
+				 format);
+	return 0;
 }
 
 static int read_models(struct strvec *out, const struct invocation *invocation, const char *fallback,
@@ -110,7 +111,7 @@ static int read_settings(struct settings *out, const struct invocation *invocati
 	return settings_load(out, repo, NULL, strvec_strings(&invocation->flags), err);
 }
 
-/* Returns the exit status. `out` may be NULL. */
+/* Returns the exit status. `out` may be NULL. `*looked` is false if there are reviews, all incomplete. */
 static int publish(const char *const *folders, report_function *render, const char *out, bool *looked)
 {
 	AUTO_SUMMARY summary = {0};
@@ -138,7 +139,7 @@ static int run(const struct invocation *invocation)
 	AUTO_STRVEC models = {0};
 	struct request user = {
 		.settings = &settings, .halt = invocation->halt, .observer = invocation->observer};
-	struct plan plan = {&user, &cases, &models};
+	struct plan plan = {.user = &user, .cases = &cases, .models = &models};
 	report_function *render;
 	size_t missing;
 	bool looked;
@@ -167,11 +168,10 @@ static int report(const struct invocation *invocation)
 	bool looked;
 	struct error err;
 
-	if (!invocation->operands.len || (out && !*out))
-		return usage_error(
-			invocation->operands.len
-				? "--out needs the name of a folder"
-				: "bench report needs the folders that `assay bench run --out` filled");
+	if (!invocation->operands.len)
+		return usage_error("bench report needs the folders that `assay bench run --out` filled");
+	if (out && !*out)
+		return usage_error("--out needs the name of a folder");
 	if (read_format(&render, invocation, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	return publish(strvec_strings(&invocation->operands), render, out, &looked);

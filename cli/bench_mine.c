@@ -32,8 +32,11 @@ static int run(const struct invocation *invocation)
 {
 	const char *pattern = invocation_option(invocation, "grep");
 	AUTO_WORKPLACE workplace = {0};
-	struct mine mine = {&workplace.request, invocation_option(invocation, "out"),
-			    pattern ? pattern : FIX_WORDS};
+	struct mine mine = {
+		.user = &workplace.request,
+		.out = invocation_option(invocation, "out"),
+		.pattern = pattern ? pattern : FIX_WORDS,
+	};
 	struct yield yield = {0};
 	struct error err;
 

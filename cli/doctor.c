@@ -1,4 +1,5 @@
 /* cli/doctor.c: `assay doctor`, which tries all that a review needs, and spends nothing. */
+#include "agent/review/client.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/output/words.h"
@@ -127,11 +128,7 @@ static void check_bwrap(struct doctor *doctor)
 static void check_model(struct doctor *doctor)
 {
 	const struct settings *settings = &doctor->settings;
-	struct llm_options options = {.base_url = settings->base_url,
-				      .model = settings->model,
-				      .dialect = settings->dialect,
-				      .max_cost = settings->max_cost,
-				      .halt = doctor->invocation->halt};
+	struct llm_options options = client_options(settings, doctor->invocation->halt);
 	AUTO_PROBE probe = {0};
 	struct error err;
 

@@ -68,7 +68,8 @@ static int exhausted(const struct budget *budget, double needed, double reserve,
 	if (reserve > 0)
 		buf_printf(&detail, ", with $%.4f kept back", reserve);
 	return error_set(err, ERROR_FATAL,
-			 "the cost cap of $%g is reached: $%.4f is spent%s; raise --max-cost (assay.maxCost)",
+			 BUDGET_CAP_WORDS
+			 " $%g is reached: $%.4f is spent%s; raise --max-cost (assay.maxCost)",
 			 budget->cap, fmax(spent(budget), 0), buf_text(&detail));
 }
 

@@ -244,14 +244,21 @@ def test_bad_input_is_refused_before_anything_is_spent(bench, cases, model, tmp_
         ({"repo": "."}, "either"),
         ({"message": 7}, "'message'"),
         ({"bugs": {}}, "must be a list"),
+        ({"Bug": [bug]}, "'Bug' must be spelled 'bugs'"),
+        ({"bugs": [{**bug, "check-file": []}]}, "must be spelled 'check_files'"),
         ({"bugs": [{**bug, "check_files": ["../x"]}]}, "bug 1"),
         ({"change": bug["fix"]}, "does not apply"),
     ]:
         path.write_text(json.dumps({**good, **changes}))
         told = bench(status=2).stderr
         assert complaint in told and str(path) in told
+    for ending, complaint in [(', "bugs": []}', "'bugs' is given twice"), (",\n\n}", "see line 3")]:
+        path.write_text(json.dumps(good)[:-1] + ending)
+        assert complaint in bench(status=2).stderr
     assert not model.requests and not (tmp_path / "out").exists()
 
+    change = path.with_name("change.diff")
+    change.write_bytes(change.read_text().encode("utf-16"))
     path.write_bytes(json.dumps(good, indent=1).replace("\n", "\r\n").encode("utf-8-sig"))
     (cases / "shop/base/data").mkdir()
     (cases / "shop/base/data/case.json").write_text("the project's own")

@@ -71,9 +71,15 @@ int json_parse(cJSON **out, struct span text, struct error *err)
 	*out = cJSON_ParseWithLengthOpts(buf_text(&mended), mended.len + 1, &end, true);
 	if (*out)
 		return 0;
-	return error_set(err, ERROR_INPUT,
-			 "not exactly one JSON value, nested at most %d deep (see byte %td)",
-			 CJSON_NESTING_LIMIT, end ? end - buf_text(&mended) : 0);
+	size_t offset = end ? (size_t)(end - buf_text(&mended)) : 0, line = 1;
+
+	for (size_t i = 0; i < offset; i++)
+		line += mended.data[i] == '\n';
+	return error_set(
+		err, ERROR_INPUT,
+		"not exactly one JSON value: see line %zu, byte %zu. JSON has no comments or trailing "
+		"commas, and may nest %d deep",
+		line, offset, CJSON_NESTING_LIMIT);
 }
 
 int json_load(cJSON **out, const char *path, int format, struct error *err)

@@ -3,6 +3,7 @@
 #include "agent/loop/challenge.h"
 #include "agent/referee/regression.h"
 #include "agent/review/backlog.h"
+#include "agent/review/client.h"
 #include "agent/review/coverage.h"
 #include "agent/review/prune.h"
 #include "agent/review/settle.h"
@@ -87,26 +88,11 @@ static bool reuse(struct review *review, struct record *out)
 	return true;
 }
 
-static void log_model_event(void *trail, const char *type, cJSON *fields)
-{
-	trail_log(trail, type, fields);
-}
-
 /* A missing key is no usage error: the suite is still compared, and the review is incomplete. */
 static int open_model(struct review *review, struct error *err)
 {
 	struct session *session = &review->session;
-	const struct settings *settings = session->request->settings;
-	struct llm_options options = {.base_url = settings->base_url,
-				      .model = settings->model,
-				      .dialect = settings->dialect,
-				      .effort = settings->effort,
-				      .replay = settings->replay,
-				      .max_cost = settings->max_cost,
-				      .halt = &review->model_halt,
-				      .observer = &session->observer,
-				      .log = log_model_event,
-				      .log_context = session->trail};
+	struct llm_options options = client_options_in(session, &review->model_halt);
 
 	review->model_halt.parent = &session->halt;
 	return llm_open(&review->llm, &options, err);

@@ -9,12 +9,21 @@ void table_release(struct table *table)
 	strvec_release(&table->cells);
 }
 
+/* Enough for about three digits that are not zero. */
+static int decimals_for(double dollars)
+{
+	if (dollars >= 1 || dollars == 0)
+		return 2;
+	if (dollars >= 0.1)
+		return 3;
+	return dollars >= 0.001 ? 4 : 6;
+}
+
 char *table_dollars(double dollars, bool estimated)
 {
-	int decimals = dollars >= 1 || dollars == 0 ? 2 : dollars >= 0.1 ? 3 : dollars >= 0.001 ? 4 : 6;
-
-	return isnan(dollars) ? xstrdup("unknown")
-			      : xformat("%s$%.*f", estimated ? "~" : "", decimals, dollars);
+	if (isnan(dollars))
+		return xstrdup("unknown");
+	return xformat("%s$%.*f", estimated ? "~" : "", decimals_for(dollars), dollars);
 }
 
 static void add_name(struct table *table, const char *name, const char *mark)
@@ -84,13 +93,14 @@ struct table table_of_models(const struct summary *summary, size_t index)
 		{"Usage",
 		 {"Model", "Cost", "Tokens in", "Tokens out", "Cache hits", "Median requests", "Median time"},
 		 add_usage},
-		{"Findings stopped, by gate",
-		 {"Model", "shape", "fails", "fixed", "origin", "suite", "challenge"},
-		 add_gates},
+		{"Findings stopped, by gate", {"Model"}, add_gates},
 	};
 	struct table table = {.title = layouts[index].title};
 
 	strvec_push_all(&table.cells, layouts[index].headings);
+	if (layouts[index].fill == add_gates)
+		for (int gate = GATE_SHAPE; gate < GATE_COUNT; gate++)
+			strvec_push(&table.cells, gate_names[gate]);
 	table.columns = table.cells.len;
 	EACH(row, &summary->rows) {
 		add_name(&table, row->label, index == 0 && row->best_value ? " ★" : "");
@@ -113,12 +123,10 @@ static char *describe_cell(const struct tally *cell)
 		buf_puts(&text, "not blocked");
 	if (cell->found > cell->fixed)
 		buf_printf(&text, "\n%zu found", cell->found);
+	if (cell->incomplete && text.len)
+		buf_puts(&text, cell->found > cell->fixed ? ", " : "\n");
 	if (cell->incomplete)
-		buf_printf(&text, "%s%zu incomplete",
-			   !text.len		       ? ""
-			   : cell->found > cell->fixed ? ", "
-						       : "\n",
-			   cell->incomplete);
+		buf_printf(&text, "%zu incomplete", cell->incomplete);
 	return buf_take(&text);
 }
 

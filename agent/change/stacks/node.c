@@ -177,7 +177,9 @@ static char *client_version(struct survey *survey, const char *client)
 	AUTO_FREE char *format =
 		first_match(survey_read(survey, "pnpm-lock.yaml"), "^lockfileVersion: '?(\\d+)");
 
-	return xstrdup(streq(format, "5") ? "7" : streq(format, "6") ? "8" : "10");
+	if (streq(format, "5"))
+		return xstrdup("7");
+	return xstrdup(streq(format, "6") ? "8" : "10");
 }
 
 void provide_node_clients(struct plan *plan, struct span commands)
