@@ -26,7 +26,8 @@ test:
 
 demo:
 	@.ci/install
-	@$(MAKE) --no-print-directory -s -j $$(nproc) $(BUILD)/assay
+	@echo "Building $(BUILD)/assay"
+	@$(MAKE) -j $$(nproc) $(BUILD)/assay >/dev/null
 	@tests/demo/run $(BUILD)/assay $(BUILD)/demo
 
 # The guest is not measured: it runs where nothing can be written back.
