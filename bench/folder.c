@@ -33,7 +33,7 @@ static cJSON *describe_conditions(const struct plan *plan)
 	json_add_number(json, "--max-review-cost", plan->review_cost);
 	json_add_number(json, "--deadline", settings->deadline);
 	json_add_bool(json, "--no-challenge", settings->no_challenge);
-	json_add_text(json, "--sandbox", settings->sandbox == SANDBOX_BWRAP ? "bwrap" : "microvm");
+	json_add_text(json, "--sandbox", sandbox_kind_name((enum sandbox_kind)settings->sandbox));
 	return json;
 }
 

@@ -259,10 +259,11 @@ static int read_project_file(const struct request *user, const struct oid *head,
 	struct oid tree;
 
 	if (repo_tree_of(user->repo, &tree, head, err) < 0 ||
-	    repo_read(user->repo, &file, &tree, ".assay", err) < 0)
+	    repo_read(user->repo, &file, &tree, PROJECT_FILE, err) < 0)
 		return -1;
-	return file.exists ? settings_add_project(user->settings, buf_span(&file.bytes), user->observer, err)
-			   : 0;
+	if (!file.exists)
+		return 0;
+	return settings_add_project(user->settings, buf_span(&file.bytes), user->observer, err);
 }
 
 int mine_run(const struct mine *mine, struct yield *out, struct error *err)

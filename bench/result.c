@@ -8,7 +8,6 @@
 #include <math.h>
 
 #define RESULT_FILE "result.json"
-#define TRAIL_LIMIT (1024 * MIB)
 
 static const char *const state_names[RESULT_STATE_COUNT] = {"unfinished", "scored", "broken"};
 

@@ -52,7 +52,7 @@ static int vet_bug(struct scorer *scorer, const struct bug *bug, const struct ed
 		return -1;
 	if (status == 0)
 		return error_set(err, ERROR_INPUT, "the check for %s does not fail on head", bug->name);
-	if (status == 126 || status == 127) /* the shell cannot run or find a program */
+	if (status_is_unrunnable(status))
 		return error_set(err, ERROR_INPUT,
 				 "the check for %s cannot run (exit status %d); install what `%s` needs",
 				 bug->name, status, bug->check_command);

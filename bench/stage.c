@@ -139,14 +139,6 @@ int stage_build(struct stage *out, const struct bench_case *source, const char *
 	return 0;
 }
 
-/* What the case says wins over the project's .assay, as a flag would. */
-static void mark_chosen(struct settings *settings, const char *name)
-{
-	for (size_t i = 0; settings_option_at(i); i++)
-		if (settings_option_at(i) == settings_option(name))
-			settings->chosen |= (uint64_t)1 << i;
-}
-
 int visit_open(struct visit *out, const struct stage *stage, const struct request *user, struct error *err)
 {
 	const struct settings *theirs = user->settings;
@@ -170,10 +162,11 @@ int visit_open(struct visit *out, const struct stage *stage, const struct reques
 	strvec_push_all(&ours->mounts, strvec_strings(&theirs->mounts));
 	strvec_push_all(&ours->hosts, strvec_strings(&theirs->hosts));
 	strvec_push_all(&ours->setup_variables, strvec_strings(&theirs->setup_variables));
+	/* What the case says wins over the project's .assay, as a flag would. */
 	if (ours->setup)
-		mark_chosen(ours, "setup");
+		settings_mark_chosen(ours, "setup");
 	if (ours->test)
-		mark_chosen(ours, "test");
+		settings_mark_chosen(ours, "test");
 	if (scratch_open(&out->repo, stage->folder, stage->key, err) < 0)
 		return -1;
 	out->request = (struct request){

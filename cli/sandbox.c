@@ -4,8 +4,6 @@
 #include "cli/console.h"
 #include "util/text.h"
 
-#define EXIT_TIMED_OUT 124 /* as timeout(1) has it */
-
 /* One word is a command line; several are a program and its arguments. */
 static void join_command(struct buf *out, const struct strvec *words)
 {
@@ -38,7 +36,7 @@ static int run(const struct invocation *invocation)
 	if (!result.timed_out)
 		return result.status;
 	console_say("the command ran out of time; raise --test-timeout");
-	return EXIT_TIMED_OUT;
+	return STATUS_TIMED_OUT;
 }
 
 const struct command sandbox_command = {

@@ -100,7 +100,7 @@ struct model model_from_entry(const cJSON *entry)
 	return model;
 }
 
-const struct rates *prices_for(const struct prices *prices, long input_tokens)
+static const struct rates *prices_for(const struct prices *prices, long input_tokens)
 {
 	return prices->long_prompt && input_tokens > prices->long_prompt ? &prices->dearer : &prices->usual;
 }

@@ -29,8 +29,5 @@ struct model model_built_in(const char *id);
 const cJSON *model_find(const cJSON *catalogue, const char *id);
 struct model model_from_entry(const cJSON *entry);
 
-/* The rates for a prompt of this many tokens. */
-const struct rates *prices_for(const struct prices *prices, long input_tokens);
-
 /* The dollars that the tokens of one request cost. */
 double prices_apply(const struct prices *prices, const struct usage *usage);

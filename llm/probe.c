@@ -96,11 +96,3 @@ int llm_probe(struct probe *out, const struct llm_options *options, struct error
 		return -1;
 	return check_model(&prober, err);
 }
-
-bool llm_list_prices(struct prices *out, const char *model)
-{
-	struct model known = model_built_in(model);
-
-	*out = known.prices;
-	return known.priced;
-}

@@ -30,6 +30,3 @@ void probe_release(struct probe *probe);
  * then; its strings may be NULL.
  */
 int llm_probe(struct probe *out, const struct llm_options *options, struct error *err);
-
-/* The built-in list prices of a model, for prices_apply. False if there are none. Sends nothing. */
-bool llm_list_prices(struct prices *out, const char *model);

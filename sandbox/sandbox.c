@@ -29,6 +29,16 @@ void sandbox_result_release(struct sandbox_result *result)
 	*result = (struct sandbox_result){0};
 }
 
+const char *sandbox_kind_name(enum sandbox_kind kind)
+{
+	return kind == SANDBOX_BWRAP ? "bwrap" : "microvm";
+}
+
+bool status_is_unrunnable(int status)
+{
+	return status == 126 || status == 127;
+}
+
 int sandbox_check(enum sandbox_kind kind, struct error *err)
 {
 	return kind == SANDBOX_BWRAP ? bwrap_check(err) : microvm_check(err);

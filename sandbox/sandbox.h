@@ -18,6 +18,9 @@ enum sandbox_kind {
 	SANDBOX_BWRAP,
 };
 
+/* As --sandbox spells it. */
+const char *sandbox_kind_name(enum sandbox_kind kind);
+
 /* What one job may use. Zero leaves a limit to be sized from the host. */
 struct sandbox_limits {
 	size_t memory, disk; /* bytes */
@@ -46,6 +49,12 @@ struct sandbox_job {
 	double timeout;	     /* seconds, as given: the caller allows for sandbox_slowness */
 	size_t output_limit; /* beyond it the middle is left out; 0: 1 MiB */
 };
+
+/* What stands for a status when a command ran out of time, as timeout(1) has it. */
+#define STATUS_TIMED_OUT 124
+
+/* Whether a status is the shell's own, for a program that it could not find or run. */
+bool status_is_unrunnable(int status);
 
 struct sandbox_result {
 	int status; /* 128 plus the number of a fatal signal */

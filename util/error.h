@@ -20,6 +20,9 @@ struct error {
 void error_format(struct error *err, enum error_kind kind, const char *format, ...) PRINTF(3, 4);
 void error_format_errno(struct error *err, enum error_kind kind, const char *format, ...) PRINTF(3, 4);
 
+/* For jobs that ran side by side, each with a zeroed error of its own: fails as the first that failed. */
+int error_first(struct error *err, const struct error *errors, size_t count);
+
 /* Each fills `err` and is -1, so that failing takes one `return`. Macros, so analysers see the -1. */
 #define error_set(...) (error_format(__VA_ARGS__), -1)
 #define error_errno(...) (error_format_errno(__VA_ARGS__), -1) /* adds ": " and errno's text */

@@ -1,7 +1,6 @@
 #include "agent/change/checkout.h"
 
 #include "util/file.h"
-#include "util/path.h"
 
 #include <errno.h>
 #include <sys/stat.h>

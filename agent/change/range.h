@@ -8,6 +8,11 @@ enum side {
 	SIDE_HEAD,
 };
 
+static inline const char *side_name(enum side side)
+{
+	return side == SIDE_BASE ? "base" : "head";
+}
+
 struct range_request {
 	const char *base;      /* NULL: the default branch; for staged or worktree changes, HEAD */
 	const char *head;      /* NULL: HEAD */

@@ -72,6 +72,7 @@ static char *diff_heading(const struct subject *subject, size_t part)
 int brief_render(struct buf *out, const struct subject *subject, size_t part, struct error *err)
 {
 	const struct lab_options *lab = lab_options(subject->lab);
+	const struct change *change = subject->change;
 	AUTO_FREE char *heading = diff_heading(subject, part);
 	AUTO_BUF contract = {0};
 	AUTO_BUF project = {0};
@@ -81,15 +82,13 @@ int brief_render(struct buf *out, const struct subject *subject, size_t part, st
 	AUTO_BUF known = {0};
 
 	/* The rules are always the true base's, whatever has been reviewed since. */
-	if (contract_render(&contract, lab->repo, lab->range, subject->change, part, lab->observer, err) <
-		    0 ||
-	    context_render(&context, lab->repo, subject->range, subject->change, part, CONTEXT_LIMIT, err) <
-		    0)
+	if (contract_render(&contract, lab->repo, lab->range, change, part, lab->observer, err) < 0 ||
+	    context_render(&context, lab->repo, subject->range, change, part, CONTEXT_LIMIT, err) < 0)
 		return -1;
 	render_project(&project, lab_stack(subject->lab, SIDE_HEAD));
-	if (subject->change != subject->whole)
+	if (change != subject->whole)
 		render_earlier(&earlier, subject->whole);
-	change_render(&diff, subject->change, part);
+	change_render(&diff, change, part);
 	render_known(&known, subject->known);
 
 	brief_section(out, "The contract", buf_span(&contract));

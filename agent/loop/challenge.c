@@ -54,9 +54,11 @@ static void render_finding(struct buf *out, const struct finding *finding, size_
 		      run_excerpt(on_base, strstr(on_base->output, "Error") ? "Error" : NULL, 4));
 	else
 		buf_puts(out, "On base it passes.\n");
-	if (finding->diff)
-		quote(out, "Fix",
-		      span_of(strstr(finding->diff, "+++ ") ? strstr(finding->diff, "+++ ") : finding->diff));
+	if (finding->diff) {
+		const char *past_headers = strstr(finding->diff, "+++ ");
+
+		quote(out, "Fix", span_of(past_headers ? past_headers : finding->diff));
+	}
 }
 
 static bool is_accused(const struct docket *docket, const char *path)

@@ -62,8 +62,10 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 					 reply.cut_off ? "ran out of output tokens" : "called no tool",
 					 IDLE_LIMIT);
 		told_of_suite = told_of_suite || tell_of_suite(loop->record, conversation);
-		if (nudge(&reply, loop->max_turns - turn))
-			conversation_say(conversation, span_of(nudge(&reply, loop->max_turns - turn)));
+		const char *reminder = nudge(&reply, loop->max_turns - turn);
+
+		if (reminder)
+			conversation_say(conversation, span_of(reminder));
 	}
 	return error_set(err, ERROR_FATAL, "the model had not finished after %d turn%s; raise --max-turns",
 			 loop->max_turns, plural((size_t)loop->max_turns));

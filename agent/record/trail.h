@@ -4,6 +4,7 @@
 #include "util/format.h"
 
 #define TRAIL_NAME "events.jsonl"
+#define TRAIL_LIMIT (1024 * MIB) /* on one that is read back to be copied or added up */
 
 struct trail;
 

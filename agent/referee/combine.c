@@ -79,13 +79,7 @@ static int blend_verify(struct suite *suite, struct blend *blend, bool *sound, s
 	else
 		blend->mends_suite = blend->members.len && blend->members.items[0]->mends_suite;
 	*sound = !audit.unsound;
-	for (size_t i = 0; i < jobs; i++) {
-		if (errors[i].kind) {
-			*err = errors[i];
-			return -1;
-		}
-	}
-	return 0;
+	return error_first(err, errors, jobs);
 }
 
 /* When all together are unsound: takes the fixes one at a time, and keeps each that does no harm. */

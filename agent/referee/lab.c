@@ -30,8 +30,6 @@ struct lab {
 	struct evidence broken_setup;
 };
 
-static const char *const side_names[] = {"base", "head"};
-
 static int detect(struct lab *lab, enum side side, struct error *err)
 {
 	return stack_detect(&lab->stacks[side], lab->options.repo, &lab->options.range->tree[side],
@@ -60,14 +58,14 @@ void lab_release(struct lab **lab)
 {
 	if (!*lab)
 		return;
-	for (size_t side = 0; side < COUNT(side_names); side++) {
+	for (size_t side = 0; side < COUNT((*lab)->stations); side++) {
 		struct station *station = &(*lab)->stations[side];
 
 		sandbox_release(&station->sandbox);
 		cache_entry_release(&station->layer);
 		stack_release(&(*lab)->stacks[side]);
 	}
-	for (size_t side = 0; side < COUNT(side_names); side++)
+	for (size_t side = 0; side < COUNT((*lab)->stations); side++)
 		snapshot_release(&(*lab)->stations[side].snapshot);
 	evidence_release(&(*lab)->broken_setup);
 	free((*lab)->store);
@@ -159,9 +157,9 @@ static int set_up_head(struct lab *lab, struct error *err)
 		return -1;
 	if (set_up(lab, SIDE_HEAD, &on_head, err) == 0)
 		return 0;
-	return on_base.runs.len || !on_head.runs.len || on_head.excused
-		       ? -1
-		       : set_up_head_again(lab, &on_head, err);
+	if (on_base.runs.len || !on_head.runs.len || on_head.excused)
+		return -1;
+	return set_up_head_again(lab, &on_head, err);
 }
 
 static int boot(struct lab *lab, enum side side, struct error *err)
@@ -239,9 +237,9 @@ struct digest lab_key(const struct lab *lab, enum side side, const char *command
 	const char *layer = lab->stations[host].layer.path;
 	struct hasher hasher = hasher_start();
 
-	hasher_add_all(&hasher, STRINGS(ASSAY_VERSION, lab->options.range->tree[side].hex, command,
-					layer ? layer : "", lab->stacks[host].key.hex,
-					lab->options.sandbox == SANDBOX_BWRAP ? "bwrap" : "microvm"));
+	hasher_add_all(&hasher,
+		       STRINGS(ASSAY_VERSION, lab->options.range->tree[side].hex, command, layer ? layer : "",
+			       lab->stacks[host].key.hex, sandbox_kind_name(lab->options.sandbox)));
 	hasher_add_all(&hasher, strvec_strings(&lab->stacks[host].env));
 	hasher_add_all(&hasher, strvec_strings(&lab->stacks[host].mounts));
 	return hasher_finish(&hasher);
@@ -263,7 +261,7 @@ static void log_trial(struct trail *trail, const struct trial *trial, const stru
 
 	text_clip(&output, buf_span(&result->output), TRAIL_OUTPUT_LIMIT);
 	json_add_text(event, "purpose", trial->purpose);
-	json_add_text(event, "tree", side_names[trial->side]);
+	json_add_text(event, "tree", side_name(trial->side));
 	json_add_text(event, "command", trial->command);
 	json_add_number(event, "exit", result->status);
 	json_add_bool(event, "timed_out", result->timed_out);

@@ -29,7 +29,7 @@ static enum proof_outcome outcome_of(const struct sandbox_result *result, const 
 		return PROOF_TIMED_OUT;
 	if (result->status == 0)
 		return PROOF_PASSED;
-	if (result->status == 126 || result->status == 127)
+	if (status_is_unrunnable(result->status))
 		return PROOF_NOT_FOUND;
 	if (result->touched)
 		return PROOF_TAMPERED;
@@ -60,10 +60,7 @@ int proof_run(struct lab *lab, const struct finding *finding, const struct proof
 		return -1;
 	*out = outcome_of(&result, finding->failure_text);
 	if (run->runs)
-		evidence_add(run->runs, run->gate,
-			     run->with_fix	      ? "head+fix"
-			     : run->side == SIDE_HEAD ? "head"
-						      : "base",
+		evidence_add(run->runs, run->gate, run->with_fix ? "head+fix" : side_name(run->side),
 			     result.status, buf_span(&result.output), finding->failure_text);
 	return 0;
 }

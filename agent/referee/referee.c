@@ -191,7 +191,7 @@ static void log_verdict(struct trail *trail, const struct finding *finding)
 	trail_log(trail, "verdict", event);
 }
 
-int referee_judge(struct suite *suite, struct finding *finding, struct error *err)
+static int judge(struct suite *suite, struct finding *finding, struct error *err)
 {
 	const struct lab_options *options = lab_options(suite->lab);
 	enum verdict verdict = VERDICT_CONFIRMED;
@@ -226,7 +226,7 @@ static void judge_one(void *context, size_t index)
 	struct finding *finding = &docket->findings->items[index];
 	struct error err;
 
-	if (referee_judge(docket->suite, finding, &err) < 0)
+	if (judge(docket->suite, finding, &err) < 0)
 		docket->errors[index] = err;
 	/* A carried finding that no longer shows is no news. */
 	if (!finding->carried_from ||
@@ -243,11 +243,5 @@ int referee_judge_all(struct suite *suite, struct findings *findings, struct rec
 
 	parallel_for(findings->len, FINDINGS_AT_ONCE, judge_one,
 		     &(struct docket){suite, findings, record, errors});
-	for (size_t i = 0; i < findings->len; i++) {
-		if (errors[i].kind) {
-			*err = errors[i];
-			return -1;
-		}
-	}
-	return 0;
+	return error_first(err, errors, findings->len);
 }

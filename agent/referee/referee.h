@@ -5,15 +5,13 @@
 #include "agent/referee/suite.h"
 
 /*
- * Takes a finding through the gates, and sets its verdict, gate, reason and evidence. The reason of a
- * refusal says what would have passed. Fails, leaving it unjudged, only if the lab does.
+ * Takes findings through the gates, side by side, and sets each one's verdict, gate, reason and evidence. The
+ * reason of a refusal says what would have passed. The record gets each as it is judged. Fails, leaving some
+ * unjudged, only if the lab does.
  *
  * A carried finding was confirmed on an earlier commit. It stays confirmed for as long as its proof shows
  * the bug, with no patch if its fix has stopped working.
  */
-int referee_judge(struct suite *suite, struct finding *finding, struct error *err);
-
-/* Judges findings side by side. The record gets each with its verdict, or unjudged if the lab fails. */
 int referee_judge_all(struct suite *suite, struct findings *findings, struct record *record,
 		      struct error *err);
 

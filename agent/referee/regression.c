@@ -71,7 +71,7 @@ static int explain_red_pair(const struct suite_result *base, const struct suite_
 	LOCKED(&record->mutex);
 
 	evidence_add(&record->runs, "suite", "head", head->status, buf_span(&head->output), NULL);
-	if (head->status == 126 || head->status == 127)
+	if (status_is_unrunnable(head->status))
 		return error_set(err, ERROR_FATAL,
 				 "the suite cannot be run; choose it with --test, and what it needs "
 				 "with --setup or --mount. It ended:\n%.*s",

@@ -28,7 +28,7 @@ static char *layer_path(const struct setup *setup)
 				      setup->side == SIDE_HEAD ? setup->stacks[SIDE_HEAD].key.hex : ""));
 
 	return cache_path("layers/%s/%s-%s", repo_key(setup->lab->repo),
-			  setup->lab->sandbox == SANDBOX_BWRAP ? "bwrap" : "microvm", key.hex);
+			  sandbox_kind_name(setup->lab->sandbox), key.hex);
 }
 
 static void log_setup(const struct setup *setup, const struct run *run, double seconds)
@@ -51,8 +51,7 @@ static void add_run(struct evidence *runs, const struct setup *setup, const stru
 
 	text_strip_escapes(&plain, buf_span(&result->output));
 	redact(&clean, buf_span(&plain));
-	evidence_add(runs, "set-up", setup->side == SIDE_HEAD ? "head" : "base", result->status,
-		     buf_span(&clean), NULL);
+	evidence_add(runs, "set-up", side_name(setup->side), result->status, buf_span(&clean), NULL);
 }
 
 static int explain(struct setup_failure *failure, const struct layer_report *report, struct error *err)

@@ -36,6 +36,7 @@ static int refuse_echo(const char *where, struct error *err)
 int shape_check_proof(const struct finding *finding, struct lab *lab, struct error *err)
 {
 	const struct lab_options *options = lab_options(lab);
+	const struct oid *head = &options->range->tree[SIDE_HEAD];
 	struct span failure = span_of(finding->failure_text);
 
 	if (!span_trim(span_of(finding->test_command)).len)
@@ -49,8 +50,7 @@ int shape_check_proof(const struct finding *finding, struct lab *lab, struct err
 	EACH(file, &finding->proof) {
 		AUTO_CONTENT existing = {0};
 
-		if (repo_read(options->repo, &existing, &options->range->tree[SIDE_HEAD], file->path, err) <
-		    0)
+		if (repo_read(options->repo, &existing, head, file->path, err) < 0)
 			return -1;
 		if (existing.exists)
 			return error_set(err, ERROR_INPUT,
@@ -65,11 +65,11 @@ int shape_check_proof(const struct finding *finding, struct lab *lab, struct err
 int shape_check_fix(struct finding *finding, struct lab *lab, struct error *err)
 {
 	const struct lab_options *options = lab_options(lab);
+	const struct oid *head = &options->range->tree[SIDE_HEAD];
 	bool changes_code = false;
 
 	edits_release(&finding->fix);
-	if (shape_plan(&finding->fix, options->repo, &options->range->tree[SIDE_HEAD], finding->patch, err) <
-	    0)
+	if (shape_plan(&finding->fix, options->repo, head, finding->patch, err) < 0)
 		return error_set(err, err->kind, "the fix does not apply to head: %s", err->message);
 	EACH(edit, &finding->fix) {
 		if (edits_find(&finding->proof, edit->path))

@@ -67,7 +67,8 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 	stack_test_results(&out->passed, &out->failed, buf_span(&result.output));
 	if (side == SIDE_BASE || !suite_is_green(out))
 		obstacles_find(&out->obstacles, buf_span(&result.output));
-	text_clip(&out->output, buf_span(&result.output), EVIDENCE_LIMIT - 100);
+	text_clip(&out->output, buf_span(&result.output),
+		  EVIDENCE_LIMIT - 100); /* so as not to be cut twice */
 	return 0;
 }
 
@@ -135,11 +136,13 @@ int suite_on(struct suite *suite, enum side side, const struct suite_result **ou
 	LOCKED(&own->mutex);
 
 	*out = &own->first;
-	if (!own->known && (side == SIDE_HEAD ? learn_head(suite, own, err)
-					      : suite_run(suite, side, NULL, &own->first, err)) < 0)
-		return -1;
-	own->known = true;
-	return 0;
+	if (own->known)
+		return 0;
+	int status = side == SIDE_HEAD ? learn_head(suite, own, err)
+				       : suite_run(suite, side, NULL, &own->first, err);
+
+	own->known = status == 0;
+	return status;
 }
 
 /* Names repeat, so each one in `after` answers for just one in `before`. */
@@ -186,6 +189,7 @@ static void find_losses(struct strvec *lost, const struct suite_result *base, co
 	}
 }
 
+/* NULL if nothing did. `base` is NULL when head is green, since only a red head needs it. */
 static char *what_broke(const struct suite_result *base, const struct suite_result *head,
 			const struct suite_result *fixed)
 {

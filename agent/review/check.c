@@ -65,16 +65,18 @@ static int run_repro(struct check *check, enum side side, int *status, struct er
 
 	if (side == SIDE_BASE)
 		gather_tests(&tests, check);
-	observer_progress(&session->observer, "running the repro on %s", side == SIDE_BASE ? "base" : "head");
+	observer_progress(&session->observer, "running the repro on %s", side_name(side));
 	for (int attempt = 0; attempt < 2; attempt++) {
 		AUTO_SANDBOX_RESULT result = {0};
 
 		if (lab_run(session->lab, &trial, &result, err) < 0)
 			return -1;
-		*status = result.timed_out ? 124 : result.status;
-		evidence_add(&session->record->runs, "repro", side == SIDE_BASE ? "base" : "head", *status,
+		*status = result.timed_out ? STATUS_TIMED_OUT : result.status;
+		evidence_add(&session->record->runs, "repro", side_name(side), *status,
 			     buf_span(&result.output), NULL);
-		if ((*status == 0) == (side == SIDE_BASE))
+		bool as_hoped = side == SIDE_BASE ? *status != 0 : *status == 0;
+
+		if (!as_hoped)
 			break;
 	}
 	return 0;
@@ -115,7 +117,7 @@ static int prove(struct check *check, struct error *err)
 	if (status == 0)
 		return object(check, GATE_FAILS, "The repro passes on base",
 			      "It does not show the bug, so it cannot show a fix.");
-	if (status == 126 || status == 127)
+	if (status_is_unrunnable(status))
 		return object(
 			check, GATE_FAILS, "The repro cannot be run on base",
 			"A command that is not found shows no bug. Base gets head's changed test files, and nothing else of it.");

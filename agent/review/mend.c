@@ -11,12 +11,15 @@ static long reverse_hunks(struct buf *out, struct span patch)
 	long growth = 0;
 
 	for (struct span line; span_next_line(&patch, &line);) {
-		int sign = span_eat(&line, "+") ? 1 : span_eat(&line, "-") ? -1 : 0;
-
-		buf_puts(out, sign > 0 ? "-" : sign < 0 ? "+" : "");
+		if (span_eat(&line, "+")) {
+			buf_putc(out, '-');
+			growth++;
+		} else if (span_eat(&line, "-")) {
+			buf_putc(out, '+');
+			growth--;
+		}
 		buf_add(out, line);
 		buf_putc(out, '\n');
-		growth += sign;
 	}
 	return growth;
 }
@@ -94,7 +97,11 @@ static bool merge_in(struct edits *out, struct repo *repo, const struct record *
 		struct content *now = &edits_find(&present, edit->path)->after;
 
 		if (!content_equal(now, &edit->after))
-			*PUSH(out) = (struct edit){xstrdup(edit->path), NULL, TAKE(*now), TAKE(edit->after)};
+			*PUSH(out) = (struct edit){
+				.path = xstrdup(edit->path),
+				.before = TAKE(*now),
+				.after = TAKE(edit->after),
+			};
 	}
 	return true;
 }

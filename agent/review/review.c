@@ -138,8 +138,13 @@ static struct subject choose_subject(struct review *review)
 {
 	struct session *session = &review->session;
 	const struct request *request = session->request;
-	struct subject subject = {session->lab, &review->whole, &review->whole, &session->range,
-				  &review->backlog.known};
+	struct subject subject = {
+		.lab = session->lab,
+		.change = &review->whole,
+		.whole = &review->whole,
+		.range = &session->range,
+		.known = &review->backlog.known,
+	};
 
 	if (review->coverage.excuse || !may_reuse(request) ||
 	    !past_since(&review->recent_range, &review->past, session) ||
@@ -179,7 +184,12 @@ static void consult_model(struct review *review, const struct subject *subject)
 	struct session *session = &review->session;
 	const struct settings *settings = session->request->settings;
 	struct coverage *coverage = &review->coverage;
-	struct loop loop = {review->llm, &session->suite, session->record, settings->max_turns};
+	struct loop loop = {
+		.llm = review->llm,
+		.suite = &session->suite,
+		.record = session->record,
+		.max_turns = settings->max_turns,
+	};
 	struct error err;
 
 	if (!settings->no_challenge)
@@ -198,7 +208,7 @@ static void consult_model(struct review *review, const struct subject *subject)
 static void investigate(struct review *review, const struct subject *subject)
 {
 	struct session *session = &review->session;
-	struct loop challenger = {review->llm, &session->suite, session->record};
+	struct loop challenger = {.llm = review->llm, .suite = &session->suite, .record = session->record};
 	struct error err;
 
 	task_start(&review->groundwork, lay_groundwork, review);

@@ -5,9 +5,6 @@
 #include "util/file.h"
 #include "util/redact.h"
 
-#define PROJECT_FILE ".assay"
-#define TRAIL_LIMIT (1024 * MIB)
-
 static void relay(void *context, enum report_kind kind, const char *text)
 {
 	struct session *session = context;
@@ -32,17 +29,23 @@ static int read_project_file(struct session *session, struct error *err)
 	    !span_equal(buf_span(&base.bytes), buf_span(&head.bytes)))
 		observer_notice(&session->observer,
 				"head's " PROJECT_FILE " differs from base's; base's is used");
-	return base.exists ? settings_add_project(session->request->settings, buf_span(&base.bytes),
-						  &session->observer, err)
-			   : 0;
+	if (!base.exists)
+		return 0;
+	return settings_add_project(session->request->settings, buf_span(&base.bytes), &session->observer,
+				    err);
 }
 
 int session_open(struct session *session, const struct request *request, struct record *record,
 		 struct error *err)
 {
 	const struct settings *settings = request->settings;
-	struct range_request wanted = {settings->base, settings->head, settings->staged, settings->worktree,
-				       request->from_nothing};
+	struct range_request wanted = {
+		.base = settings->base,
+		.head = settings->head,
+		.staged = settings->staged,
+		.worktree = settings->worktree,
+		.from_nothing = request->from_nothing,
+	};
 
 	session->request = request;
 	session->record = record;
@@ -58,7 +61,7 @@ int session_open(struct session *session, const struct request *request, struct 
 	record->head = xstrdup(session->range.commit[SIDE_HEAD].hex);
 	record->base_reason = xstrdup(session->range.how);
 	record->block_at = (enum severity)settings->block_at;
-	record->sandbox = xstrdup(settings->sandbox == SANDBOX_BWRAP ? "bwrap" : "microvm");
+	record->sandbox = xstrdup(sandbox_kind_name((enum sandbox_kind)settings->sandbox));
 	return 0;
 }
 

@@ -199,6 +199,11 @@ static uint64_t bit_of(const struct setting *setting)
 	return (uint64_t)1 << (setting - table);
 }
 
+void settings_mark_chosen(struct settings *settings, const char *name)
+{
+	settings->chosen |= bit_of(find(span_of(name)));
+}
+
 static int set_all(struct settings *settings, const char *const *pairs, enum reach reach, struct error *err)
 {
 	for (; pairs && *pairs; pairs++) {

@@ -4,6 +4,8 @@
 #include "agent/change/repo.h"
 #include "util/observer.h"
 
+#define PROJECT_FILE ".assay"
+
 struct settings {
 	char *base, *head;
 	bool staged, worktree;
@@ -47,6 +49,9 @@ void settings_release(struct settings *settings);
  */
 int settings_load(struct settings *out, struct repo *repo, const char *const *defaults,
 		  const char *const *flags, struct error *err);
+
+/* Counts a setting as the user's own choice, which .assay does not override. */
+void settings_mark_chosen(struct settings *settings, const char *name);
 
 /* Fills in what the user left open from the text of a .assay. A key that it may not set gets a notice. */
 int settings_add_project(struct settings *settings, struct span text, const struct observer *observer,
