@@ -199,7 +199,9 @@ def test_every_command_has_help(assay):
 
 
 def test_the_text_report_shows_the_evidence_as_text(assay, shop, model):
-    hostile = finding(title="total \x1b[2Jis wrong\nreally", explanation="\u00a0::error::no\n##vso[x] ##[error]no \u202e")
+    hostile = finding(
+        title="total \x1b[2Jis wrong\nreally", explanation="\u00a0::error::no\n##vso[x] ##[error]no \u202e"
+    )
     model.script([hostile, finding(title="made up", failure_text="got 1"), finish()])
     text = assay("review", status=1).stdout
 

@@ -1,4 +1,4 @@
-"""What each release stored still opens whole. The samples come from a scripted model, and are never edited."""
+"""What each release stored still opens whole. The samples come from a scripted model; never edit them."""
 
 import json
 import shutil
