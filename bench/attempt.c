@@ -79,8 +79,7 @@ int attempt_make(const struct attempt *attempt, struct result *out, struct error
 	struct purse *purse = attempt->purse;
 	struct allowance allowance = {0};
 
-	/* A review that its share cut short is made again with a full allowance, while there is more to give.
-	 */
+	/* A review that its share cut short is made again in full, while there is more to give. */
 	for (bool in_full = false; !allowance.all; in_full = true) {
 		AUTO_RECORD record = {0};
 		int drawn =

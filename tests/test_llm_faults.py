@@ -9,11 +9,6 @@ from support.model import Raw, call, finish
 from support.wire import CREATED, DELTA, EVENT_STREAM, ending, endless, events, http_error, stream, trail
 
 
-@pytest.fixture(autouse=True)
-def no_backoff(env):
-    env["ASSAY_BACKOFF_SECONDS"] = "0"
-
-
 def incomplete(assay, *arguments, **options):
     report = assay.review(*arguments, status=3, **options)
     assert report["status"] == "incomplete"

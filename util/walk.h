@@ -16,6 +16,5 @@ enum walk_option {
 FTS *walk_start(const char *root, unsigned options);
 void walk_release(FTS **walk);
 
-/* The root comes first, and a folder again (FTS_DP) after its content. NULL at the end, or for a NULL walk.
- */
+/* The root comes first, and a folder again (FTS_DP) after its content. Ends at once on NULL. */
 const FTSENT *walk_next(FTS *walk);

@@ -38,8 +38,7 @@ int record_save(const struct record *record, const char *folder, struct error *e
 	AUTO_FREE char *path = xformat("%s/" RECORD_NAME, folder);
 	AUTO_JSON *json = record_to_json(record);
 
-	/* The rest waits for the end, when verdicts no longer change; review.json comes last, to vouch for
-	 * it. */
+	/* The rest waits for the end, when verdicts are final. review.json comes last, to seal it. */
 	if (record->complete || record->reason) {
 		EACH(finding, &record->findings)
 			if (finding->verdict != VERDICT_DROPPED && finding->verdict != VERDICT_UNJUDGED &&

@@ -14,8 +14,7 @@ static const char tests[] =
 	"[^/]*\\.spec\\.[cm]?[jt]sx?|[^/]*_spec\\.rb|conftest\\.py|pytest\\.ini|tox\\.ini|noxfile\\.py|"
 	"(?:jest|vitest|karma|playwright)\\.(?:config|conf|setup|workspace)\\.\\w+|\\.(?:mocharc|taprc)[^/]*|\\.assay)\\z";
 
-/* Source that only its name would make a test, such as ab_test.py; and what every test in these languages
- * has. */
+/* Source that only its name makes a test, such as ab_test.py; and what all tests in such files have. */
 static const char test_by_name[] =
 	"\\A(?!(?:.*/)?(?:tests?|spec|t|testdata|__\\w+__)/)(?:.*/)?(?:test[_-][^/]*|(?:[^/]*[._-])?test)\\.(?:py|[cm]?[jt]sx?|c|cc|cpp)\\z";
 static const char testing[] =

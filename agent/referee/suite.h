@@ -1,5 +1,4 @@
-/* agent/referee/suite.h: the project's own tests, on base, on head and with a fix. Any thread may run them.
- */
+/* agent/referee/suite.h: the project's own tests, on base, on head and with a fix. For any thread. */
 #pragma once
 
 #include "agent/referee/lab.h"

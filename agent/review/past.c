@@ -6,8 +6,7 @@
 #include "agent/referee/twins.h"
 
 #define SETTLED_LIMIT 10 /* proofs that have passed since, and are run again in case the bug is back */
-#define FOREIGN_LIMIT 20 /* open proofs of other branches, which stay open for ever if those are abandoned   \
-			  */
+#define FOREIGN_LIMIT 20 /* open proofs of other branches, which may have been abandoned */
 #define ANCESTRY_LIMIT 5 /* runs whose ancestry git is asked about, at a process each */
 
 void past_release(struct past *past)

@@ -32,8 +32,7 @@ int filter_install(struct error *err)
 		ABSENT(userfaultfd),
 		ABSENT(io_uring_setup),
 		ABSENT(syslog),
-		/* The supervisor is process 1 and has the command's own id, but its limits are not the
-		   command's to set. */
+		/* Process 1, the supervisor, has the command's id, but its limits are off bounds. */
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_prlimit64, 0, 4),
 		LOAD(args[0]),
 		WHEN(BPF_JEQ, 1, FAIL(EPERM)),

@@ -1,5 +1,4 @@
-/* The input is a patch, then a form feed and the one file of the tree, which goes by every name with a dot.
- */
+/* The input is a patch, a form feed, and the tree's one file, which goes by every name with a dot. */
 #include "patch/diff.h"
 #include "patch/patch.h"
 
