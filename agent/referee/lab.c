@@ -30,6 +30,11 @@ struct lab {
 	struct evidence broken_setup;
 };
 
+const char *trial_tree(const struct trial *trial)
+{
+	return trial->with_fix ? "head+fix" : side_name(trial->side);
+}
+
 static int detect(struct lab *lab, enum side side, struct error *err)
 {
 	return stack_detect(&lab->stacks[side], lab->options.repo, &lab->options.range->tree[side],
@@ -261,7 +266,7 @@ static void log_trial(struct trail *trail, const struct trial *trial, const stru
 
 	text_clip(&output, buf_span(&result->output), TRAIL_OUTPUT_LIMIT);
 	json_add_text(event, "purpose", trial->purpose);
-	json_add_text(event, "tree", side_name(trial->side));
+	json_add_text(event, "tree", trial_tree(trial));
 	json_add_text(event, "command", trial->command);
 	json_add_number(event, "exit", result->status);
 	json_add_bool(event, "timed_out", result->timed_out);

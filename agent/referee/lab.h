@@ -28,6 +28,7 @@ struct lab_options {
 struct trial {
 	const char *purpose; /* for the trail: a gate or a tool */
 	enum side side;
+	bool with_fix; /* the edits include one */
 	const char *command;
 	const struct edits *edits;  /* may be NULL */
 	const char *const *watched; /* see struct sandbox_job, as for the next two */
@@ -35,6 +36,9 @@ struct trial {
 	size_t output_limit;
 	double timeout; /* native seconds; emulation gets more */
 };
+
+/* "base", "head" or "head+fix". */
+const char *trial_tree(const struct trial *trial);
 
 struct lab;
 

@@ -51,6 +51,7 @@ int proof_run(struct lab *lab, const struct finding *finding, const struct proof
 			strvec_push(&watched, edit->path);
 	struct trial trial = {.purpose = run->gate,
 			      .side = run->side,
+			      .with_fix = run->with_fix,
 			      .command = finding->test_command,
 			      .edits = &edits,
 			      .watched = strvec_strings(&watched),
@@ -60,8 +61,8 @@ int proof_run(struct lab *lab, const struct finding *finding, const struct proof
 		return -1;
 	*out = outcome_of(&result, finding->failure_text);
 	if (run->runs)
-		evidence_add(run->runs, run->gate, run->with_fix ? "head+fix" : side_name(run->side),
-			     result.status, buf_span(&result.output), finding->failure_text);
+		evidence_add(run->runs, run->gate, trial_tree(&trial), result.status,
+			     buf_span(&result.output), finding->failure_text);
 	return 0;
 }
 

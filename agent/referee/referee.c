@@ -76,7 +76,8 @@ static int gate_fails(struct suite *suite, struct finding *finding, struct error
 		return refuse(
 			err,
 			"the proof did not fail the same way a second time, when the fix's lines were in the "
-			"source as comments; it must be deterministic (failure_text too), and test behaviour, not source text");
+			"source as comments; it must be deterministic (failure_text too), "
+			"and test behaviour, not source text: run no linter");
 	return 0;
 }
 
@@ -105,7 +106,8 @@ static int try_fix(struct suite *suite, struct finding *finding, struct error *e
 		return refuse(
 			err,
 			"the proof did not pass a second time, when the removed lines were in the source as "
-			"comments; it must be deterministic, and test behaviour, not source text");
+			"comments; it must be deterministic, "
+			"and test behaviour, not source text: run no linter");
 	return referee_emit(finding, err);
 }
 

@@ -50,6 +50,7 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 	struct trial trial = {.purpose = "suite",
 			      .side = side,
 			      .command = lab_stack(suite->lab, side)->test,
+			      .with_fix = edits != NULL,
 			      .edits = edits,
 			      .output_limit = SUITE_OUTPUT_LIMIT,
 			      .timeout = lab_options(suite->lab)->suite_timeout};

@@ -84,7 +84,7 @@ const struct language *const stack_languages[] = {&python, &node, &go, &rust, &j
 	"`mvn -o -B -q test -Dtest=CLASS`."
 #define C_HINT                                                                                               \
 	"Add a program that prints the wrong value and exits non-zero, and build it with just the sources "  \
-	"that it needs: `cc -g -fsanitize=address,undefined -I. proof.c SOURCES -o /tmp/proof && "           \
+	"that it needs: `cc -g -fsanitize=address,undefined -IDIR proof.c SOURCES -o /tmp/proof && "         \
 	"/tmp/proof` (c++ for C++)."
 
 /* Compiling in set-up only warms a cache of dependencies: code that does not build is the suite's to show. */
