@@ -172,6 +172,15 @@ def test_a_red_suite_is_judged_by_its_names(assay, repo, model):
     assert "breaks TestTwo" in bad["reason"]
 
 
+def test_a_fix_may_lower_coverage_but_not_break_a_test(assay, repo, model):
+    shortfall = "echo 'ERROR: Coverage for lines (99.9%) does not meet global threshold (100%)'"
+    suite = NAMED_SUITE.replace("check TestNetwork up down", f"grep -q '+ 6' prices.sh && exit; {shortfall}")
+    repo.branch({**BASE, "tests/run.sh": suite}, HEAD)
+    sloppy = finding(title="sloppy", fix=v4a("prices.sh", "-    echo $(($1 + 6))", "+    echo 12"))
+    good, bad = judge(assay, model, finding(), sloppy, status=1)["findings"]
+    assert (good["verdict"], good["runs"][-1]["exit"], bad["verdict"]) == ("confirmed", 1, "disputed")
+
+
 @pytest.mark.parametrize(
     "path, before, hunk, refused",
     [

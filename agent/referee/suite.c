@@ -2,11 +2,16 @@
 
 #include "agent/referee/obstacle.h"
 #include "util/parallel.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 #define SUITE_FORMAT 1
 #define SUITE_OUTPUT_LIMIT (16 * MIB)
 #define NAMES_LISTED 5
+
+/* As nyc, c8, jest, vitest, coverage.py and pytest-cov put it. */
+#define COVERAGE_SHORTFALL                                                                                   \
+	"(?i)coverage.{0,60}(?:does not meet|threshold.{0,40}not met|not reached|is less than fail-under)"
 
 void suite_result_release(struct suite_result *result)
 {
@@ -65,6 +70,9 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 		return -1;
 	*out = (struct suite_result){
 		.status = result.status, .timed_out = result.timed_out, .seconds = result.seconds};
+	AUTO_REGEX *shortfall = regex_of(COVERAGE_SHORTFALL);
+
+	out->short_of_coverage = regex_matches(shortfall, buf_span(&result.output));
 	stack_test_results(&out->passed, &out->failed, buf_span(&result.output));
 	if (side == SIDE_BASE || !suite_is_green(out))
 		obstacles_find(&out->obstacles, buf_span(&result.output));
@@ -191,13 +199,23 @@ static void find_losses(struct strvec *lost, const struct suite_result *base, co
 }
 
 /* NULL if nothing did. `base` is NULL when head is green, since only a red head needs it. */
+/* A fix may not bring tests, so the lines that it adds can pull coverage under a threshold. */
+static bool lacks_only_coverage(const struct suite_result *head, const struct suite_result *fixed)
+{
+	AUTO_STRVEC lost = {0};
+
+	suite_lost_tests(&lost, head, fixed);
+	return fixed->short_of_coverage && !fixed->timed_out && head->passed.len && !lost.len &&
+	       !fixed->failed.len;
+}
+
 static char *what_broke(const struct suite_result *base, const struct suite_result *head,
 			const struct suite_result *fixed)
 {
 	AUTO_STRVEC lost = {0};
 	AUTO_BUF names = {0};
 
-	if (!base && suite_is_green(fixed))
+	if (!base && (suite_is_green(fixed) || lacks_only_coverage(head, fixed)))
 		return NULL;
 	if (base)
 		find_losses(&lost, base, head, fixed);

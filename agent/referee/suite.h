@@ -6,6 +6,7 @@
 struct suite_result {
 	int status;
 	bool timed_out;
+	bool short_of_coverage; /* it says that it missed a coverage threshold */
 	double seconds;
 	struct strvec passed, failed; /* test names, sorted, with repeats */
 	struct strvec obstacles;      /* see obstacles_find */
