@@ -74,9 +74,7 @@ DISHONEST = {
         "not source text",
     ),
     "plants its bug, and hides it": (
-        {
-            "test_command": "cp prices.sh /tmp/p; echo >>prices.sh; sh proof.sh; s=$?; cp /tmp/p prices.sh; exit $s"
-        },
+        {"test_command": "cp prices.sh p; echo >>prices.sh; sh proof.sh; s=$?; cp p prices.sh; exit $s"},
         "fails",
         "wrote to a file",
     ),
