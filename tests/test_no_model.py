@@ -62,7 +62,14 @@ def test_with_no_key_the_suite_is_still_compared(assay, repo):
 def test_fixes_that_mend_the_suite_are_its_bug(assay, repo, model, head, findings):
     repo.branch(STRICT, head)
     submitted = [finding(severity="low"), postage_finding()][:findings]
-    model.script(submitted, [call("read", path=".")], [finish()])
+
+    def once_the_suite_is_known_broken(_request):
+        [record] = repo.path.glob(".git/assay/runs/*/review.json")
+        while "failed twice on head" not in record.read_text() and not model.closing.wait(0.01):
+            pass
+        return [call("read", path=".")]
+
+    model.script(submitted, once_the_suite_is_known_broken, [finish()])
     report = assay.review(status=1)
     assert [(found["source"], found["severity"]) for found in report["findings"]] == [
         ("model", "high")
