@@ -3,6 +3,7 @@
 import pytest
 from support.model import call, finish, text_of
 from support.shop import BASE, HEAD, PRICES, TOTAL_BUG, finding, postage_finding
+from support.wire import http_error
 
 STRICT_SUITE = '. ./prices.sh\n[ "$(total 3)" = 12 ] && [ "$(postage 10)" = 0 ]\n'
 STRICT = {**BASE, "tests/run.sh": STRICT_SUITE}
@@ -50,12 +51,11 @@ def test_a_suite_that_cannot_run_is_not_clean(assay, shop):
     assert "cannot be run" in assay.review("--no-model", "--test", "absent", status=3)["reason"]
 
 
-def test_with_no_key_the_suite_is_still_compared(assay, repo):
+def test_when_the_key_is_refused_the_suite_is_still_compared(assay, repo, model):
     repo.branch(STRICT, HEAD)
-    # Nothing is sent without a key; the proxy is there to make sure of it.
-    closed = {"https_proxy": "http://127.0.0.1:9"}
-    report = assay.review("--base-url", "https://openrouter.ai/api/v1", env=closed, status=1)
-    assert report["status"] == "incomplete" and "OPENROUTER_API_KEY" in report["reason"]
+    model.script(http_error(401, "no key"))
+    report = assay.review(status=1)
+    assert report["status"] == "incomplete" and "ASSAY_API_KEY" in report["reason"]
 
 
 @pytest.mark.parametrize("head, findings", [({"prices.sh": TOTAL_BUG}, 1), (HEAD, 2)])
