@@ -2,13 +2,13 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.assay import BINARY
 from support.push import Remote
 from support.shop import BASE, PRICES
 
-NO_ASSAY = {"PATH": "/usr/bin:/bin"}
 RECORDER = 'cat > "$HOME/input"; echo "$1" > "$HOME/remote"\n'
 
 
@@ -17,6 +17,16 @@ def remote(repo):
     repo.branch(BASE, {"prices.sh": PRICES.replace("* 4", "* 5")})
     repo.git("config", "assay.noModel", "true")
     return Remote(repo, "main")
+
+
+@pytest.fixture(scope="module")
+def no_assay(tmp_path_factory):
+    """A PATH with every program but assay, which this machine may have installed."""
+    folder = tmp_path_factory.mktemp("bin")
+    for path in Path("/usr/bin").iterdir():
+        if path.name != "assay":
+            (folder / path.name).symlink_to(path)
+    return {"PATH": str(folder)}
 
 
 def program(path, text):
@@ -69,7 +79,7 @@ def test_an_earlier_hook_can_still_refuse(assay, repo, remote):
     assert "not on Fridays" in said and "assay" not in said
 
 
-def test_husky_keeps_the_hook_when_it_rewrites_its_own_folder(assay, repo, remote, tmp_path):
+def test_husky_keeps_the_hook_when_it_rewrites_its_own_folder(assay, repo, remote, tmp_path, no_assay):
     repo.git("config", "core.hooksPath", ".husky/_")
     repo.write({".husky/pre-push": RECORDER})
     assay("hook", "install", status=0)
@@ -77,18 +87,18 @@ def test_husky_keeps_the_hook_when_it_rewrites_its_own_folder(assay, repo, remot
         repo.path / ".husky/_/pre-push", '#!/bin/sh\nsh -e "$(dirname "$(dirname "$0")")/pre-push" "$@"\n'
     )
     assert_both_hooks_run(remote, tmp_path / "home")
-    assert "assay: not found" in remote.push("work", env=NO_ASSAY)
+    assert "assay: not found" in remote.push("work", env=no_assay)
     assay("hook", "uninstall", status=0)
     assert repo.read(".husky/pre-push") == RECORDER
 
 
-def test_a_missing_or_crashing_assay_lets_the_push_go(repo, remote, env, tmp_path):
+def test_a_missing_or_crashing_assay_lets_the_push_go(repo, remote, env, tmp_path, no_assay):
     copy = tmp_path / "it's assay"
     shutil.copy(BINARY, copy)
     subprocess.run([copy, "hook", "install"], cwd=repo.path, env=env, check=True, capture_output=True)
-    remote.push("work", env=NO_ASSAY, goes=False)
+    remote.push("work", env=no_assay, goes=False)
     copy.unlink()
-    assert "assay: not found" in remote.push("work", env=NO_ASSAY)
+    assert "assay: not found" in remote.push("work", env=no_assay)
     program(copy, "#!/bin/sh\nkill -KILL $$\n")
     push = remote.start("work:other")
     assert "assay: failed" in push.communicate()[1] and push.returncode == 0
