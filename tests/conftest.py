@@ -4,6 +4,7 @@ import pytest
 from support import shop as shop_project
 from support.assay import BINARY, SANITIZER_STATUS, WARM_CACHE, Assay
 from support.model import Model
+from support.network import DEAD_URL
 from support.repo import Repo
 
 collect_ignore = ["data", "demo", "projects"]
@@ -32,7 +33,7 @@ def env(tmp_path, model):
         "LANG": "C.UTF-8",
         "ASSAY_BACKOFF_SECONDS": "0",
         "GIT_CONFIG_NOSYSTEM": "1",
-        "GITHUB_API_URL": "http://127.0.0.1:9",
+        "GITHUB_API_URL": DEAD_URL,
         "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
         "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support.changes import clone, reasons, refusal, review
 from support.model import call
+from support.network import DEAD_URL
 from support.repo import Repo
 
 BASE = {"kept.txt": "kept\n", "edited.txt": "base\n", "folder/gone.txt": "gone\n"}
@@ -35,7 +36,7 @@ def test_the_workspace_has_base_head_and_nothing_else(repo, model, tmp_path):
     repo.branch({**BASE, "old.txt": None, ".gitattributes": "kept.txt export-ignore\n"}, HEAD)
     (repo.path / "link").symlink_to(tmp_path / "outside")
     repo.commit()
-    repo.git("remote", "add", "origin", "http://127.0.0.1:9/private")
+    repo.git("remote", "add", "origin", f"{DEAD_URL}/private")
     commands = [
         "git log --all --format='%s%d'; git remote; git status --short; git diff-files; git fsck; echo end",
         f"git diff --name-status base; git cat-file -e {old} || echo absent; cat kept.txt link",

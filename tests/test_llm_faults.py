@@ -1,11 +1,11 @@
 """A server that fails is retried where that may help, and never reads as a clean review."""
 
 import signal
-import socket
 import threading
 
 import pytest
 from support.model import Raw, call, finish
+from support.network import DEAD_URL
 from support.wire import CREATED, DELTA, EVENT_STREAM, ending, endless, events, http_error, stream, trail
 
 
@@ -74,9 +74,7 @@ def test_retry_after_is_obeyed_but_not_past_the_deadline(assay, shop, model):
 
 
 def test_a_dead_server_is_given_up(assay, shop):
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        reason = incomplete(assay, "--base-url", f"http://127.0.0.1:{unheard.getsockname()[1]}/v1")
+    reason = incomplete(assay, "--base-url", f"{DEAD_URL}/v1")
 
     assert "after 3 attempts, cannot reach" in reason
 

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from support.assay import BINARY, ROOT
+from support.network import DEAD_HOST, DEAD_URL
 
 
 def rows(text):
@@ -23,9 +24,9 @@ def test_doctor_names_the_remedy(assay, shop, tmp_path):
     bare = {"PATH": str(tmp_path / "bin")}
     assert "apt-get install git" in assay("doctor", env=bare, status=1).stdout
     (tmp_path / "bin/git").symlink_to("/usr/bin/git")
-    found = rows(assay("doctor", "--base-url", "http://127.0.0.1:9/v1", env=bare, status=1).stdout)
+    found = rows(assay("doctor", "--base-url", f"{DEAD_URL}/v1", env=bare, status=1).stdout)
     assert [found[name][0] for name in ("QEMU", "bubblewrap", "model")] == ["note", "FAIL", "FAIL"]
-    assert "install" in found["bubblewrap"][1] and "127.0.0.1:9" in found["model"][1]
+    assert "install" in found["bubblewrap"][1] and DEAD_HOST in found["model"][1]
 
 
 def test_clearing_the_cache_loses_no_run(assay, shop, tmp_path):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.model import call, finish, text_of, v4a
+from support.network import DEAD_URL
 from support.shop import BASE, HEAD, PRICES, SUITE, finding
 
 
@@ -145,7 +146,7 @@ def test_the_project_file_is_never_misread_silently(assay, repo, text, test, not
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_project_file_comes_from_base_and_cannot_spend(assay, repo, model, encoding):
-    text = "[assay]\r\ntest = echo base\r\nblockAt = high\r\nmodel = dear\r\nbaseUrl = http://127.0.0.1:9\r\n"
+    text = f"[assay]\r\ntest = echo base\r\nblockAt = high\r\nmodel = dear\r\nbaseUrl = {DEAD_URL}\r\n"
     repo.branch({**BASE, ".assay": text.encode(encoding)}, {**HEAD, ".assay": "[assay]\ntest = echo head\n"})
     report = assay.review(status=0)
     assert (report["test"], report["block_at"], report["model"]) == (

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from support.assay import BINARY, WARM_CACHE
 from support.model import Model, Raw
+from support.network import DEAD_URL
 from support.repo import Repo
 from support.wire import CREATED, EVENT_STREAM, events
 
@@ -39,7 +40,7 @@ class Rig:
             "PATH": f"{BINARY.parent}:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
-            "GITHUB_API_URL": "http://127.0.0.1:9",
+            "GITHUB_API_URL": DEAD_URL,
             "PEER_KEY": "dummy",
         }
 

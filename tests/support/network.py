@@ -1,0 +1,9 @@
+"""Addresses on loopback that belong to the tests."""
+
+import socket
+
+# Bound for as long as the tests run and never listened on, so that no other program can answer there.
+_unheard = socket.socket()
+_unheard.bind(("127.0.0.1", 0))
+DEAD_HOST = f"127.0.0.1:{_unheard.getsockname()[1]}"
+DEAD_URL = f"http://{DEAD_HOST}"
