@@ -20,7 +20,7 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -DBUILD_FOLDER='"$(BUILD)"' $(WARNINGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -pthread -lm
 
 # bench/cases holds the projects that are reviewed, and sandbox/guest is a program of its own.
-FOLDERS := util patch llm sandbox prompts agent bench cli
+FOLDERS := util patch llm sandbox prompts repo project agent report bench cli
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path 'bench/cases/*' -not -path 'sandbox/guest/*'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 

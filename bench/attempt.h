@@ -8,7 +8,7 @@
 
 /* Everything is borrowed. */
 struct attempt {
-	const struct plan *plan;
+	const struct bench_plan *plan;
 	const struct request *user; /* the plan's, with the observer of the run */
 	struct purse *purse;
 	struct appetite *appetite;

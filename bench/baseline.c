@@ -1,6 +1,6 @@
 #include "bench/baseline.h"
 
-#include "agent/loop/brief.h"
+#include "agent/brief/brief.h"
 #include "agent/loop/turn.h"
 #include "agent/referee/combine.h"
 #include "agent/referee/referee.h"

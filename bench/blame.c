@@ -1,6 +1,6 @@
 #include "bench/blame.h"
 
-#include "agent/referee/roles.h"
+#include "project/roles.h"
 #include "util/lookup.h"
 #include "util/regex.h"
 

@@ -1,7 +1,7 @@
 /* bench/blame.h: finds fixes that come with a test, and the commits that may have caused them. */
 #pragma once
 
-#include "agent/change/repo.h"
+#include "repo/repo.h"
 
 struct remedy {
 	struct oid commit, parent;

@@ -21,7 +21,7 @@ static struct digest digest_prompts(void)
 }
 
 /* Each key completes "made with a different ...". */
-static cJSON *describe_conditions(const struct plan *plan)
+static cJSON *describe_conditions(const struct bench_plan *plan)
 {
 	const struct settings *settings = plan->user->settings;
 	cJSON *json = cJSON_CreateObject();
@@ -37,7 +37,7 @@ static cJSON *describe_conditions(const struct plan *plan)
 	return json;
 }
 
-struct digest folder_conditions(const struct plan *plan)
+struct digest folder_conditions(const struct bench_plan *plan)
 {
 	AUTO_JSON *json = describe_conditions(plan);
 	AUTO_BUF text = {0};
@@ -46,7 +46,8 @@ struct digest folder_conditions(const struct plan *plan)
 	return digest_of(buf_span(&text));
 }
 
-static int compare_settings(const struct plan *plan, const cJSON *ours, const char *path, struct error *err)
+static int compare_settings(const struct bench_plan *plan, const cJSON *ours, const char *path,
+			    struct error *err)
 {
 	AUTO_JSON *stored = NULL;
 	const cJSON *setting;
@@ -65,7 +66,7 @@ static int compare_settings(const struct plan *plan, const cJSON *ours, const ch
 	return 0;
 }
 
-static int keep_settings(const struct plan *plan, struct error *err)
+static int keep_settings(const struct bench_plan *plan, struct error *err)
 {
 	AUTO_FREE char *path = xformat("%s/" FOLDER_FILE, plan->out);
 	AUTO_JSON *json = cJSON_CreateObject();
@@ -90,7 +91,7 @@ static int lock_folder(int fd, const char *name, struct error *err)
 			 "another benchmark is running in %s; wait for it, or choose another --out", name);
 }
 
-int folder_claim(const struct plan *plan, struct error *err)
+int folder_claim(const struct bench_plan *plan, struct error *err)
 {
 	if (folder_make(plan->out, err) < 0)
 		return -1;
@@ -115,7 +116,7 @@ static char *model_folder(const struct result *result)
 		       digest_of(span_of(result->model)).hex);
 }
 
-char *folder_for(const struct plan *plan, const struct result *result)
+char *folder_for(const struct bench_plan *plan, const struct result *result)
 {
 	AUTO_FREE char *model = model_folder(result);
 	AUTO_FREE char *first =

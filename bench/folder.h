@@ -13,10 +13,10 @@
 #define FOLDER_FILE "bench.json"
 
 /* Makes the folder, or checks that it has the plan's settings. Returns a descriptor that keeps others out. */
-int folder_claim(const struct plan *plan, struct error *err);
+int folder_claim(const struct bench_plan *plan, struct error *err);
 
 /* A digest of the settings that could change a score. */
-struct digest folder_conditions(const struct plan *plan);
+struct digest folder_conditions(const struct bench_plan *plan);
 
 /* Where a new attempt at a review goes. The caller frees it. */
-char *folder_for(const struct plan *plan, const struct result *result);
+char *folder_for(const struct bench_plan *plan, const struct result *result);

@@ -36,7 +36,7 @@ struct job {
 };
 
 struct benchmark {
-	const struct plan *plan;
+	const struct bench_plan *plan;
 	struct request user; /* the plan's, but for the observer */
 	struct observer observer;
 	struct cache_entry scratch;
@@ -90,7 +90,7 @@ static void overhear(void *context, enum report_kind kind, const char *text)
 /* Also shows, before anything runs, that the key is there and the endpoint's options are good. */
 static int price_models(struct benchmark *benchmark, struct error *err)
 {
-	const struct plan *plan = benchmark->plan;
+	const struct bench_plan *plan = benchmark->plan;
 
 	for (size_t i = 0; i < plan->models->len; i++) {
 		struct contender *contender = &benchmark->contenders[i];
@@ -150,7 +150,7 @@ static struct attempt attempt_of(struct benchmark *benchmark, const struct job *
 	};
 }
 
-static bool is_in_shard(const struct plan *plan, size_t exhibit, int run)
+static bool is_in_shard(const struct bench_plan *plan, size_t exhibit, int run)
 {
 	return ((size_t)(run - 1) * plan->cases->len + exhibit) % plan->shards == plan->shard - 1;
 }
@@ -166,7 +166,7 @@ static const struct stage *find_stage(const struct benchmark *benchmark, const c
 /* Counts what the folder's results cost, and lists the slots of those that need not be made again. */
 static int take_stock(struct benchmark *benchmark, struct strvec *made, struct error *err)
 {
-	const struct plan *plan = benchmark->plan;
+	const struct bench_plan *plan = benchmark->plan;
 	AUTO_RESULTS results = {0};
 
 	if (results_load(&results, plan->out, err) < 0)
@@ -204,7 +204,7 @@ static int take_stock(struct benchmark *benchmark, struct strvec *made, struct e
 /* Models take turns at each case, so that a run which stops early has still compared them. */
 static void list_jobs(struct benchmark *benchmark, const struct strvec *made)
 {
-	const struct plan *plan = benchmark->plan;
+	const struct bench_plan *plan = benchmark->plan;
 	size_t models = plan->models->len, cases = plan->cases->len;
 
 	for (size_t i = 0; i < plan->runs * cases * models; i++) {
@@ -227,7 +227,7 @@ static void list_jobs(struct benchmark *benchmark, const struct strvec *made)
 
 static void announce(struct benchmark *benchmark)
 {
-	const struct plan *plan = benchmark->plan;
+	const struct bench_plan *plan = benchmark->plan;
 	double estimate = 0, spent = purse_spent(&benchmark->purse);
 	size_t count = benchmark->jobs.len, unpriced = 0;
 	AUTO_BUF text = {0};
@@ -340,7 +340,7 @@ static void work(void *context, size_t index)
 	show_progress(benchmark);
 }
 
-int plan_run(const struct plan *plan, size_t *missing, struct error *err)
+int plan_run(const struct bench_plan *plan, size_t *missing, struct error *err)
 {
 	AUTO(benchmark_release)
 	struct benchmark benchmark = {

@@ -5,7 +5,7 @@
 #include "bench/case.h"
 
 /* Everything is borrowed. */
-struct plan {
+struct bench_plan {
 	const struct request *user; /* for its settings, halt and observer; it needs no repository */
 	const struct cases *cases;
 	const struct strvec *models;
@@ -22,4 +22,4 @@ struct plan {
  * Makes the planned reviews that `out` does not hold yet, and counts in `*missing` those that it still lacks
  * afterwards; notices say why. Fails only before anything is spent.
  */
-int plan_run(const struct plan *plan, size_t *missing, struct error *err);
+int plan_run(const struct bench_plan *plan, size_t *missing, struct error *err);

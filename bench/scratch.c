@@ -1,6 +1,6 @@
 #include "bench/scratch.h"
 
-#include "agent/change/plumbing.h"
+#include "repo/plumbing.h"
 #include "util/file.h"
 
 static const char *const neutral_environment[] = {

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "agent/change/repo.h"
+#include "repo/repo.h"
 
 /* Makes the repository. It can read the objects of `source`, if that is not NULL. */
 int scratch_make(const char *folder, const struct repo *source, struct error *err);

@@ -1,9 +1,9 @@
 /* cli/apply.c: `assay apply`. */
-#include "agent/review/mend.h"
+#include "agent/review/apply.h"
 #include "cli/command.h"
 #include "cli/commit.h"
 #include "cli/console.h"
-#include "cli/recall.h"
+#include "cli/stored.h"
 #include "patch/disk.h"
 #include "patch/patch.h"
 #include "util/file.h"
@@ -49,8 +49,8 @@ static int plan_file(struct job *job, const char *path)
 	    (streq(path, "-") ? fd_read_all(&patch, STDIN_FILENO, "the patch", PATCH_LIMIT, &err)
 			      : file_read(&patch, path, PATCH_LIMIT, &err)) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	return mend_plan_patch(&job->edits, job->root, buf_span(&patch), &err) < 0 ? refuse(&err)
-										   : EXIT_CLEAN;
+	return apply_plan_patch(&job->edits, job->root, buf_span(&patch), &err) < 0 ? refuse(&err)
+										    : EXIT_CLEAN;
 }
 
 static int check_offer(const struct job *job, struct error *err)
@@ -73,20 +73,20 @@ static int plan_stored(struct job *job, const char *name)
 
 	if (repo_open(&job->repo, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	if (recall_either(&job->record, &job->finding, job->repo, name, &err) < 0)
+	if (stored_either(&job->record, &job->finding, job->repo, name, &err) < 0)
 		return console_fail(&err, name ? EXIT_USAGE : EXIT_BLOCKED);
 	job->root = xstrdup(repo_root(job->repo));
 	if (check_offer(job, &err) < 0)
 		return refuse(&err);
-	if (mend_plan_fix(&job->edits, job->repo, &job->record, job->finding, &err) < 0) {
+	if (apply_plan_fix(&job->edits, job->repo, &job->record, job->finding, &err) < 0) {
 		error_format(&err, err.kind,
 			     "%s\nCheck that out, or commit and run `assay review` for a fresh fix.",
 			     err.message);
 		return refuse(&err);
 	}
 	EACH(finding, &job->record.findings)
-		if (job->with_tests && mend_includes(finding, job->finding) &&
-		    mend_plan_proof(&job->edits, job->root, finding, &err) < 0)
+		if (job->with_tests && apply_includes(finding, job->finding) &&
+		    apply_plan_proof(&job->edits, job->root, finding, &err) < 0)
 			return refuse(&err);
 	return EXIT_CLEAN;
 }
@@ -98,7 +98,7 @@ static char *commit_message(const struct job *job)
 	size_t count = 0;
 
 	EACH(finding, &job->record.findings) {
-		if (!mend_includes(finding, job->finding))
+		if (!apply_includes(finding, job->finding))
 			continue;
 		count++;
 		buf_set_len(&title, 0);
@@ -133,7 +133,7 @@ static void list_findings(struct buf *out, const struct job *job)
 	const char *verb = job->check ? "Would fix" : "Fixed";
 
 	EACH(finding, &job->record.findings) {
-		bool included = mend_includes(finding, job->finding);
+		bool included = apply_includes(finding, job->finding);
 
 		if (!included && finding->verdict != VERDICT_CONFIRMED)
 			continue;
@@ -186,8 +186,8 @@ static bool names_a_patch(const char *name)
 			 !name[strspn(name, "0123456789abcdef-")];
 
 	if (file_exists(name))
-		return !recall_is_path(name);
-	return !recall_is_finding(name) && !is_run_id;
+		return !stored_is_path(name);
+	return !stored_is_finding(name) && !is_run_id;
 }
 
 static int run(const struct invocation *invocation)

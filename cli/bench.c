@@ -48,7 +48,7 @@ static int read_dollars(double *out, const struct invocation *invocation, const 
 	return 0;
 }
 
-static int read_shard(struct plan *plan, const char *text, struct error *err)
+static int read_shard(struct bench_plan *plan, const char *text, struct error *err)
 {
 	const char *rest = read_count(&plan->shard, text);
 
@@ -86,7 +86,7 @@ static int read_models(struct strvec *out, const struct invocation *invocation, 
 	return 0;
 }
 
-static int read_plan(struct plan *plan, const struct invocation *invocation, struct error *err)
+static int read_plan(struct bench_plan *plan, const struct invocation *invocation, struct error *err)
 {
 	plan->out = invocation_option(invocation, "out");
 	plan->diff_only = invocation_option(invocation, "diff-only");
@@ -139,7 +139,7 @@ static int run(const struct invocation *invocation)
 	AUTO_STRVEC models = {0};
 	struct request user = {
 		.settings = &settings, .halt = invocation->halt, .observer = invocation->observer};
-	struct plan plan = {.user = &user, .cases = &cases, .models = &models};
+	struct bench_plan plan = {.user = &user, .cases = &cases, .models = &models};
 	report_function *render;
 	size_t missing;
 	bool looked;

@@ -31,9 +31,9 @@ static void print_yield(const struct yield *yield, const char *out)
 static int run(const struct invocation *invocation)
 {
 	const char *pattern = invocation_option(invocation, "grep");
-	AUTO_WORKPLACE workplace = {0};
+	AUTO_COMMAND_CONTEXT context = {0};
 	struct mine mine = {
-		.user = &workplace.request,
+		.user = &context.request,
 		.out = invocation_option(invocation, "out"),
 		.pattern = pattern ? pattern : FIX_WORDS,
 	};
@@ -44,7 +44,7 @@ static int run(const struct invocation *invocation)
 		return usage_error("bench mine needs --out DIR: the folder for the cases");
 	if (bench_count(&mine.depth, invocation, "commits", &err) < 0 ||
 	    bench_count(&mine.limit, invocation, "limit", &err) < 0 ||
-	    workplace_open(&workplace, invocation, NULL, &err) < 0)
+	    command_context_open(&context, invocation, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	if (mine_run(&mine, &yield, &err) < 0)
 		return run_failed(&err);

@@ -2,7 +2,7 @@
 #include "util/cache.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/output/words.h"
+#include "report/words.h"
 #include "util/file.h"
 #include "util/text.h"
 

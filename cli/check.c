@@ -2,22 +2,22 @@
 #include "agent/review/check.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/output/output.h"
+#include "report/report.h"
 
 static int run(const struct invocation *invocation)
 {
 	const char *repro = invocation_option(invocation, "repro");
-	AUTO_WORKPLACE workplace = {0};
+	AUTO_COMMAND_CONTEXT context = {0};
 	AUTO_RECORD record = {0};
 	struct error err;
 
 	if (!span_trim(span_of(repro)).len)
 		return usage_error(
 			"check needs --repro CMD: a command that fails before the change, and passes after it");
-	if (workplace_open(&workplace, invocation, NULL, &err) < 0 ||
-	    check_run(&workplace.request, repro, &record, &err) < 0)
+	if (command_context_open(&context, invocation, NULL, &err) < 0 ||
+	    check_run(&context.request, repro, &record, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	output_print(&record, &workplace.settings);
+	output_print(&record, &context.settings);
 	return record.complete && !record.findings.len ? EXIT_CLEAN : EXIT_BLOCKED;
 }
 

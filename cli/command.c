@@ -118,8 +118,8 @@ void invocation_option_all(struct strvec *out, const struct invocation *invocati
 			strvec_push(out, value_of(*pair, name));
 }
 
-int workplace_open(struct workplace *out, const struct invocation *invocation, const char *const *defaults,
-		   struct error *err)
+int command_context_open(struct command_context *out, const struct invocation *invocation,
+			 const char *const *defaults, struct error *err)
 {
 	if (repo_open(&out->repo, NULL, err) < 0 ||
 	    settings_load(&out->settings, out->repo, defaults, strvec_strings(&invocation->flags), err) < 0)
@@ -133,8 +133,8 @@ int workplace_open(struct workplace *out, const struct invocation *invocation, c
 	return 0;
 }
 
-void workplace_release(struct workplace *workplace)
+void command_context_release(struct command_context *context)
 {
-	settings_release(&workplace->settings);
-	repo_release(&workplace->repo);
+	settings_release(&context->settings);
+	repo_release(&context->repo);
 }

@@ -60,15 +60,15 @@ const char *invocation_option(const struct invocation *invocation, const char *n
 void invocation_option_all(struct strvec *out, const struct invocation *invocation, const char *name);
 
 /* The repository around the current folder and its settings, as most commands need them. */
-struct workplace {
+struct command_context {
 	struct repo *repo;
 	struct settings settings;
 	struct request request;
 };
 
-#define AUTO_WORKPLACE AUTO(workplace_release) struct workplace
+#define AUTO_COMMAND_CONTEXT AUTO(command_context_release) struct command_context
 
 /* `defaults` are the command's own, as settings_load takes them. */
-int workplace_open(struct workplace *out, const struct invocation *invocation, const char *const *defaults,
-		   struct error *err);
-void workplace_release(struct workplace *workplace);
+int command_context_open(struct command_context *out, const struct invocation *invocation,
+			 const char *const *defaults, struct error *err);
+void command_context_release(struct command_context *context);

@@ -1,7 +1,7 @@
 /* cli/commit.h: applies edits and commits them, leaving all other work, staged or not, as it is. */
 #pragma once
 
-#include "agent/change/repo.h"
+#include "repo/repo.h"
 
 /* In each call, the edits' paths start at `root`, an absolute path in the work tree. */
 

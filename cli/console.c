@@ -1,6 +1,6 @@
 #include "cli/console.h"
 
-#include "cli/output/markup.h"
+#include "report/markup.h"
 #include "util/file.h"
 #include "util/halt.h"
 #include "util/parallel.h"

@@ -1,8 +1,8 @@
 /* cli/dismiss.c: `assay dismiss`. */
-#include "agent/review/past.h"
+#include "agent/review/history.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/recall.h"
+#include "cli/stored.h"
 #include "util/text.h"
 
 static void describe(struct buf *out, const char *lead, const struct finding *finding)
@@ -18,7 +18,7 @@ static int dismiss(struct buf *out, struct repo *repo, const char *name, const c
 	AUTO_RECORD record = {0};
 	struct finding *finding;
 
-	if (recall_finding(&record, &finding, repo, name, err) < 0)
+	if (stored_finding(&record, &finding, repo, name, err) < 0)
 		return -1;
 	if (finding->verdict == VERDICT_DROPPED || finding->verdict == VERDICT_UNJUDGED)
 		return error_set(err, ERROR_INPUT, "no test confirmed %s, so it blocks nothing", finding->id);
@@ -40,14 +40,14 @@ static int undo(struct buf *out, struct repo *repo, const struct findings *dismi
 	struct finding *covered;
 
 	EACH(dismissal, dismissals) {
-		if (!recall_is_finding(name) || !starts_with(dismissal->id, name))
+		if (!stored_is_finding(name) || !starts_with(dismissal->id, name))
 			continue;
 		if (found)
 			return error_set(err, ERROR_INPUT, "'%s' could be %s or %s; give more of it", name,
 					 found->id, dismissal->id);
 		found = dismissal;
 	}
-	if (!found && recall_finding(&record, &covered, repo, name, err) == 0)
+	if (!found && stored_finding(&record, &covered, repo, name, err) == 0)
 		found = findings_find(dismissals, covered->dismissed_as);
 	if (!found)
 		return error_set(err, ERROR_INPUT,
@@ -76,7 +76,7 @@ static int run(const struct invocation *invocation)
 	const char *reason = invocation_operand(invocation, 1);
 	bool listing = invocation_option(invocation, "list");
 	AUTO_REPO *repo = NULL;
-	AUTO_PAST past = {0};
+	AUTO_HISTORY history = {0};
 	AUTO_BUF text = {0};
 	struct error err;
 	int status = 0;
@@ -86,13 +86,13 @@ static int run(const struct invocation *invocation)
 			"dismiss needs either a finding's id, which `assay show` gives, or --list");
 	if (repo_open(&repo, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	past_load(&past, repo, invocation->observer);
+	history_load(&history, repo, invocation->observer);
 	if (!reason)
 		reason = invocation_option(invocation, "reason");
 	if (listing)
-		list(&text, &past.dismissals);
+		list(&text, &history.dismissals);
 	else if (invocation_option(invocation, "undo"))
-		status = undo(&text, repo, &past.dismissals, name, &err);
+		status = undo(&text, repo, &history.dismissals, name, &err);
 	else
 		status = dismiss(&text, repo, name, reason, &err);
 	if (status < 0)

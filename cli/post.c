@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/github/publish.h"
-#include "cli/output/markup.h"
-#include "cli/recall.h"
+#include "cli/stored.h"
+#include "report/markup.h"
 #include "util/file.h"
 #include "util/regex.h"
 
@@ -79,7 +79,7 @@ static int open_github(struct github *github, const struct invocation *invocatio
 static int find_review(struct record *out, struct repo *repo, const struct invocation *invocation,
 		       struct error *err)
 {
-	if (recall_run(out, repo, invocation_operand(invocation, 0), err) < 0)
+	if (stored_run(out, repo, invocation_operand(invocation, 0), err) < 0)
 		return -1;
 	if (!streq(out->kind, "review"))
 		return error_set(err, ERROR_INPUT, "%s is a run of `assay %s`; only a review can be posted",

@@ -2,18 +2,18 @@
 #include "agent/review/review.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/output/output.h"
+#include "report/report.h"
 
 static int run(const struct invocation *invocation)
 {
-	AUTO_WORKPLACE workplace = {0};
+	AUTO_COMMAND_CONTEXT context = {0};
 	AUTO_RECORD record = {0};
 	struct error err;
 
-	if (workplace_open(&workplace, invocation, NULL, &err) < 0 ||
-	    review_run(&workplace.request, &record, &err) < 0)
+	if (command_context_open(&context, invocation, NULL, &err) < 0 ||
+	    review_run(&context.request, &record, &err) < 0)
 		return run_failed(&err);
-	output_print(&record, &workplace.settings);
+	output_print(&record, &context.settings);
 	if (record_blocks(&record))
 		return EXIT_BLOCKED;
 	return record.complete ? EXIT_CLEAN : EXIT_INCOMPLETE;

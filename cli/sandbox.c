@@ -19,7 +19,7 @@ static void join_command(struct buf *out, const struct strvec *words)
 
 static int run(const struct invocation *invocation)
 {
-	AUTO_WORKPLACE workplace = {0};
+	AUTO_COMMAND_CONTEXT context = {0};
 	AUTO_SANDBOX_RESULT result = {0};
 	AUTO_BUF command = {0};
 	AUTO_BUF printable = {0};
@@ -28,8 +28,8 @@ static int run(const struct invocation *invocation)
 	if (!invocation->operands.len)
 		return usage_error("sandbox needs a command, as in `assay sandbox -- make test`");
 	join_command(&command, &invocation->operands);
-	if (workplace_open(&workplace, invocation, NULL, &err) < 0 ||
-	    exec_run(&workplace.request, buf_text(&command), &result, &err) < 0)
+	if (command_context_open(&context, invocation, NULL, &err) < 0 ||
+	    exec_run(&context.request, buf_text(&command), &result, &err) < 0)
 		return run_failed(&err);
 	text_printable(&printable, buf_span(&result.output));
 	console_write(buf_span(&printable));

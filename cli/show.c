@@ -1,13 +1,13 @@
 /* cli/show.c: `assay show`. */
 #include "agent/record/receipt.h"
-#include "agent/review/past.h"
+#include "agent/review/history.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/output/markup.h"
-#include "cli/output/output.h"
-#include "cli/output/timeline.h"
-#include "cli/output/words.h"
-#include "cli/recall.h"
+#include "cli/stored.h"
+#include "report/markup.h"
+#include "report/report.h"
+#include "report/timeline.h"
+#include "report/words.h"
 #include "util/text.h"
 
 #include <unistd.h>
@@ -55,17 +55,17 @@ static void list_as_json(struct buf *out, const struct records *runs)
 
 static void list(struct buf *out, struct repo *repo, bool as_json)
 {
-	AUTO_PAST past = {0};
+	AUTO_HISTORY history = {0};
 
-	past_load(&past, repo, console_observer());
-	EACH(run, &past.runs)
-		past_refresh(run, &past.dismissals, repo);
-	if (!past.runs.len)
+	history_load(&history, repo, console_observer());
+	EACH(run, &history.runs)
+		history_refresh(run, &history.dismissals, repo);
+	if (!history.runs.len)
 		console_say(NOTHING_REVIEWED);
-	(as_json ? list_as_json : list_as_text)(out, &past.runs);
+	(as_json ? list_as_json : list_as_text)(out, &history.runs);
 }
 
-static int show(struct buf *out, const struct workplace *place, const struct invocation *invocation,
+static int show(struct buf *out, const struct command_context *place, const struct invocation *invocation,
 		struct error *err)
 {
 	const char *name = invocation_operand(invocation, 0);
@@ -76,8 +76,8 @@ static int show(struct buf *out, const struct workplace *place, const struct inv
 	AUTO_RECORD record = {0};
 	AUTO_BUF trail = {0};
 
-	if (recall_run(&record, place->repo, name, err) < 0 ||
-	    ((receipt || events) && recall_trail(&trail, &record, name, err) < 0))
+	if (stored_run(&record, place->repo, name, err) < 0 ||
+	    ((receipt || events) && stored_trail(&trail, &record, name, err) < 0))
 		return -1;
 	if (receipt) {
 		if (receipt_write(receipt, &record, buf_span(&trail), err) < 0)
@@ -98,8 +98,8 @@ static int run(const struct invocation *invocation)
 	bool listing = invocation_option(invocation, "list");
 	int views = listing + !!invocation_option(invocation, "events") +
 		    !!invocation_option(invocation, "export");
-	bool needs_repo = !name || !recall_is_path(name);
-	AUTO_WORKPLACE place = {0};
+	bool needs_repo = !name || !stored_is_path(name);
+	AUTO_COMMAND_CONTEXT place = {0};
 	AUTO_BUF text = {0};
 	struct error err;
 

@@ -2,11 +2,11 @@
 #include "agent/review/verify.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/output/output.h"
-#include "cli/recall.h"
+#include "cli/stored.h"
+#include "report/report.h"
 
 /* Someone who has just run `assay apply` expects the fix to count. */
-static void warn_of_uncommitted(const struct workplace *place)
+static void warn_of_uncommitted(const struct command_context *place)
 {
 	AUTO_BUF changes = {0};
 
@@ -20,14 +20,14 @@ static void warn_of_uncommitted(const struct workplace *place)
 static int run(const struct invocation *invocation)
 {
 	const char *name = invocation_operand(invocation, 0);
-	AUTO_WORKPLACE place = {0};
+	AUTO_COMMAND_CONTEXT place = {0};
 	AUTO_RECORD saved = {0};
 	AUTO_RECORD record = {0};
 	struct finding *only = NULL;
 	struct error err;
 
-	if (workplace_open(&place, invocation, NULL, &err) < 0 ||
-	    recall_either(&saved, &only, place.repo, name, &err) < 0 ||
+	if (command_context_open(&place, invocation, NULL, &err) < 0 ||
+	    stored_either(&saved, &only, place.repo, name, &err) < 0 ||
 	    verify_run(&place.request, &saved, only, &record, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	output_print(&record, &place.settings);

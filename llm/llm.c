@@ -140,8 +140,8 @@ static void event_add_outcome(cJSON *fields, const cJSON *response, const struct
 static void prepare_body(struct buf *body, const struct turn *turn, long max_output_tokens)
 {
 	const struct llm *llm = turn->llm;
-	struct request request = {&llm->options,      &llm->endpoint,	&turn->model,
-				  turn->conversation, llm->session.hex, max_output_tokens};
+	struct llm_request request = {&llm->options,	  &llm->endpoint,   &turn->model,
+				      turn->conversation, llm->session.hex, max_output_tokens};
 	AUTO_JSON *settings = request_settings(&request);
 	cJSON *fields = event_start(turn);
 

@@ -13,7 +13,7 @@ int request_check_effort(const char *effort, struct error *err)
 }
 
 /* Sonnet's own default is "high", and thinking is paid for as output. */
-static const char *choose_effort(const struct request *request)
+static const char *choose_effort(const struct llm_request *request)
 {
 	bool claude = strstr(request->options->model, "anthropic/claude") != NULL;
 
@@ -24,7 +24,7 @@ static const char *choose_effort(const struct request *request)
 		       : NULL;
 }
 
-static void add_openrouter_members(cJSON *body, const struct request *request)
+static void add_openrouter_members(cJSON *body, const struct llm_request *request)
 {
 	/* Claude caches nothing unless asked. Here, the breakpoint follows the end of the history. */
 	json_add_text(json_add_object(body, "cache_control"), "type", "ephemeral");
@@ -40,7 +40,7 @@ static void add_openrouter_members(cJSON *body, const struct request *request)
 	}
 }
 
-cJSON *request_settings(const struct request *request)
+cJSON *request_settings(const struct llm_request *request)
 {
 	cJSON *body = cJSON_CreateObject();
 	const struct conversation *conversation = request->conversation;

@@ -5,7 +5,7 @@
 #include "llm/endpoint.h"
 #include "llm/model.h"
 
-struct request {
+struct llm_request {
 	const struct llm_options *options;
 	const struct endpoint *endpoint;
 	const struct model *model;
@@ -17,7 +17,7 @@ struct request {
 int request_check_effort(const char *effort, struct error *err);
 
 /* Every member but "input". The caller releases it. */
-cJSON *request_settings(const struct request *request);
+cJSON *request_settings(const struct llm_request *request);
 
 /* The whole body: `settings`, and the conversation's history. */
 void request_print(struct buf *out, cJSON *settings, const struct conversation *conversation);

@@ -1,7 +1,7 @@
 /* patch/comparison.h: two versions of a file, laid out for writing a patch from them. */
 #pragma once
 
-#include "patch/diff.h"
+#include "util/diff.h"
 
 #define CONTEXT_LINES 3
 

@@ -1,7 +1,7 @@
 /* patch/finder.h: finds a run of lines in a file, without scanning the file for each run. */
 #pragma once
 
-#include "patch/lines.h"
+#include "util/lines.h"
 
 /* Each forgives all that the one before does. None looks at line endings or a BOM. */
 enum likeness {

@@ -91,7 +91,7 @@ static int refuse_ambiguous(struct locator *locator, const char *what, const str
  * Moves past each anchor in turn. One that lies only behind is still good if it is unique: hunks come out
  * of order, and several may name the same class.
  */
-static int follow_anchors(struct locator *locator, const struct hunk *hunk, struct scope *scope)
+static int follow_anchors(struct locator *locator, const struct v4a_hunk *hunk, struct scope *scope)
 {
 	*scope = (struct scope){.from = locator->cursor};
 	for (size_t i = 0; i < hunk->anchors; i++) {
@@ -149,7 +149,7 @@ static int search(struct locator *locator, struct place *place, const struct lin
 
 static int place_insertion(struct locator *locator, struct place *place, struct scope scope)
 {
-	const struct hunk *hunk = place->hunk;
+	const struct v4a_hunk *hunk = place->hunk;
 	size_t file_len = locator->finder->lines->len;
 
 	if (hunk->numbered && !hunk->anchors && !hunk->at_end && file_len)
@@ -162,7 +162,7 @@ static int place_insertion(struct locator *locator, struct place *place, struct 
 
 static int locate(struct locator *locator, struct place *place)
 {
-	const struct hunk *hunk = place->hunk;
+	const struct v4a_hunk *hunk = place->hunk;
 	AUTO_LINES pattern = {0};
 	AUTO_LINES typed = {0};
 	struct scope scope;

@@ -1,12 +1,12 @@
 /* patch/locate.h: decides where in a file each hunk belongs, or explains why it cannot. */
 #pragma once
 
-#include "patch/lines.h"
 #include "patch/parse.h"
+#include "util/lines.h"
 
 /* A hunk and the lines of the file that it quotes. */
 struct place {
-	const struct hunk *hunk;
+	const struct v4a_hunk *hunk;
 	size_t number; /* of the hunk, from 1 */
 	size_t start, count;
 };

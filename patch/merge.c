@@ -1,7 +1,7 @@
 /* patch/merge.c: a three-way merge by lines. Unlike git's, it lets changes to neighbouring lines combine. */
-#include "patch/diff.h"
 #include "patch/patch.h"
 #include "patch/paths.h"
+#include "util/diff.h"
 
 static size_t end_of(const struct difference *difference)
 {

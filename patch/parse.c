@@ -12,7 +12,7 @@
 struct parser {
 	struct operations *out;
 	struct operation *operation; /* the one being read */
-	struct hunk *hunk;	     /* NULL between hunks */
+	struct v4a_hunk *hunk;	     /* NULL between hunks */
 	size_t line_number;
 	size_t blanks; /* empty lines in an Add, which are content only if more follows */
 	struct error *err;
@@ -42,7 +42,7 @@ static int refuse(const struct parser *parser, const char *why)
 
 static int close_hunk(struct parser *parser)
 {
-	const struct hunk *hunk = TAKE(parser->hunk);
+	const struct v4a_hunk *hunk = TAKE(parser->hunk);
 
 	if (hunk && hunk->len == hunk->anchors)
 		return refuse(parser, "the hunk before this has no lines; each starts with ' ', '-' or '+'");
@@ -72,7 +72,7 @@ static int open_operation(struct parser *parser, enum operation_kind kind, struc
 	return path_confine(&parser->operation->path, path, parser->err);
 }
 
-static struct hunk *open_hunk(struct parser *parser)
+static struct v4a_hunk *open_hunk(struct parser *parser)
 {
 	if (!parser->hunk)
 		parser->hunk = PUSH(&parser->operation->hunks);
@@ -81,7 +81,7 @@ static struct hunk *open_hunk(struct parser *parser)
 
 static void add_line(struct parser *parser, enum line_kind kind, struct span text)
 {
-	struct hunk *hunk = open_hunk(parser);
+	struct v4a_hunk *hunk = open_hunk(parser);
 
 	/* In the file a lone CR ends a line, though it may have been shown as part of one. */
 	for (struct span part;
@@ -101,7 +101,7 @@ static int read_hunk_header(struct parser *parser, struct span header)
 {
 	if (parser->hunk && parser->hunk->len > parser->hunk->anchors)
 		parser->hunk = NULL;
-	struct hunk *hunk = open_hunk(parser);
+	struct v4a_hunk *hunk = open_hunk(parser);
 	struct span words = span_trim(header);
 
 	if (is_range(words)) {
@@ -119,7 +119,7 @@ static int read_hunk_header(struct parser *parser, struct span header)
 /* git's marker speaks of the side, old or new, of the line before it. */
 static int read_no_newline(struct parser *parser)
 {
-	struct hunk *hunk = parser->hunk;
+	struct v4a_hunk *hunk = parser->hunk;
 
 	if (!hunk || hunk->len == hunk->anchors)
 		return refuse(parser, "'" NO_NEWLINE "' must follow the line that it speaks of");

@@ -25,7 +25,7 @@ enum final_newline {
 	NEWLINE_ABSENT
 };
 
-struct hunk {
+struct v4a_hunk {
 	struct hunk_line *items; /* the anchors, then the body */
 	size_t len, anchors;
 	bool at_end;   /* "*** End of File" */
@@ -43,7 +43,7 @@ enum operation_kind {
 struct operation {
 	enum operation_kind kind;
 	char *path, *move_to; /* confined */
-	ARRAY(struct hunk) hunks;
+	ARRAY(struct v4a_hunk) hunks;
 };
 
 struct operations {

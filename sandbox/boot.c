@@ -81,7 +81,7 @@ int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds,
 	if (link_open(&boot->link, &boot->launch, channel, err) < 0)
 		return -1;
 	wire_config(&(struct wire){.out = &request}, &boot->config);
-	struct call call = {
+	struct link_request call = {
 		.type = FRAME_CONFIGURE,
 		.payload = buf_span(&request),
 		.seconds = seconds,

@@ -235,7 +235,7 @@ static void await(struct link *link, struct waiter *waiter, const struct halt *h
 	*place = waiter->next;
 }
 
-int link_call(struct link *link, const struct call *call, struct buf *reply, struct error *err)
+int link_call(struct link *link, const struct link_request *call, struct buf *reply, struct error *err)
 {
 	struct halt patience = {.deadline = clock_seconds() + call->seconds, .parent = call->halt};
 	struct waiter waiter;

@@ -18,7 +18,7 @@ int link_open(struct link **out, struct launch *launch, int channel, struct erro
 /* Kills the program and all that it started, and waits for them. No call may be in progress. */
 void link_release(struct link **link);
 
-struct call {
+struct link_request {
 	enum frame_type type;
 	struct span payload;
 	double seconds; /* a guest that is silent for longer is lost */
@@ -26,7 +26,7 @@ struct call {
 };
 
 /* Gives the payload of the guest's FRAME_DONE. Any thread may call. Once the guest is lost, all fail. */
-int link_call(struct link *link, const struct call *call, struct buf *reply, struct error *err);
+int link_call(struct link *link, const struct link_request *call, struct buf *reply, struct error *err);
 
 /* Gives up on the guest, unless that has happened already. Fails with the first reason. */
 int link_abandon(struct link *link, const char *reason, struct error *err);

@@ -145,7 +145,7 @@ static int ask(struct sandbox *sandbox, struct order *order, struct buf *reply, 
 				 FRAME_LIMIT / MIB);
 	if (halt_check(sandbox->halt, err) < 0)
 		return -1;
-	struct call call = {
+	struct link_request call = {
 		.type = FRAME_RUN,
 		.payload = buf_span(&request),
 		.seconds = (double)order->timeout_ms / 1e3 + grace,

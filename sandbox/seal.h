@@ -2,7 +2,7 @@
  * sandbox/seal.h: tells when a cached kernel or layer has been damaged.
  *
  * These are slow to make, and CI carries them between machines in archives, so only what survives an archive
- * counts. Trees have a stricter seal of their own, in agent/change/seal.h.
+ * counts. Trees have a stricter seal of their own, in repo/draft.h.
  */
 #pragma once
 

@@ -1,6 +1,6 @@
 # Tests and linters.
 
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*/*_test.c))
 VENV := build/venv
 TRACKED = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 C_FILES = $(call TRACKED,'*.c' '*.h' ':!tests/data')
@@ -10,6 +10,7 @@ SCRIPTS = $(sort $(call TRACKED,'*.sh' ':!tests/data') $(shell git grep -lIE '^.
 FILES ?= $(call TRACKED,'*.c' ':!bench/cases' ':!tests/projects' ':!tests/data')
 
 $(BUILD)/tests/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/libassay.a
+	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
@@ -54,8 +55,8 @@ $(FUZZERS): fuzz-%: $(BUILD)/tests/%_fuzz
 	@echo "$*: $$(tail -n 1 $<.log)"
 
 format: $(VENV)/ready
-	clang-format -i $(C_FILES)
-	$(VENV)/bin/ruff format --quiet $(PYTHON_FILES)
+	@clang-format -i $(C_FILES)
+	@$(VENV)/bin/ruff format --quiet $(PYTHON_FILES)
 
 tidy:
 	@printf '%s\n' $(FILES) | xargs -P $$(nproc) -n 4 sh -c \

@@ -1,10 +1,10 @@
 #include "agent/change/change.h"
 
 #include "agent/change/describe.h"
-#include "agent/change/kind.h"
 #include "agent/change/parts.h"
-#include "agent/change/plumbing.h"
-#include "agent/change/uncommitted.h"
+#include "project/kind.h"
+#include "repo/plumbing.h"
+#include "repo/uncommitted.h"
 #include "util/path.h"
 #include "util/redact.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 /* agent/change/change.h: the difference between base and head, as the model is shown it. */
 #pragma once
 
-#include "agent/change/range.h"
+#include "repo/range.h"
 
 /* About how much diff one conversation is given, and how many conversations a review may have. */
 #define CHANGE_PART_BYTES (160 * KIB)

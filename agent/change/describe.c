@@ -1,7 +1,7 @@
 #include "agent/change/describe.h"
 
 #include "agent/change/hunks.h"
-#include "agent/change/kind.h"
+#include "project/kind.h"
 #include "util/path.h"
 
 /* One file's two sides. A side that does not exist is empty. */

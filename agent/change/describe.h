@@ -1,9 +1,9 @@
 /* agent/change/describe.h: decides how one changed file is put to the model, and writes it out. */
 #pragma once
 
-#include "agent/change/attributes.h"
 #include "agent/change/change.h"
-#include "agent/change/tree.h"
+#include "repo/attributes.h"
+#include "repo/tree.h"
 
 /* The largest file that is compared line by line, and the most diff that one file may have. */
 #define DESCRIBE_FILE_BYTES (16 * MIB)

@@ -1,8 +1,8 @@
 #include "agent/change/hunks.h"
 
-#include "agent/change/kind.h"
 #include "agent/change/names.h"
-#include "agent/change/objects.h"
+#include "project/kind.h"
+#include "repo/objects.h"
 
 #include <git2.h>
 

@@ -1,6 +1,6 @@
 #include "agent/loop/challenge.h"
 
-#include "agent/change/context.h"
+#include "agent/brief/context.h"
 #include "agent/loop/turn.h"
 #include "prompts/prompts.h"
 #include "util/redact.h"
@@ -39,8 +39,8 @@ static void quote(struct buf *out, const char *label, struct span text)
 
 static void render_finding(struct buf *out, const struct finding *finding, size_t number)
 {
-	const struct run *on_head = evidence_find(&finding->runs, "fails", NULL);
-	const struct run *on_base = evidence_find(&finding->runs, "origin", NULL);
+	const struct command_run *on_head = evidence_find(&finding->runs, "fails", NULL);
+	const struct command_run *on_base = evidence_find(&finding->runs, "origin", NULL);
 
 	buf_printf(out, "\n# Finding %zu: %s (%s:%d)\n%s\nExpected because: %s\n", number, finding->title,
 		   finding->path, finding->line, finding->explanation, finding->expected_because);
@@ -48,10 +48,10 @@ static void render_finding(struct buf *out, const struct finding *finding, size_
 		quote(out, file->path, buf_span(&file->after.bytes));
 	quote(out, "Command", span_of(finding->test_command));
 	if (on_head)
-		quote(out, "On head", run_excerpt(on_head, finding->failure_text, OUTPUT_LINES));
+		quote(out, "On head", command_run_excerpt(on_head, finding->failure_text, OUTPUT_LINES));
 	if (on_base && on_base->status)
 		quote(out, "On base it fails otherwise, so the code is called new",
-		      run_excerpt(on_base, strstr(on_base->output, "Error") ? "Error" : NULL, 4));
+		      command_run_excerpt(on_base, strstr(on_base->output, "Error") ? "Error" : NULL, 4));
 	else
 		buf_puts(out, "On base it passes.\n");
 	if (finding->diff) {

@@ -24,7 +24,7 @@ static bool tell_of_suite(struct record *record, struct conversation *conversati
 			continue;
 		AUTO_FREE char *news =
 			xformat("%s Submit the cause, if you have not.\n%.*s", finding->explanation,
-				SPAN_ARGS(run_excerpt(finding->runs.items, NULL, 30)));
+				SPAN_ARGS(command_run_excerpt(finding->runs.items, NULL, 30)));
 
 		conversation_say(conversation, span_of(news));
 		return true;

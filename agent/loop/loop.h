@@ -1,9 +1,9 @@
 /* agent/loop/loop.h: the conversation in which the model reviews a part of a change. */
 #pragma once
 
-#include "agent/loop/brief.h"
+#include "agent/brief/brief.h"
+#include "agent/lab/suite.h"
 #include "agent/record/record.h"
-#include "agent/referee/suite.h"
 #include "llm/llm.h"
 
 struct loop {

@@ -1,5 +1,5 @@
 /* agent/loop/read_tools.c: `read` and `search`. */
-#include "agent/change/search.h"
+#include "agent/brief/search.h"
 #include "agent/loop/tools.h"
 #include "util/path.h"
 #include "util/redact.h"

@@ -1,7 +1,7 @@
 /* agent/loop/run_tools.c: `shell` and `compare`. */
 #include "agent/loop/tools.h"
 #include "agent/record/finding.h"
-#include "patch/diff.h"
+#include "util/diff.h"
 #include "util/parallel.h"
 #include "util/text.h"
 

@@ -1,7 +1,7 @@
 /* agent/loop/tools.h: the tools with which the model looks around. Nothing that they show is evidence. */
 #pragma once
 
-#include "agent/referee/lab.h"
+#include "agent/lab/lab.h"
 
 /* Appends the tool's answer. An ERROR_INPUT is the model's mistake, and goes back to it as the answer. */
 typedef int tool_function(struct buf *out, struct lab *lab, const cJSON *arguments, struct error *err);

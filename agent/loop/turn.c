@@ -55,7 +55,8 @@ int call_arguments(cJSON **out, const struct call *call, struct error *err)
 
 void verdict_render(struct buf *out, const struct finding *finding)
 {
-	const struct run *last = finding->runs.len ? &finding->runs.items[finding->runs.len - 1] : NULL;
+	const struct command_run *last =
+		finding->runs.len ? &finding->runs.items[finding->runs.len - 1] : NULL;
 
 	buf_puts(out, verdict_names[finding->verdict]);
 	if (finding->origin && !finding->gate)

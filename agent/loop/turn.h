@@ -1,8 +1,8 @@
 /* agent/loop/turn.h: carries out the calls of one reply, and answers each. */
 #pragma once
 
+#include "agent/lab/suite.h"
 #include "agent/record/record.h"
-#include "agent/referee/suite.h"
 #include "llm/llm.h"
 
 /* `*finished` says that `finish` was called and accepted. Fails only if the review cannot go on. */

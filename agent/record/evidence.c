@@ -16,7 +16,7 @@ void evidence_release(struct evidence *evidence)
 static void append(struct evidence *evidence, const char *gate, const char *tree, int status,
 		   const char *output)
 {
-	*PUSH(evidence) = (struct run){
+	*PUSH(evidence) = (struct command_run){
 		.gate = span_dup(span_of(gate)),
 		.tree = span_dup(span_of(tree)),
 		.status = status,
@@ -50,7 +50,7 @@ void evidence_add_all(struct evidence *evidence, const struct evidence *from)
 		append(evidence, run->gate, run->tree, run->status, run->output);
 }
 
-const struct run *evidence_find(const struct evidence *evidence, const char *gate, const char *tree)
+const struct command_run *evidence_find(const struct evidence *evidence, const char *gate, const char *tree)
 {
 	EACH(run, evidence)
 		if (streq(run->gate, gate) && (!tree || streq(run->tree, tree)))
@@ -58,7 +58,7 @@ const struct run *evidence_find(const struct evidence *evidence, const char *gat
 	return NULL;
 }
 
-struct span run_excerpt(const struct run *run, const char *focus, size_t count)
+struct span command_run_excerpt(const struct command_run *run, const char *focus, size_t count)
 {
 	struct span text = span_trim_end(span_of(run->output));
 	const char *at = focus && *focus ? strstr(run->output, focus) : NULL;

@@ -6,7 +6,7 @@
 /* How much of a run's output is kept. */
 #define EVIDENCE_LIMIT (4 * KIB)
 
-struct run {
+struct command_run {
 	char *gate; /* what it was for: a gate's name, "set-up" or "repro" */
 	char *tree; /* "base", "head" or "head+fix" */
 	int status;
@@ -14,7 +14,7 @@ struct run {
 };
 
 struct evidence {
-	struct run *items;
+	struct command_run *items;
 	size_t len;
 };
 
@@ -26,10 +26,10 @@ void evidence_add(struct evidence *evidence, const char *gate, const char *tree,
 void evidence_add_all(struct evidence *evidence, const struct evidence *from);
 
 /* The first run for a gate on a tree (NULL: on any), or NULL. */
-const struct run *evidence_find(const struct evidence *evidence, const char *gate, const char *tree);
+const struct command_run *evidence_find(const struct evidence *evidence, const char *gate, const char *tree);
 
 /* At most `count` lines of a run's output: those up to and just after `focus`, or else the last ones. */
-struct span run_excerpt(const struct run *run, const char *focus, size_t count);
+struct span command_run_excerpt(const struct command_run *run, const char *focus, size_t count);
 
 void evidence_to_json(cJSON *array, const struct evidence *evidence);
 void evidence_from_json(struct evidence *evidence, const cJSON *array);

@@ -150,7 +150,7 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 	finding.gate = (enum gate)gate;
 	finding.origin = (enum origin)origin;
 	finding.severity = (enum severity)severity;
-	finding.source = (enum source)source;
+	finding.source = (enum finding_source)source;
 	finding.line = json_int(json, "line", 1);
 	finding.patch = xstrdup(patch ? patch : json_text(json, "withheld_patch"));
 	finding.separate = json_is_true(json, "separate");

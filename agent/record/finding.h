@@ -40,7 +40,7 @@ enum severity {
 };
 
 /* Who made the claim. Only a model's findings have a proof that can be run again on its own. */
-enum source {
+enum finding_source {
 	SOURCE_MODEL,
 	SOURCE_SUITE,
 	SOURCE_SETUP,
@@ -59,7 +59,7 @@ extern const char *const severity_names[SEVERITY_COUNT];
 /* Its text is redacted, but untrusted. `title`, `path`, `explanation` and `test_command` are never NULL. */
 struct finding {
 	char id[FINDING_ID_LENGTH + 1]; /* hex; a bug keeps it from review to review */
-	enum source source;
+	enum finding_source source;
 	enum severity severity;
 	char *title, *path, *explanation, *expected_because;
 	int line;

@@ -1,8 +1,8 @@
 /* agent/referee/combine.h: one patch from all the confirmed fixes. */
 #pragma once
 
+#include "agent/lab/suite.h"
 #include "agent/record/record.h"
-#include "agent/referee/suite.h"
 
 /*
  * Sets the record's patch and diff to a merge that passes each member's proof and the suite, and marks the

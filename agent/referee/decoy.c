@@ -1,6 +1,6 @@
 #include "agent/referee/decoy.h"
 
-#include "patch/diff.h"
+#include "util/diff.h"
 #include "util/path.h"
 #include "util/regex.h"
 #include "util/strvec.h"

@@ -1,8 +1,8 @@
 /* agent/referee/proof.h: runs a finding's proof once, in a fresh workspace. */
 #pragma once
 
+#include "agent/lab/lab.h"
 #include "agent/record/finding.h"
-#include "agent/referee/lab.h"
 
 enum proof_outcome {
 	PROOF_PASSED,

@@ -1,8 +1,8 @@
 /* agent/referee/referee.h: decides on findings by running them. It has no model and needs no key. */
 #pragma once
 
+#include "agent/lab/suite.h"
 #include "agent/record/record.h"
-#include "agent/referee/suite.h"
 
 /*
  * Takes findings through the gates, side by side, and sets each one's verdict, gate, reason and evidence. The

@@ -1,6 +1,6 @@
 #include "agent/referee/regression.h"
 
-#include "agent/referee/roles.h"
+#include "project/roles.h"
 #include "util/parallel.h"
 #include "util/redact.h"
 
@@ -12,7 +12,8 @@ static void describe_suite(struct record *record, char *owned)
 }
 
 /* Until a search finds better, the finding points at the first changed file that could be the cause. */
-static struct finding new_finding(enum source source, const struct change *change, const char *command)
+static struct finding new_finding(enum finding_source source, const struct change *change,
+				  const char *command)
 {
 	const char *path = NULL;
 
@@ -72,10 +73,11 @@ static int explain_red_pair(const struct suite_result *base, const struct suite_
 
 	evidence_add(&record->runs, "suite", "head", head->status, buf_span(&head->output), NULL);
 	if (status_is_unrunnable(head->status))
-		return error_set(err, ERROR_FATAL,
-				 "the suite cannot be run; choose it with --test, and what it needs "
-				 "with --setup or --mount. It ended:\n%.*s",
-				 SPAN_ARGS(run_excerpt(&record->runs.items[record->runs.len - 1], NULL, 3)));
+		return error_set(
+			err, ERROR_FATAL,
+			"the suite cannot be run; choose it with --test, and what it needs "
+			"with --setup or --mount. It ended:\n%.*s",
+			SPAN_ARGS(command_run_excerpt(&record->runs.items[record->runs.len - 1], NULL, 3)));
 	if (head->timed_out)
 		return error_set(err, ERROR_FATAL,
 				 "the suite ran out of time; raise --test-timeout, or choose a "

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/change/change.h"
+#include "agent/lab/suite.h"
 #include "agent/record/record.h"
-#include "agent/referee/suite.h"
 
 /*
  * Gets head ready and compares its suite with base's. Says in the record how the suite did, and puts a

@@ -1,8 +1,8 @@
 /* agent/referee/revert.c: searches for the fewest hunks whose reversal turns the suite green. */
 #include "agent/referee/referee.h"
 #include "agent/referee/regression.h"
-#include "agent/referee/roles.h"
-#include "patch/diff.h"
+#include "project/roles.h"
+#include "util/diff.h"
 
 #define RUN_LIMIT 24
 #define SINGLES_LIMIT 8

@@ -1,7 +1,7 @@
 #include "agent/referee/shape.h"
 
-#include "agent/referee/roles.h"
 #include "patch/patch.h"
+#include "project/roles.h"
 
 struct tree_source {
 	struct repo *repo;

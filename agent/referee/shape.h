@@ -1,8 +1,8 @@
 /* agent/referee/shape.h: the first gate, which reads a finding and runs nothing. */
 #pragma once
 
+#include "agent/lab/lab.h"
 #include "agent/record/finding.h"
-#include "agent/referee/lab.h"
 
 /* Each refusal is an ERROR_INPUT that says what would have passed. */
 int shape_check_proof(const struct finding *finding, struct lab *lab, struct error *err);

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "agent/lab/lab.h"
 #include "agent/record/finding.h"
-#include "agent/referee/lab.h"
 
 /* Leaves one of each set of confirmed, and of pre-existing, findings that are the same bug. */
 int twins_merge(struct lab *lab, struct findings *findings, struct error *err);

@@ -26,7 +26,7 @@ void backlog_gather(struct backlog *backlog)
 
 	/* A replay comes out the same whatever has been reviewed here before. */
 	if (!request->settings->replay)
-		past_carry(&backlog->open, &backlog->settled, backlog->past, backlog->session->record);
+		history_carry(&backlog->open, &backlog->settled, backlog->history, backlog->session->record);
 	if (request->candidates)
 		EACH(finding, request->candidates)
 			submit(backlog, finding);
@@ -94,7 +94,7 @@ static void account_for_proof(const struct backlog *backlog, struct finding *fin
 			"the saved proof of %s neither passes nor shows its bug any more, so it does not block",
 			finding->id);
 
-		if (!past_has_noticed(backlog->past, notice))
+		if (!history_has_noticed(backlog->history, notice))
 			observer_notice(&session->observer, "%s", notice);
 	}
 }
@@ -106,7 +106,7 @@ static int judge(const struct backlog *backlog, struct findings *carried, struct
 
 	EACH(finding, carried)
 		if (finding->carried_from &&
-		    past_is_open(backlog->past, finding->id, session->record->branch))
+		    history_is_open(backlog->history, finding->id, session->record->branch))
 			account_for_proof(backlog, finding);
 	return status;
 }
@@ -121,7 +121,7 @@ int backlog_judge_open(struct backlog *backlog, struct error *err)
 		struct finding *known = PUSH(&backlog->known);
 
 		*known = finding_copy(finding);
-		if (findings_find(&backlog->past->dismissals, finding->id))
+		if (findings_find(&backlog->history->dismissals, finding->id))
 			known->verdict = VERDICT_DISMISSED;
 	}
 	return status;

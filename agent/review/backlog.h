@@ -1,14 +1,14 @@
 /* agent/review/backlog.h: the findings that a review has before its model says a word. */
 #pragma once
 
-#include "agent/review/past.h"
+#include "agent/review/history.h"
 
 /* All zero but for the first two is empty. */
 struct backlog {
 	struct session *session;
-	const struct past *past;
+	const struct history *history;
 	struct findings open;	 /* to be judged before the model starts, since it must be told of them */
-	struct findings settled; /* to be judged while it thinks; see past_carry */
+	struct findings settled; /* to be judged while it thinks; see history_carry */
 	struct findings known;	 /* what the model need not find again */
 };
 

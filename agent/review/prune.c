@@ -1,6 +1,6 @@
 #include "agent/review/prune.h"
 
-#include "agent/review/past.h"
+#include "agent/review/history.h"
 #include "util/file.h"
 
 #include <fcntl.h>
@@ -25,19 +25,19 @@ void prune_runs(struct repo *repo)
 	AUTO_FREE char *runs = store_run_folder(repo_common_folder(repo), "");
 	AUTO_STRVEC ids = {0};
 	AUTO_STRVEC needed = {0};
-	AUTO_PAST past = {0};
+	AUTO_HISTORY history = {0};
 
 	folder_list(&ids, runs);
 	if (ids.len <= RUNS_KEPT)
 		return;
-	past_load(&past, repo, NULL);
-	EACH(run, &past.runs)
-		if (past_needs(&past, run))
+	history_load(&history, repo, NULL);
+	EACH(run, &history.runs)
+		if (history_needs(&history, run))
 			strvec_push(&needed, run->folder);
-	store_sort_by_use(&past.runs);
-	for (size_t i = RUNS_KEPT; i < past.runs.len; i++)
-		if (!strvec_has(&needed, past.runs.items[i].folder))
-			remove_unless_live(past.runs.items[i].folder);
+	store_sort_by_use(&history.runs);
+	for (size_t i = RUNS_KEPT; i < history.runs.len; i++)
+		if (!strvec_has(&needed, history.runs.items[i].folder))
+			remove_unless_live(history.runs.items[i].folder);
 	/* What a run leaves if it is killed before its first save. */
 	for (size_t i = 0; i < ids.len - RUNS_KEPT; i++) {
 		AUTO_FREE char *folder = store_run_folder(repo_common_folder(repo), ids.items[i]);

@@ -4,14 +4,14 @@
 #include "agent/referee/regression.h"
 #include "agent/review/backlog.h"
 #include "agent/review/client.h"
-#include "agent/review/coverage.h"
+#include "agent/review/conclude.h"
+#include "agent/review/progress.h"
 #include "agent/review/prune.h"
-#include "agent/review/settle.h"
 #include "util/parallel.h"
 
 struct review {
 	struct session session;
-	struct past past;
+	struct history history;
 	struct change whole;
 
 	/* What the model is shown, when an earlier commit has been reviewed. */
@@ -20,7 +20,7 @@ struct review {
 
 	struct llm *llm;
 	struct halt model_halt; /* requested when the lab fails, since nothing could be confirmed any more */
-	struct coverage coverage;
+	struct progress progress;
 	struct backlog backlog;
 	struct task groundwork;
 };
@@ -31,7 +31,7 @@ static void review_release(struct review *review)
 	backlog_release(&review->backlog);
 	change_release(&review->recent);
 	change_release(&review->whole);
-	past_release(&review->past);
+	history_release(&review->history);
 	session_release(&review->session);
 }
 
@@ -70,20 +70,20 @@ static bool reuse(struct review *review, struct record *out)
 {
 	const struct request *request = review->session.request;
 	struct record *earlier =
-		may_reuse(request) && !request->candidates ? past_reusable(&review->past, out) : NULL;
+		may_reuse(request) && !request->candidates ? history_reusable(&review->history, out) : NULL;
 
 	if (!earlier || owes_challenge(earlier, request->settings))
 		return false;
 	/* A review by hand of the same commits lets an open proof go if base fails it too. */
 	if (request->base_is_pushed && !streq(earlier->base_reason, out->base_reason) &&
-	    past_is_lacking(&review->past, earlier, request->branch))
+	    history_is_lacking(&review->history, earlier, request->branch))
 		return false;
 	earlier->block_at = out->block_at;
 	earlier->reused = true;
 	record_release(out);
 	*out = TAKE(*earlier);
 	store_mark_used(out);
-	past_refresh(out, &review->past.dismissals, request->repo);
+	history_refresh(out, &review->history.dismissals, request->repo);
 	session_copy_out(&review->session);
 	return true;
 }
@@ -146,8 +146,8 @@ static struct subject choose_subject(struct review *review)
 		.known = &review->backlog.known,
 	};
 
-	if (review->coverage.excuse || !may_reuse(request) ||
-	    !past_since(&review->recent_range, &review->past, session) ||
+	if (review->progress.excuse || !may_reuse(request) ||
+	    !history_since(&review->recent_range, &review->history, session) ||
 	    change_load(&review->recent, request->repo, &review->recent_range,
 			strvec_strings(&request->settings->skip), &(struct error){0}) < 0 ||
 	    text_size(&review->recent) > 2 * text_size(&review->whole))
@@ -162,7 +162,7 @@ static struct subject choose_subject(struct review *review)
 static void resume(struct review *review)
 {
 	struct record *record = review->session.record;
-	const struct record *interrupted = past_interrupted(&review->past, record);
+	const struct record *interrupted = history_interrupted(&review->history, record);
 
 	if (!interrupted) {
 		observer_notice(&review->session.observer,
@@ -175,7 +175,7 @@ static void resume(struct review *review)
 	backlog_resume(&review->backlog, interrupted, same_settings);
 	if (!same_settings)
 		return;
-	coverage_resume(&review->coverage, interrupted);
+	progress_resume(&review->progress, interrupted);
 	record->summary = xstrdup(interrupted->summary);
 }
 
@@ -183,7 +183,7 @@ static void consult_model(struct review *review, const struct subject *subject)
 {
 	struct session *session = &review->session;
 	const struct settings *settings = session->request->settings;
-	struct coverage *coverage = &review->coverage;
+	struct progress *progress = &review->progress;
 	struct loop loop = {
 		.llm = review->llm,
 		.suite = &session->suite,
@@ -194,13 +194,13 @@ static void consult_model(struct review *review, const struct subject *subject)
 
 	if (!settings->no_challenge)
 		loop.reserve = challenge_reserve(review->llm, &review->whole, settings->max_cost);
-	while (coverage->parts_done < subject->change->parts) {
-		if (loop_review(&loop, subject, coverage->parts_done, &err) < 0) {
+	while (progress->parts_done < subject->change->parts) {
+		if (loop_review(&loop, subject, progress->parts_done, &err) < 0) {
 			record_fail(session->record, "%s", err.message);
 			return;
 		}
-		coverage->parts_done++;
-		coverage_publish(coverage);
+		progress->parts_done++;
+		progress_publish(progress);
 		record_checkpoint(session->record);
 	}
 }
@@ -219,8 +219,8 @@ static void investigate(struct review *review, const struct subject *subject)
 	task_wait(&review->groundwork);
 	/* The challenge needs no lab, and what was confirmed should not block without it. */
 	review->model_halt.requested = false;
-	settle(session, &review->whole, &review->past.dismissals,
-	       review->llm && !session->request->settings->no_challenge ? &challenger : NULL);
+	review_conclude(session, &review->whole, &review->history.dismissals,
+			review->llm && !session->request->settings->no_challenge ? &challenger : NULL);
 }
 
 static void check_project(struct session *session)
@@ -243,15 +243,15 @@ static int load_change(struct review *review, struct error *err)
 	const struct request *request = session->request;
 
 	if (request->settings->no_model)
-		review->coverage.excuse = "no model was asked";
+		review->progress.excuse = "no model was asked";
 	if (change_load(&review->whole, request->repo, &session->range,
 			strvec_strings(&request->settings->skip), err) == 0)
 		return 0;
 	if (err->kind != ERROR_INPUT ||
 	    change_load(&review->whole, request->repo, &session->range, STRINGS("*"), &(struct error){0}) < 0)
 		return -1;
-	if (!review->coverage.excuse) {
-		review->coverage.excuse = "the change is too large";
+	if (!review->progress.excuse) {
+		review->progress.excuse = "the change is too large";
 		record_fail(session->record, "%s", err->message);
 	}
 	return 0;
@@ -271,12 +271,12 @@ static void examine(struct review *review, const struct error *no_key)
 		return;
 	struct subject subject = choose_subject(review);
 
-	review->coverage.shown = subject.change;
-	coverage_publish(&review->coverage);
+	review->progress.shown = subject.change;
+	progress_publish(&review->progress);
 	backlog_gather(&review->backlog);
 	if (request->settings->resume)
 		resume(review);
-	coverage_publish(&review->coverage);
+	progress_publish(&review->progress);
 	if (no_key->kind && subject.change->parts)
 		record_fail(session->record, "%s", no_key->message);
 	check_project(session);
@@ -286,7 +286,7 @@ static void examine(struct review *review, const struct error *no_key)
 		record_fail(session->record, "%s", err.message);
 	else
 		investigate(review, &subject);
-	coverage_check(&review->coverage);
+	progress_check(&review->progress);
 }
 
 int review_run(const struct request *request, struct record *out, struct error *err)
@@ -295,8 +295,8 @@ int review_run(const struct request *request, struct record *out, struct error *
 	const struct settings *settings = request->settings;
 	struct error no_key = {0};
 
-	review.coverage = (struct coverage){.record = out, .whole = &review.whole};
-	review.backlog = (struct backlog){.session = &review.session, .past = &review.past};
+	review.progress = (struct progress){.record = out, .whole = &review.whole};
+	review.backlog = (struct backlog){.session = &review.session, .history = &review.history};
 	if (session_open(&review.session, request, out, err) < 0)
 		return -1;
 	if (request->base_is_pushed)
@@ -305,7 +305,7 @@ int review_run(const struct request *request, struct record *out, struct error *
 	out->model = settings->no_model ? NULL : xstrdup(settings->model);
 	out->replayed = settings->replay != NULL;
 	if (!request->no_store)
-		past_load(&review.past, request->repo, &review.session.observer);
+		history_load(&review.history, request->repo, &review.session.observer);
 	if (reuse(&review, out))
 		return 0;
 	if (session_begin(&review.session, "review", err) < 0)

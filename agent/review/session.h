@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "agent/lab/suite.h"
 #include "agent/record/record.h"
-#include "agent/referee/suite.h"
 #include "agent/review/settings.h"
 
 /* Everything is borrowed. */

@@ -1,7 +1,7 @@
 /* agent/review/settings.h: what the user has chosen: by flag, else in git config, else in base's .assay. */
 #pragma once
 
-#include "agent/change/repo.h"
+#include "repo/repo.h"
 #include "util/observer.h"
 
 #define PROJECT_FILE ".assay"

@@ -1,8 +1,8 @@
 #include "agent/review/verify.h"
 
-#include "agent/change/lineage.h"
 #include "agent/referee/proof.h"
 #include "agent/review/prune.h"
+#include "repo/ancestry.h"
 #include "util/parallel.h"
 
 struct verification {
@@ -21,7 +21,7 @@ static void choose_base(const struct request *request, const struct record *save
 {
 	struct settings *settings = request->settings;
 	const char *head = settings->head ? settings->head : "HEAD";
-	bool inherited = lineage_contains(request->repo, head, saved->base);
+	bool inherited = ancestry_contains(request->repo, head, saved->base);
 
 	replace(&settings->base, xstrdup(inherited ? saved->base : head));
 }

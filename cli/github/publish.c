@@ -1,6 +1,6 @@
 #include "cli/github/publish.h"
 
-#include "cli/github/compose.h"
+#include "report/github/compose.h"
 
 #include <strings.h>
 
@@ -8,39 +8,39 @@
 #define ACTIONS_LOGIN "github-actions[bot]"
 
 /* One attempt, from reading the pull request to the last write. */
-struct visit {
+struct attempt {
 	struct github *github;
 	struct publication *publication;
 	char *root, *pull, *conversation; /* paths in the API */
 	char *author;
-	struct remarks findings, summaries;
-	struct news news;
+	struct comments findings, summaries;
+	struct new_findings unreported;
 };
 
-static void visit_release(struct visit *visit)
+static void attempt_release(struct attempt *attempt)
 {
-	free(visit->root);
-	free(visit->pull);
-	free(visit->conversation);
-	free(visit->author);
-	remarks_release(&visit->findings);
-	remarks_release(&visit->summaries);
-	news_release(&visit->news);
+	free(attempt->root);
+	free(attempt->pull);
+	free(attempt->conversation);
+	free(attempt->author);
+	comments_release(&attempt->findings);
+	comments_release(&attempt->summaries);
+	new_findings_release(&attempt->unreported);
 }
 
 /* A slow job must not put an old commit's verdict over a newer one's. */
-static int check_head(const struct visit *visit, struct error *err)
+static int check_head(const struct attempt *attempt, struct error *err)
 {
-	const char *reviewed = visit->publication->record->head;
+	const char *reviewed = attempt->publication->record->head;
 	AUTO_JSON *pull = NULL;
 
-	if (github_send(visit->github, &pull, "GET", visit->pull, NULL, err) < 0)
+	if (github_send(attempt->github, &pull, "GET", attempt->pull, NULL, err) < 0)
 		return -1;
 	const char *head = json_text(json_get(pull, "head"), "sha");
 
 	if (!head)
 		return error_set(err, ERROR_FATAL, "%s is not a pull request; check GITHUB_API_URL",
-				 visit->pull);
+				 attempt->pull);
 	if (!streq(head, reviewed))
 		return error_set(
 			err, ERROR_INPUT,
@@ -51,135 +51,138 @@ static int check_head(const struct visit *visit, struct error *err)
 }
 
 /* A workflow's token may not ask who it is. */
-static int find_author(struct visit *visit, struct error *err)
+static int find_author(struct attempt *attempt, struct error *err)
 {
-	const char *login = visit->publication->author;
+	const char *login = attempt->publication->author;
 	AUTO_JSON *user = NULL;
 
-	if (!login && visit->github->token) {
-		if (github_send(visit->github, &user, "GET", "/user", NULL, err) < 0 &&
-		    visit->github->status != 403)
+	if (!login && attempt->github->token) {
+		if (github_send(attempt->github, &user, "GET", "/user", NULL, err) < 0 &&
+		    attempt->github->status != 403)
 			return -1;
 		login = json_text(user, "login");
 	}
-	visit->author = xstrdup(login ? login : ACTIONS_LOGIN);
+	attempt->author = xstrdup(login ? login : ACTIONS_LOGIN);
 	return 0;
 }
 
-static int read_remarks(struct remarks *out, const struct visit *visit, const char *parent, const char *name,
-			struct error *err)
+static int read_remarks(struct comments *out, const struct attempt *attempt, const char *parent,
+			const char *name, struct error *err)
 {
 	AUTO_FREE char *path = xformat("%s/%s", parent, name);
 	AUTO_JSON *list = NULL;
 
-	if (github_list(visit->github, &list, path, err) < 0)
+	if (github_list(attempt->github, &list, path, err) < 0)
 		return -1;
-	return remarks_read(out, list, visit->author, streq(name, "reviews"), err);
+	return comments_read(out, list, attempt->author, streq(name, "reviews"), err);
 }
 
-static int create(const struct visit *visit, const char *parent, const char *name, const cJSON *request,
+static int create(const struct attempt *attempt, const char *parent, const char *name, const cJSON *request,
 		  struct error *err)
 {
 	AUTO_FREE char *path = xformat("%s/%s", parent, name);
 	AUTO_JSON *reply = NULL;
 
-	if (github_send(visit->github, &reply, "POST", path, request, err) < 0)
+	if (github_send(attempt->github, &reply, "POST", path, request, err) < 0)
 		return -1;
 	const char *login = json_text(json_get(reply, "user"), "login");
 
-	if (login && strcasecmp(login, visit->author) != 0)
+	if (login && strcasecmp(login, attempt->author) != 0)
 		observer_notice(
-			visit->github->observer,
+			attempt->github->observer,
 			"this token posts as %s, not %s; give --author '%s', or every run will post anew",
-			login, visit->author, login);
+			login, attempt->author, login);
 	return 0;
 }
 
 /* Returns 1 if GitHub refused a review with line comments, else 0 or -1. With no `files` there are none. */
-static int post_review(const struct visit *visit, const cJSON *files, struct error *err)
+static int post_review(const struct attempt *attempt, const cJSON *files, struct error *err)
 {
 	size_t count;
-	AUTO_JSON *request = compose_review(&count, visit->publication->record, &visit->news, files);
+	AUTO_JSON *request =
+		compose_review(&count, attempt->publication->record, &attempt->unreported, files);
 
-	if (create(visit, visit->pull, "reviews", request, err) == 0) {
-		visit->publication->reported += count;
+	if (create(attempt, attempt->pull, "reviews", request, err) == 0) {
+		attempt->publication->reported += count;
 		return 0;
 	}
-	return visit->github->status == 422 && json_get(request, "comments")->child ? 1 : -1;
+	return attempt->github->status == 422 && json_get(request, "comments")->child ? 1 : -1;
 }
 
-static int report_news(const struct visit *visit, struct error *err)
+static int report_news(const struct attempt *attempt, struct error *err)
 {
-	AUTO_FREE char *path = xformat("%s/files", visit->pull);
+	AUTO_FREE char *path = xformat("%s/files", attempt->pull);
 	AUTO_JSON *files = NULL;
 
-	if (!visit->news.len)
+	if (!attempt->unreported.len)
 		return 0;
-	if (github_list(visit->github, &files, path, err) < 0)
+	if (github_list(attempt->github, &files, path, err) < 0)
 		return -1;
-	int status = post_review(visit, files, err);
+	int status = post_review(attempt, files, err);
 
 	if (status <= 0)
 		return status;
-	observer_notice(visit->github->observer, "the findings go into the review's body, since %s",
+	observer_notice(attempt->github->observer, "the findings go into the review's body, since %s",
 			err->message);
-	return post_review(visit, NULL, err);
+	return post_review(attempt, NULL, err);
 }
 
-static int report_fixed(const struct visit *visit, struct error *err)
+static int report_fixed(const struct attempt *attempt, struct error *err)
 {
-	EACH(remark, &visit->findings) {
-		if (!remark->changed)
+	EACH(comment, &attempt->findings) {
+		if (!comment->changed)
 			continue;
-		AUTO_FREE char *path = remark->is_review
-					       ? xformat("%s/reviews/%lld", visit->pull, remark->id)
-					       : xformat("%s/pulls/comments/%lld", visit->root, remark->id);
+		AUTO_FREE char *path =
+			comment->is_review ? xformat("%s/reviews/%lld", attempt->pull, comment->id)
+					   : xformat("%s/pulls/comments/%lld", attempt->root, comment->id);
 		AUTO_JSON *request = cJSON_CreateObject();
 
-		remark_write(request, remark);
-		if (github_send(visit->github, NULL, remark->is_review ? "PUT" : "PATCH", path, request,
+		comment_write(request, comment);
+		if (github_send(attempt->github, NULL, comment->is_review ? "PUT" : "PATCH", path, request,
 				err) < 0)
 			return -1;
-		EACH(marker, &remark->markers)
-			visit->publication->fixed +=
-				streq(marker->fixed_in, visit->publication->record->head);
+		EACH(marker, &comment->markers)
+			attempt->publication->fixed +=
+				streq(marker->fixed_in, attempt->publication->record->head);
 	}
 	return 0;
 }
 
-static int summarise(const struct visit *visit, struct error *err)
+static int summarise(const struct attempt *attempt, struct error *err)
 {
-	const struct remark *earlier = visit->summaries.items;
-	AUTO_FREE char *path = earlier ? xformat("%s/issues/comments/%lld", visit->root, earlier->id) : NULL;
+	const struct comment *earlier = attempt->summaries.items;
+	AUTO_FREE char *path =
+		earlier ? xformat("%s/issues/comments/%lld", attempt->root, earlier->id) : NULL;
 	AUTO_JSON *request = cJSON_CreateObject();
-	AUTO_REMARK summary = {0};
+	AUTO_COMMENT summary = {0};
 
-	compose_summary(&summary, visit->publication->record, &visit->findings);
+	compose_summary(&summary, attempt->publication->record, &attempt->findings);
 	if (earlier && span_equal(buf_span(&earlier->text), span_trim(buf_span(&summary.text))))
 		return 0;
-	remark_write(request, &summary);
-	visit->publication->summarised = true;
-	return earlier ? github_send(visit->github, NULL, "PATCH", path, request, err)
-		       : create(visit, visit->conversation, "comments", request, err);
+	comment_write(request, &summary);
+	attempt->publication->summarised = true;
+	return earlier ? github_send(attempt->github, NULL, "PATCH", path, request, err)
+		       : create(attempt, attempt->conversation, "comments", request, err);
 }
 
 static int attempt(struct github *github, struct publication *publication, struct error *err)
 {
-	AUTO(visit_release) struct visit visit = {github, publication};
+	AUTO(attempt_release) struct attempt attempt = {github, publication};
 
-	visit.root = xformat("/repos/%s", publication->repository);
-	visit.pull = xformat("%s/pulls/%d", visit.root, publication->number);
-	visit.conversation = xformat("%s/issues/%d", visit.root, publication->number);
-	if (check_head(&visit, err) < 0 || find_author(&visit, err) < 0 ||
-	    read_remarks(&visit.findings, &visit, visit.pull, "comments", err) < 0 ||
-	    read_remarks(&visit.findings, &visit, visit.pull, "reviews", err) < 0 ||
-	    read_remarks(&visit.summaries, &visit, visit.conversation, "comments", err) < 0 ||
-	    reconcile(&visit.news, &visit.findings, publication->record, publication->repo, err) < 0)
+	attempt.root = xformat("/repos/%s", publication->repository);
+	attempt.pull = xformat("%s/pulls/%d", attempt.root, publication->number);
+	attempt.conversation = xformat("%s/issues/%d", attempt.root, publication->number);
+	if (check_head(&attempt, err) < 0 || find_author(&attempt, err) < 0 ||
+	    read_remarks(&attempt.findings, &attempt, attempt.pull, "comments", err) < 0 ||
+	    read_remarks(&attempt.findings, &attempt, attempt.pull, "reviews", err) < 0 ||
+	    read_remarks(&attempt.summaries, &attempt, attempt.conversation, "comments", err) < 0 ||
+	    reconcile(&attempt.unreported, &attempt.findings, publication->record, publication->repo, err) <
+		    0)
 		return -1;
 	/* The summary goes first: if the rest fails, last push's "no bugs" must not be left standing. */
-	if (summarise(&visit, err) < 0 || report_news(&visit, err) < 0)
+	if (summarise(&attempt, err) < 0 || report_news(&attempt, err) < 0)
 		return -1;
-	return report_fixed(&visit, err);
+	return report_fixed(&attempt, err);
 }
 
 /* A write whose answer was lost may have happened, so a retry starts by reading everything again. */

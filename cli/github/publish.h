@@ -1,9 +1,9 @@
 /* cli/github/publish.h: brings a pull request up to date with one review. Doing so twice changes nothing. */
 #pragma once
 
-#include "agent/change/repo.h"
 #include "agent/record/record.h"
 #include "cli/github/api.h"
+#include "repo/repo.h"
 
 struct publication {
 	const char *repository; /* OWNER/NAME */

@@ -1,12 +1,12 @@
 /* cli/hook/run.c: `assay hook run`. */
-#include "agent/change/lineage.h"
-#include "agent/review/mend.h"
+#include "agent/review/apply.h"
 #include "agent/review/review.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/hook/targets.h"
-#include "cli/output/output.h"
-#include "cli/output/words.h"
+#include "repo/ancestry.h"
+#include "report/report.h"
+#include "report/words.h"
 #include "util/process.h"
 
 #include <unistd.h>
@@ -16,7 +16,7 @@
 
 struct hook {
 	const struct invocation *invocation;
-	struct workplace place;
+	struct command_context place;
 	struct halt halt; /* one deadline for all the refs */
 	double spent;	  /* and one budget */
 	struct records blocking;
@@ -26,7 +26,7 @@ struct hook {
 static void hook_release(struct hook *hook)
 {
 	records_release(&hook->blocking);
-	workplace_release(&hook->place);
+	command_context_release(&hook->place);
 }
 
 /* Notices pass by on the progress line. The record keeps them, for the reports that need them. */
@@ -140,7 +140,7 @@ static int examine_push(struct hook *hook, struct error *err)
 		return -1;
 	if (!updates.len)
 		return 0;
-	if (workplace_open(&hook->place, invocation, DEFAULTS, err) < 0)
+	if (command_context_open(&hook->place, invocation, DEFAULTS, err) < 0)
 		return -1;
 	struct push push = {
 		.repo = hook->place.repo,
@@ -171,10 +171,10 @@ static void advise(struct repo *repo, const struct record *record)
 
 	if (!record->patch)
 		return;
-	if (!lineage_contains(repo, "HEAD", record->head))
+	if (!ancestry_contains(repo, "HEAD", record->head))
 		console_say("%s is not checked out; switch to it before `assay apply`",
 			    record->branch ? record->branch : record->head);
-	else if (mend_plan_fix(&left, repo, record, NULL, &err) == 0 && !left.len)
+	else if (apply_plan_fix(&left, repo, record, NULL, &err) == 0 && !left.len)
 		console_say(
 			"the fix is in your work tree, but not in the commit that was pushed; commit it first");
 }

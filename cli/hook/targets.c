@@ -1,6 +1,6 @@
 #include "cli/hook/targets.h"
 
-#include "agent/change/lineage.h"
+#include "repo/ancestry.h"
 #include "util/lookup.h"
 
 #define REVIEWS_ASKED 5 /* about their ancestry, which costs a process each */
@@ -117,13 +117,13 @@ static int find_published(struct strvec *out, const struct target *target, const
 static const char *find_fork(struct oid *out, const struct target *target, const struct push *push,
 			     const struct remote *remote)
 {
-	*out = lineage_merge_base(push->repo, push->base, target->head.hex);
+	*out = ancestry_merge_base(push->repo, push->base, target->head.hex);
 	if (*out->hex && !streq(out->hex, target->head.hex))
 		return push->base;
-	struct oid upstream = lineage_merge_base(push->repo, remote->upstream, target->head.hex);
+	struct oid upstream = ancestry_merge_base(push->repo, remote->upstream, target->head.hex);
 
-	*out = lineage_merge_base(push->repo, remote->default_branch, target->head.hex);
-	if (*upstream.hex && !(*out->hex && lineage_contains(push->repo, out->hex, upstream.hex))) {
+	*out = ancestry_merge_base(push->repo, remote->default_branch, target->head.hex);
+	if (*upstream.hex && !(*out->hex && ancestry_contains(push->repo, out->hex, upstream.hex))) {
 		*out = upstream;
 		return remote->upstream;
 	}
@@ -140,7 +140,7 @@ static bool was_reviewed(const struct push *push, const char *fork, const char *
 			continue;
 		if (streq(run->head, published))
 			return true;
-		if (asked++ < REVIEWS_ASKED && lineage_contains(push->repo, run->head, published))
+		if (asked++ < REVIEWS_ASKED && ancestry_contains(push->repo, run->head, published))
 			return true;
 	}
 	return false;
@@ -161,9 +161,9 @@ static int choose_base(struct target *target, const struct push *push, const str
 	struct oid fork;
 
 	if (streq(target->update->remote_ref, remote->default_ref)) {
-		fork = lineage_merge_base(push->repo, target->update->remote_id, target->head.hex);
+		fork = ancestry_merge_base(push->repo, target->update->remote_id, target->head.hex);
 		if (!*fork.hex)
-			fork = lineage_merge_base(push->repo, remote->default_branch, target->head.hex);
+			fork = ancestry_merge_base(push->repo, remote->default_branch, target->head.hex);
 		if (*fork.hex)
 			return start_from(target, fork.hex);
 	}
@@ -177,7 +177,7 @@ static int choose_base(struct target *target, const struct push *push, const str
 		return published.len ? start_from(target, published.items[0]) : 1;
 	/* After a merge of the default branch, only the fork leaves that branch's commits out. */
 	if (published.len == 1 && !streq(published.items[0], fork.hex) &&
-	    lineage_contains(push->repo, published.items[0], fork.hex) &&
+	    ancestry_contains(push->repo, published.items[0], fork.hex) &&
 	    !was_reviewed(push, fork.hex, published.items[0]))
 		return start_from(target, published.items[0]);
 	target->base = xstrdup(branch);
@@ -196,7 +196,7 @@ static void name_target(struct target *target, struct repo *repo)
 	if (span_eat(&local, "refs/heads/"))
 		target->branch = span_dup(local);
 	else if (span_is(local, "HEAD"))
-		target->branch = lineage_branch(repo, "HEAD");
+		target->branch = ancestry_branch(repo, "HEAD");
 	if (span_eat(&remote, "refs/heads/") && !target->branch)
 		target->branch = span_dup(remote);
 	span_eat(&remote, "refs/tags/");

@@ -1,9 +1,9 @@
 /* cli/hook/targets.h: which commits of a push are reviewed, and against what. docs/hook.md has the rules. */
 #pragma once
 
-#include "agent/change/repo.h"
 #include "agent/record/store.h"
 #include "cli/hook/updates.h"
+#include "repo/repo.h"
 
 struct target {
 	const struct update *update;

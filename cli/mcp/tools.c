@@ -5,9 +5,9 @@
 #include "agent/review/exec.h"
 #include "agent/review/review.h"
 #include "agent/review/verify.h"
-#include "cli/output/output.h"
-#include "cli/recall.h"
+#include "cli/stored.h"
 #include "prompts/prompts.h"
+#include "report/report.h"
 #include "util/embed.h"
 #include "util/redact.h"
 #include "util/text.h"
@@ -80,7 +80,7 @@ static int call_verify(struct answer *answer, const struct tool_call *call, stru
 	AUTO_RECORD saved = {0};
 	AUTO_RECORD record = {0};
 
-	if (recall_run(&saved, request->repo, run && *run ? run : NULL, err) < 0 ||
+	if (stored_run(&saved, request->repo, run && *run ? run : NULL, err) < 0 ||
 	    verify_run(request, &saved, NULL, &record, err) < 0)
 		return -1;
 	answer_with_record(answer, &record);

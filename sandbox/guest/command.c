@@ -87,7 +87,7 @@ static void execute(const struct guest *guest, const struct order *order, int ou
 	error_format_errno(err, ERROR_FATAL, "cannot run /bin/bash");
 }
 
-int command_start(struct command *out, const struct guest *guest, const struct order *order,
+int command_start(struct guest_command *out, const struct guest *guest, const struct order *order,
 		  struct error *err)
 {
 	int output[2], complaint[2];
@@ -98,7 +98,7 @@ int command_start(struct command *out, const struct guest *guest, const struct o
 	    fchown(output[1], (uid_t)guest->config.uid, (gid_t)guest->config.gid) < 0 ||
 	    fcntl(output[0], F_SETFL, O_NONBLOCK) < 0)
 		return error_errno(err, ERROR_FATAL, "cannot make a pipe");
-	*out = (struct command){fork(), output[0]};
+	*out = (struct guest_command){fork(), output[0]};
 	if (out->pid < 0)
 		return error_errno(err, ERROR_FATAL, "cannot start the command");
 	if (out->pid == 0) {

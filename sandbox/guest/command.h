@@ -5,11 +5,11 @@
 
 #include <sys/types.h>
 
-struct command {
+struct guest_command {
 	pid_t pid;
 	int output; /* its stdout and stderr, not blocking */
 };
 
 /* Returns once the shell is running, so that a failure of ours never passes for the command's. */
-int command_start(struct command *out, const struct guest *guest, const struct order *order,
+int command_start(struct guest_command *out, const struct guest *guest, const struct order *order,
 		  struct error *err);

@@ -29,7 +29,7 @@ struct job {
 	const struct guest *guest;
 	const struct order *order;
 	const char *workspace;
-	struct command command;
+	struct guest_command command;
 	struct capture capture;
 	struct watch watch;
 	int children; /* readable when one has ended */

@@ -1,6 +1,6 @@
 /* The input is a patch, a form feed, and the tree's one file, which goes by every name with a dot. */
-#include "patch/diff.h"
 #include "patch/patch.h"
+#include "util/diff.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,0 +1,300 @@
+#include "agent/lab/lab.h"
+
+#include "agent/lab/setup.h"
+#include "repo/snapshot.h"
+#include "util/parallel.h"
+#include "util/redact.h"
+#include "util/text.h"
+
+#include <errno.h>
+
+#define TRAIL_OUTPUT_LIMIT (16 * KIB)
+
+/* One side's part of the lab. */
+struct lab_side {
+	pthread_mutex_t mutex;
+	bool tried;
+	struct error problem; /* its kind is 0 if all went well */
+	struct snapshot snapshot;
+	struct cache_entry layer;
+	struct sandbox_options options;
+	struct sandbox *sandbox;
+	enum side host; /* whose layer, sandbox and environment it uses */
+};
+
+struct lab {
+	struct lab_options options;
+	char *store;
+	struct stack stacks[2];
+	struct lab_side sides[2];
+	struct evidence broken_setup;
+};
+
+const char *trial_tree(const struct trial *trial)
+{
+	return trial->with_fix ? "head+fix" : side_name(trial->side);
+}
+
+static int detect(struct lab *lab, enum side side, struct error *err)
+{
+	return stack_detect(&lab->stacks[side], lab->options.repo, &lab->options.range->tree[side],
+			    &lab->options.overrides, SANDBOX_HOME, SANDBOX_REPO, err);
+}
+
+int lab_open(struct lab **out, const struct lab_options *options, struct error *err)
+{
+	AUTO_LAB *lab = xalloc(1, sizeof(*lab));
+
+	lab->options = *options;
+	lab->store = snapshot_store(options->repo);
+	for (const char *const *name = options->setup_variables; name && *name; name++)
+		if (!getenv(*name))
+			return error_set(
+				err, ERROR_INPUT,
+				"--setup-env takes the name of a variable that is set, and '%.*s' is not",
+				(int)strcspn(*name, "="), *name);
+	if (detect(lab, SIDE_HEAD, err) < 0)
+		return -1;
+	*out = TAKE(lab);
+	return 0;
+}
+
+void lab_release(struct lab **lab)
+{
+	if (!*lab)
+		return;
+	for (size_t side = 0; side < COUNT((*lab)->sides); side++) {
+		struct lab_side *state = &(*lab)->sides[side];
+
+		sandbox_release(&state->sandbox);
+		cache_entry_release(&state->layer);
+		stack_release(&(*lab)->stacks[side]);
+	}
+	for (size_t side = 0; side < COUNT((*lab)->sides); side++)
+		snapshot_release(&(*lab)->sides[side].snapshot);
+	evidence_release(&(*lab)->broken_setup);
+	free((*lab)->store);
+	free(TAKE(*lab));
+}
+
+const struct lab_options *lab_options(const struct lab *lab)
+{
+	return &lab->options;
+}
+
+const struct stack *lab_stack(const struct lab *lab, enum side side)
+{
+	return &lab->stacks[side];
+}
+
+const struct evidence *lab_broken_setup(const struct lab *lab)
+{
+	return lab->broken_setup.len ? &lab->broken_setup : NULL;
+}
+
+static int take_snapshot(struct lab *lab, enum side side, struct error *err)
+{
+	struct snapshot *snapshot = &lab->sides[side].snapshot;
+
+	if (snapshot->folders.len)
+		return 0;
+	return snapshot_obtain(snapshot, lab->options.repo, lab->options.range, side, lab->options.halt,
+			       lab->options.observer, err);
+}
+
+static int set_up(struct lab *lab, enum side side, struct setup_failure *failure, struct error *err)
+{
+	struct lab_side *state = &lab->sides[side];
+
+	if (state->layer.path || !lab->stacks[side].setup)
+		return 0;
+	if (take_snapshot(lab, side, err) < 0)
+		return -1;
+	struct setup setup = {
+		.lab = &lab->options,
+		.store = lab->store,
+		.stacks = lab->stacks,
+		.side = side,
+		.folders = strvec_strings(&state->snapshot.folders),
+	};
+
+	return setup_obtain(&state->layer, &setup, failure, err);
+}
+
+static bool share_layer(const struct lab *lab)
+{
+	return streq(lab->stacks[SIDE_BASE].key.hex, lab->stacks[SIDE_HEAD].key.hex);
+}
+
+/* The change is to blame if head fails a second time, with no excuse, where base works. */
+static int set_up_head_again(struct lab *lab, struct setup_failure *failure, struct error *err)
+{
+	AUTO_SETUP_FAILURE on_base = {0};
+	struct error base_err;
+
+	if (set_up(lab, SIDE_HEAD, failure, err) == 0)
+		return 0;
+	if (failure->runs.len == 2 && !failure->excused && lab->stacks[SIDE_BASE].setup &&
+	    set_up(lab, SIDE_BASE, &on_base, &base_err) == 0) {
+		lab->broken_setup = TAKE(failure->runs);
+		evidence_add(&lab->broken_setup, "set-up", "base", 0, span_of(""), NULL);
+	}
+	return -1;
+}
+
+static int set_up_head(struct lab *lab, struct error *err)
+{
+	AUTO_SETUP_FAILURE on_base = {0};
+	AUTO_SETUP_FAILURE on_head = {0};
+
+	if (!lab->stacks[SIDE_HEAD].setup)
+		return 0;
+	/* Built from base where it can be, so that no change's code shapes another review's layer. */
+	if (share_layer(lab)) {
+		if (set_up(lab, SIDE_BASE, &on_base, err) == 0) {
+			lab->sides[SIDE_HEAD].layer = TAKE(lab->sides[SIDE_BASE].layer);
+			return 0;
+		}
+		if (!on_base.runs.len || on_base.excused)
+			return -1;
+	}
+	if (take_snapshot(lab, SIDE_HEAD, err) < 0)
+		return -1;
+	if (set_up(lab, SIDE_HEAD, &on_head, err) == 0)
+		return 0;
+	if (on_base.runs.len || !on_head.runs.len || on_head.excused)
+		return -1;
+	return set_up_head_again(lab, &on_head, err);
+}
+
+static int boot(struct lab *lab, enum side side, struct error *err)
+{
+	struct lab_side *state = &lab->sides[side];
+
+	state->host = side;
+	state->options = (struct sandbox_options){
+		.kind = lab->options.sandbox,
+		.store = lab->store,
+		.mounts = strvec_strings(&lab->stacks[side].mounts),
+		.layer = state->layer.path,
+		.halt = lab->options.halt,
+		.observer = lab->options.observer,
+	};
+	return sandbox_start(&state->sandbox, &state->options, err);
+}
+
+static int prepare_head(struct lab *lab, struct error *err)
+{
+	if (detect(lab, SIDE_BASE, err) < 0 || take_snapshot(lab, SIDE_HEAD, err) < 0 ||
+	    set_up_head(lab, err) < 0)
+		return -1;
+	return boot(lab, SIDE_HEAD, err);
+}
+
+/* Base has a sandbox of its own only if its dependencies differ: an upgrade may be the regression. */
+static int prepare_base(struct lab *lab, struct error *err)
+{
+	AUTO_SETUP_FAILURE failure = {0};
+
+	lab->sides[SIDE_BASE].host = SIDE_HEAD;
+	if (lab_ready(lab, SIDE_HEAD, err) < 0 || take_snapshot(lab, SIDE_BASE, err) < 0)
+		return -1;
+	if (!lab->stacks[SIDE_BASE].setup || share_layer(lab))
+		return 0;
+	if (set_up(lab, SIDE_BASE, &failure, err) == 0)
+		return boot(lab, SIDE_BASE, err);
+	if (!failure.runs.len)
+		return -1;
+	observer_notice(lab->options.observer, "set-up fails on base, so base runs with head's dependencies");
+	return 0;
+}
+
+/* Trees and layers are all that the lab writes, and libgit2 and libarchive report errno in words alone. */
+static void add_remedy(struct error *err)
+{
+	if (ends_with(err->message, strerror(ENOSPC)) || ends_with(err->message, strerror(EDQUOT)))
+		error_format(err, err->kind,
+			     "%s; make room for assay's cache, or move it with XDG_CACHE_HOME", err->message);
+}
+
+int lab_ready(struct lab *lab, enum side side, struct error *err)
+{
+	struct lab_side *state = &lab->sides[side];
+	LOCKED(&state->mutex);
+
+	if (!state->tried && (side == SIDE_HEAD ? prepare_head(lab, err) : prepare_base(lab, err)) < 0) {
+		add_remedy(err);
+		state->problem = *err;
+		/* Whatever the cause, no caller can mend it by asking differently. */
+		if (err->kind != ERROR_HALTED)
+			state->problem.kind = ERROR_FATAL;
+	}
+	state->tried = true;
+	if (!state->problem.kind)
+		return 0;
+	*err = state->problem;
+	return -1;
+}
+
+struct digest lab_key(const struct lab *lab, enum side side, const char *command)
+{
+	enum side host = lab->sides[side].host;
+	const char *layer = lab->sides[host].layer.path;
+	struct hasher hasher = hasher_start();
+
+	hasher_add_all(&hasher,
+		       STRINGS(ASSAY_VERSION, lab->options.range->tree[side].hex, command, layer ? layer : "",
+			       lab->stacks[host].key.hex, sandbox_kind_name(lab->options.sandbox)));
+	hasher_add_all(&hasher, strvec_strings(&lab->stacks[host].env));
+	hasher_add_all(&hasher, strvec_strings(&lab->stacks[host].mounts));
+	return hasher_finish(&hasher);
+}
+
+static void clean_output(struct buf *output)
+{
+	AUTO_BUF plain = {0};
+
+	text_strip_escapes(&plain, buf_span(output));
+	buf_set_len(output, 0);
+	redact(output, buf_span(&plain));
+}
+
+static void log_trial(struct trail *trail, const struct trial *trial, const struct sandbox_result *result)
+{
+	cJSON *event = cJSON_CreateObject();
+	AUTO_BUF output = {0};
+
+	text_clip(&output, buf_span(&result->output), TRAIL_OUTPUT_LIMIT);
+	json_add_text(event, "purpose", trial->purpose);
+	json_add_text(event, "tree", trial_tree(trial));
+	json_add_text(event, "command", trial->command);
+	json_add_number(event, "exit", result->status);
+	json_add_bool(event, "timed_out", result->timed_out);
+	json_add_number(event, "duration", result->seconds);
+	json_add_span(event, "output", buf_span(&output));
+	trail_log(trail, "command", event);
+}
+
+int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err)
+{
+	if (lab_ready(lab, trial->side, err) < 0)
+		return -1;
+	const struct lab_side *state = &lab->sides[trial->side];
+	struct sandbox *sandbox = lab->sides[state->host].sandbox;
+	struct sandbox_job job = {
+		.command = trial->command,
+		.env = strvec_strings(&lab->stacks[state->host].env),
+		.folders = strvec_strings(&state->snapshot.folders),
+		.edits = trial->edits,
+		.watched = trial->watched,
+		.scratch = trial->scratch,
+		.timeout = trial->timeout * sandbox_slowness(sandbox),
+		.output_limit = trial->output_limit,
+	};
+
+	if (sandbox_run(sandbox, &job, out, err) < 0)
+		return -1;
+	clean_output(&out->output);
+	log_trial(lab->options.trail, trial, out);
+	return 0;
+}

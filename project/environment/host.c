@@ -1,0 +1,95 @@
+#include "project/environment/host.h"
+
+#include "util/file.h"
+#include "util/text.h"
+
+/* A guest may see things below these, but never one of them whole. */
+static const char *const private_paths[] = {
+	"~",	    "~/.local/share",	       "~/.config", "~/.cache",	   "~/.ssh", "~/.m2", "~/.npmrc",
+	"~/.netrc", "${CARGO_HOME:-~/.cargo}", "/tmp",	    "/etc/passwd",
+};
+
+static const char *variable(struct span name)
+{
+	AUTO_FREE char *text = span_dup(name);
+	const char *value = getenv(text);
+
+	return value && *value ? value : NULL;
+}
+
+char *host_path(const char *pattern)
+{
+	struct span rest = span_of(pattern), inside, name;
+	const char *start = "";
+
+	if (span_eat(&rest, "${")) {
+		span_next(&rest, '}', &inside);
+		span_next(&inside, ':', &name);
+		start = variable(name);
+		if (!start) {
+			AUTO_FREE char *other =
+				xformat("%.*s%.*s", SPAN_ARGS(span_skip(inside, 1)), SPAN_ARGS(rest));
+
+			return span_starts(inside, "-") ? host_path(other) : NULL;
+		}
+	} else if (span_eat(&rest, "$")) {
+		name = span_head(rest, strcspn(rest.data, "/"));
+		rest = span_skip(rest, name.len);
+		start = variable(name);
+	} else if (span_eat(&rest, "~")) {
+		start = variable(span_of("HOME"));
+	}
+	return start ? xformat("%s%.*s", start, SPAN_ARGS(rest)) : NULL;
+}
+
+void host_read(struct buf *out, const char *pattern)
+{
+	AUTO_FREE char *path = host_path(pattern);
+	AUTO_BUF saved = {0};
+	struct error ignored;
+
+	if (path && file_read(&saved, path, MIB, &ignored) == 0)
+		text_decode(out, buf_span(&saved), &ignored);
+	buf_end_line(out);
+}
+
+static bool holds(const char *folder, const char *path)
+{
+	if (!folder || !path || !starts_with(path, folder))
+		return false;
+	char next = path[strlen(folder)];
+
+	return !next || next == '/' || ends_with(folder, "/");
+}
+
+static bool is_private(const char *real, const struct repo *repo)
+{
+	const char *own[] = {repo_root(repo), repo_common_folder(repo)};
+
+	for (size_t i = 0; i < COUNT(private_paths); i++) {
+		AUTO_FREE char *path = host_path(private_paths[i]);
+		AUTO_FREE char *resolved = path ? realpath(path, NULL) : NULL;
+
+		if (holds(real, resolved ? resolved : path))
+			return true;
+	}
+	for (size_t i = 0; i < COUNT(own); i++)
+		if (holds(real, own[i]) || holds(own[i], real))
+			return true;
+	return false;
+}
+
+bool host_show(struct strvec *mounts, const char *path, const struct repo *repo)
+{
+	AUTO_FREE char *real = path[0] == '/' ? realpath(path, NULL) : NULL;
+
+	if (real && holds("/usr", path) && holds("/usr", real))
+		return true;
+	if (!real || is_private(real, repo))
+		return false;
+	EACH(mount, mounts)
+		if (holds(*mount, path))
+			return true;
+	strvec_push(mounts, path);
+	return true;
+}

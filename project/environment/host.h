@@ -1,0 +1,19 @@
+/* project/environment/host.h: the user's own files, and which of them a guest may see. */
+#pragma once
+
+#include "repo/repo.h"
+
+/*
+ * Spells out a path that starts with "~", "$NAME" or "${NAME:-other start}". NULL if it needs a variable
+ * that is not set. The caller frees it.
+ */
+char *host_path(const char *pattern);
+
+/* Appends the text of the file that host_path names, if it can be read. */
+void host_read(struct buf *out, const char *pattern);
+
+/*
+ * Adds an absolute path to `mounts`, unless the guest has it already. False, with nothing added, if it does
+ * not exist or would show the home, a folder there in which credentials are kept, or any of the repository.
+ */
+bool host_show(struct strvec *mounts, const char *path, const struct repo *repo);

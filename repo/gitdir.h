@@ -1,0 +1,18 @@
+/* repo/gitdir.h: the workspace's own .git, which holds base, head and nothing else. */
+#pragma once
+
+#include "repo/draft.h"
+#include "repo/range.h"
+#include "repo/tree.h"
+
+struct gitdir {
+	struct repo *repo;
+	const struct range *range;
+	enum side side;		       /* what HEAD and the index hold */
+	const struct listing *listing; /* of that side */
+	const char *files; /* where that side is checked out, for the sizes and times in the index */
+	const struct halt *halt;
+};
+
+/* A sealed_recipe's `build`, whose context is a gitdir. */
+int gitdir_write(void *gitdir, struct draft *draft, struct error *err);

@@ -1,0 +1,312 @@
+/* The same jobs in both kinds of sandbox. Under root, some of them run again as an ordinary user. */
+#include "tests/unit/sandbox/fixture.h"
+
+#include <grp.h>
+#include <sys/wait.h>
+
+#define NOBODY 65534
+#define CANARY "canary-5e1f0c"
+
+struct world {
+	struct site site;
+	struct strvec mounts;
+	struct sandbox *sandbox;
+	struct error err;
+};
+
+static void start_sandbox(void *context)
+{
+	struct world *world = context;
+
+	sandbox_start(&world->sandbox, &world->site.options, &world->err);
+}
+
+static int world_make(void **state, enum sandbox_kind kind, bool spill)
+{
+	struct world *world = *state = xalloc(1, sizeof(*world));
+	struct task starter = {0};
+
+	world->site = site_make(kind);
+	strvec_pushf(&world->mounts, "%s/tools/", world->site.folder);
+	strvec_pushf(&world->mounts, "%s/tool.txt", world->site.folder);
+	strvec_pushf(&world->mounts, "%s/tools/one", world->site.folder);
+	strvec_push(&world->mounts, "/usr/bin");
+	world->site.options.mounts = strvec_strings(&world->mounts);
+	world->site.options.limits = (struct sandbox_limits){96 * MIB, 32 * MIB, 40};
+	world->site.options.spill = spill;
+	/* The sandbox must outlive the thread that starts it. */
+	task_start(&starter, start_sandbox, world);
+	task_wait(&starter);
+	if (!world->sandbox)
+		print_error("%s\n", world->err.message);
+	return world->sandbox ? 0 : -1;
+}
+
+static int with_bwrap(void **state)
+{
+	return world_make(state, SANDBOX_BWRAP, false);
+}
+
+static int with_spill(void **state)
+{
+	return world_make(state, SANDBOX_BWRAP, true);
+}
+
+static int with_microvm(void **state)
+{
+	return world_make(state, SANDBOX_MICROVM, false);
+}
+
+static int world_release(void **state)
+{
+	struct world *world = *state;
+
+	sandbox_release(&world->sandbox);
+	strvec_release(&world->mounts);
+	site_release(&world->site);
+	free(world);
+	return 0;
+}
+
+static struct sandbox *sandbox_of(void **state)
+{
+	return ((struct world *)*state)->sandbox;
+}
+
+TEST(reports_output_and_status)
+{
+	AUTO_SANDBOX_RESULT failed =
+		run_job(sandbox_of(state),
+			(struct sandbox_job){"printf 'a\\0'; echo b >/dev/stderr; read x || exit 3"});
+	AUTO_SANDBOX_RESULT crashed = run_job(sandbox_of(state), (struct sandbox_job){"kill -SEGV $$"});
+
+	assert_int_equal(failed.status, 3);
+	assert_true(span_equal(buf_span(&failed.output), (struct span){"a\0b\n", 4}));
+	assert_false(failed.timed_out);
+	assert_int_equal(crashed.status, 128 + SIGSEGV);
+	assert_prints(sandbox_of(state), "/sandbox/repo /sandbox/home 1 C x y\n",
+		      "echo $PWD $HOME $NO_COLOR $LANG $EXTRA", .env = STRINGS("LANG=C", "EXTRA=x y"));
+}
+
+TEST(lays_folders_over_each_other)
+{
+	const struct world *world = *state;
+
+	assert_prints(world->sandbox, "head\nold\n?? src/a\n", "cat src/a gone; git status -s src/a",
+		      .folders = STRINGS("head", "base", "git"));
+	assert_prints(world->sandbox, "src/*\n", "rm -r src && mkdir src && echo src/*");
+	assert_prints(world->sandbox, "f\n", "echo >f; echo *", .folders = (const char *const[]){NULL});
+	free(shell(world->site.store, "mkdir 'late:r,'; echo late >'late:r,/f'"));
+	assert_prints(world->sandbox, "late\n", "cat f", .folders = STRINGS("late:r,"));
+	struct sandbox_job missing = {"true", .folders = STRINGS("missing"), .timeout = TIMEOUT};
+	struct error err;
+
+	assert_int_equal(sandbox_run(world->sandbox, &missing, &(struct sandbox_result){0}, &err), -1);
+	assert_contains(err.message, "missing");
+}
+
+TEST(fresh_runs_share_nothing)
+{
+	const struct world *world = *state;
+	const char *litter =
+		"for d in . ~ /tmp /var/tmp /dev/shm; do [ -e $d/mark ] && echo old; echo >$d/mark; "
+		"done; read -r a <src/a; echo $a $$; echo changed >src/a; sleep 1000 &";
+	const char *describe = "echo $$ $HOSTNAME; cut -d' ' -f4- /proc/self/mountinfo";
+	AUTO_SANDBOX_RESULT base =
+		run_job(world->sandbox, (struct sandbox_job){describe, .folders = STRINGS("base")});
+
+	assert_prints(world->sandbox, "head 2\n", litter);
+	assert_prints(world->sandbox, "head 2\n", litter);
+	assert_prints(world->sandbox, buf_text(&base.output), describe);
+	free(shell(world->site.store, "grep -qx head head/src/a; test ! -e head/mark"));
+}
+
+TEST(scratch_workspaces_last)
+{
+	assert_prints(sandbox_of(state), "", "echo 1 >f; echo 2 >/tmp/f; echo 3 >~/f; sleep 1000 &",
+		      .scratch = 1);
+	assert_prints(sandbox_of(state), "1\n2\n3\n/proc/1 /proc/2\n", "cat f /tmp/f ~/f; echo /proc/[0-9]*",
+		      .scratch = 1);
+	assert_prints(sandbox_of(state), "", "! [ -e f -o -e /tmp/f ]", .scratch = 2);
+}
+
+static void meet(void *context, size_t index)
+{
+	AUTO_FREE char *command =
+		xformat("echo >/tmp/%zu; until [ -e /tmp/0 -a -e /tmp/1 ]; do sleep 0.02; done", index);
+	struct sandbox_job job = {command, .scratch = 3, .timeout = TIMEOUT};
+	AUTO_SANDBOX_RESULT result = {0};
+
+	if (sandbox_run(context, &job, &result, &(struct error){0}) < 0 || result.status)
+		abort();
+}
+
+TEST(jobs_run_side_by_side)
+{
+	parallel_for(2, 2, meet, sandbox_of(state));
+}
+
+TEST(makes_edits)
+{
+	AUTO_EDITS edits = {0};
+	AUTO_BUF large = {0};
+	struct error err;
+
+	while (large.len < MIB)
+		buf_puts(&large, "0123456789abcdef");
+	edits_put(&edits, "src/a", span_of("edited\n"));
+	edits_put(&edits, "src/b/large", buf_span(&large));
+	edits_put(&edits, "src/b", span_of(""))->after.exists = false;
+	edits_put(&edits, "new/run", span_of("echo ran"))->after.executable = true;
+	assert_prints(sandbox_of(state), "edited\nran\n1048576\n",
+		      "cat src/a; new/run; wc -c <src/b/large; echo >>src/a && echo >new/more",
+		      .edits = &edits);
+	for (const char *const *path = STRINGS("out/through-a-link", "src", "../above"); *path; path++) {
+		AUTO_EDITS bad = {0};
+		struct sandbox_job job = {"true", .folders = STRINGS("head"), .edits = &bad,
+					  .timeout = TIMEOUT};
+
+		edits_put(&bad, *path, span_of("x"));
+		assert_int_equal(sandbox_run(sandbox_of(state), &job, &(struct sandbox_result){0}, &err), -1);
+		assert_int_equal(err.kind, ERROR_INPUT);
+		assert_contains(err.message, *path);
+	}
+}
+
+TEST(notices_touched_files)
+{
+	static const char *const rows[][2] = {
+		{"read -r x <src/a; read -r x <lib/edited; echo >src/other; mkdir absent", NULL},
+		{"echo head >src/a", "src/a"},
+		{"echo same >lib/edited", "lib/edited"},
+		{"rm src/a", "src/a"},
+		{"mv lib away; mv away lib", "lib/edited"},
+		{"echo >src/absent; rm src/absent", "src/absent"},
+	};
+	AUTO_EDITS edits = {0};
+
+	edits_put(&edits, "lib/edited", span_of("same\n"));
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		struct sandbox_job job = {
+			rows[i][0], .edits = &edits,
+			.watched = STRINGS("src/a", "lib/edited", "src/absent", "absent/file")};
+		AUTO_SANDBOX_RESULT result = run_job(sandbox_of(state), job);
+
+		assert_int_equal(result.status, 0);
+		if (!streq(result.touched, rows[i][1]))
+			fail_msg("'%s' touched %s", rows[i][0], result.touched ? result.touched : "nothing");
+	}
+}
+
+TEST(sees_only_what_it_is_shown)
+{
+	const struct world *world = *state;
+	AUTO_SERVER *server = server_start();
+	AUTO_FREE char *command = xformat(
+		"exec 2>/dev/null; cd %s; cat tools/one tool.txt; echo *; id -un; grep ^CapEff /proc/self/status\n"
+		"for f in tools/one tools/new tool.txt /new /usr/new /etc/passwd /dev/new /proc/self/comm; do\n"
+		"  : >>$f && echo wrote $f; done\n"
+		"for f in /etc/shadow /etc/ssl/private /etc/machine-id /share /dev/v*; do [ -e $f ] && echo $f; done\n"
+		"grep -l " CANARY " /proc/*/environ\n"
+		": </dev/tcp/127.0.0.1/%u || echo unreachable",
+		world->site.folder, server->port);
+
+	assert_prints(world->sandbox,
+		      "tool\nsingle\ntool.txt tools\nsandbox\nCapEff:\t0000000000000000\nunreachable\n",
+		      command);
+	assert_int_equal(server->connections, 0);
+}
+
+TEST(has_what_tools_need)
+{
+	assert_prints(
+		sandbox_of(state), "ok\n",
+		"awk 'BEGIN {}' && python3 -S -c \"import _socket as s, os; os.openpty(); os.urandom(1)\n"
+		"l = s.socket(); l.bind(('localhost', 0)); l.listen(); s.socket().connect(l.getsockname())\n"
+		"print('ok')\"");
+}
+
+TEST(keeps_both_ends_of_long_output)
+{
+	assert_prints(sandbox_of(state), "first\n[assay: 300000 bytes of output left out]\nlast\n",
+		      "printf first; head -c 300000 /dev/zero; echo last", .output_limit = 10);
+}
+
+TEST(stops_a_job_at_each_limit)
+{
+	static const struct {
+		const char *command, *remark;
+		double timeout;
+	} rows[] = {
+		{"trap '' TERM; sleep 1000", "stopped: it ran for more than 0.3 s]\n", 0.3},
+		{"head -c 140M /dev/zero; sleep 1000", "stopped: it printed more than 128 MiB]\n"},
+		{"(head -c 120M /dev/zero; sleep 1000) | tail",
+		 "stopped: it used more than 96 MiB of memory]\n"},
+		{"mkfifo p; f() { [ $1 = 0 ] || { f $(($1 - 1)) & f $(($1 - 1)) & }; read <p; }; f 6",
+		 "stopped: it started more than 40 processes and threads]\n"},
+		{"head -c 40M /dev/zero >big && sleep 1000", "filled the workspace's disk]\n"},
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		struct sandbox_job job = {rows[i].command, .timeout = rows[i].timeout, .output_limit = KIB};
+		AUTO_SANDBOX_RESULT result = run_job(sandbox_of(state), job);
+
+		if (!span_ends(buf_span(&result.output), rows[i].remark))
+			fail_msg("'%s' printed '%s'", rows[i].command, buf_text(&result.output));
+		assert_int_not_equal(result.status, 0);
+		assert_int_equal(result.timed_out, rows[i].timeout > 0);
+	}
+	assert_prints(sandbox_of(state), "unlimited\n",
+		      "ulimit -v; ! prlimit --pid 1 --nofile=0 2>/dev/null");
+}
+
+/* With a copy of the cached kernel, since an ordinary user may not be able to reach the checkout. */
+static int run_as_nobody(void)
+{
+	AUTO_SCRATCH cache = scratch_make();
+	int status = 0;
+
+	free(shell(cache, "mkdir assay; cp -a \"$XDG_CACHE_HOME/assay/kernel\" assay; chown -R %d:%d .",
+		   NOBODY, NOBODY));
+	pid_t child = fork();
+
+	if (child == 0) {
+		setenv("XDG_CACHE_HOME", cache, true);
+		setenv("HOME", cache, true);
+		setenv("GCOV_PREFIX", cache, true);
+		if (chdir(cache) == 0 && setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 &&
+		    setuid(NOBODY) == 0)
+			execl("/proc/self/exe", "sandbox_test", "again", NULL);
+		_exit(EXIT_FAILURE);
+	}
+	return waitpid(child, &status, 0) < 0 || status;
+}
+
+int main(int count, char **arguments)
+{
+	const struct CMUnitTest all[] = {
+		cmocka_unit_test(reports_output_and_status), cmocka_unit_test(lays_folders_over_each_other),
+		cmocka_unit_test(fresh_runs_share_nothing),  cmocka_unit_test(scratch_workspaces_last),
+		cmocka_unit_test(jobs_run_side_by_side),     cmocka_unit_test(makes_edits),
+		cmocka_unit_test(notices_touched_files),     cmocka_unit_test(sees_only_what_it_is_shown),
+		cmocka_unit_test(has_what_tools_need),	     cmocka_unit_test(keeps_both_ends_of_long_output),
+		cmocka_unit_test(stops_a_job_at_each_limit),
+	};
+	const struct CMUnitTest ownership[] = {
+		cmocka_unit_test(lays_folders_over_each_other),
+		cmocka_unit_test(makes_edits),
+		cmocka_unit_test(sees_only_what_it_is_shown),
+	};
+
+	setenv("ASSAY_API_KEY", CANARY, true);
+	if (count > 1 && streq(arguments[1], "again"))
+		return cmocka_run_group_tests_name("bwrap as nobody", all, with_bwrap, world_release) ||
+		       cmocka_run_group_tests_name("spilling as nobody", all, with_spill, world_release) ||
+		       cmocka_run_group_tests_name("microvm as nobody", ownership, with_microvm,
+						   world_release);
+	use_lasting_cache();
+	return cmocka_run_group_tests_name("bwrap", all, with_bwrap, world_release) ||
+	       cmocka_run_group_tests_name("spilling", all, with_spill, world_release) ||
+	       cmocka_run_group_tests_name("microvm", all, with_microvm, world_release) ||
+	       (geteuid() == 0 && run_as_nobody());
+}

@@ -1,0 +1,25 @@
+/* util/diff.h: which lines differ between two versions of a file. */
+#pragma once
+
+#include "util/lines.h"
+
+/* A run of lines replaced by another. The spans borrow from the two versions, line endings included. */
+struct difference {
+	size_t old_line, old_count; /* lines count from 0 and end at LF */
+	size_t new_line, new_count;
+	struct span removed, added;
+};
+
+/* In ascending order, with at least one unchanged line between any two. */
+struct differences {
+	struct difference *items;
+	size_t len;
+};
+
+#define AUTO_DIFFERENCES AUTO(differences_release) struct differences
+
+void differences_release(struct differences *differences);
+void diff_lines(struct differences *out, struct span before, struct span after);
+
+/* As diff_lines, for versions that are already split. */
+void diff_split_lines(struct differences *out, const struct lines *before, const struct lines *after);
