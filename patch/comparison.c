@@ -52,12 +52,12 @@ struct extent extent_of(const struct difference *difference)
 }
 
 struct extent extent_widen(struct extent extent, const struct version *old, size_t count,
-			   bool (*shuns)(const struct version *old, size_t line))
+			   bool (*stops_at)(const struct version *old, size_t line))
 {
-	for (size_t i = 0; i < count && extent.start && !(shuns && shuns(old, extent.start - 1)); i++)
+	for (size_t i = 0; i < count && extent.start && !(stops_at && stops_at(old, extent.start - 1)); i++)
 		extent.start--;
-	for (size_t i = 0; i < count && extent.end < old->lines.len && !(shuns && shuns(old, extent.end));
-	     i++)
+	for (size_t i = 0;
+	     i < count && extent.end < old->lines.len && !(stops_at && stops_at(old, extent.end)); i++)
 		extent.end++;
 	return extent;
 }

@@ -39,14 +39,15 @@ void extents_release(struct extents *extents);
 void comparison_make(struct comparison *out, struct span before, struct span after,
 		     void (*split)(struct lines *out, struct span bytes));
 
+/* Whether redaction has changed a line. */
 bool version_hides(const struct version *version, size_t line);
 
 /* One difference, with no context. */
 struct extent extent_of(const struct difference *difference);
 
-/* Adds up to `count` lines on each side, stopping at a line that `shuns`, if given, is true of. */
+/* Adds up to `count` lines on each side, but no line for which `stops_at`, if given, is true. */
 struct extent extent_widen(struct extent extent, const struct version *old, size_t count,
-			   bool (*shuns)(const struct version *old, size_t line));
+			   bool (*stops_at)(const struct version *old, size_t line));
 
 /* Appends the next extent, joined with those that it touches. */
 void extents_add(struct extents *extents, struct extent extent);

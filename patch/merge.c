@@ -8,7 +8,7 @@ static size_t end_of(const struct difference *difference)
 	return difference->old_line + difference->old_count;
 }
 
-/* Two insertions at one place have no order. */
+/* Whether `a` lies wholly before `b`. Of two insertions at one place, neither does. */
 static bool precedes(const struct difference *a, const struct difference *b)
 {
 	return end_of(a) <= b->old_line && a->old_line < end_of(b);

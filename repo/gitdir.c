@@ -2,6 +2,7 @@
 
 #include "repo/plumbing.h"
 #include "util/file.h"
+#include "util/libgit2.h"
 
 #include <git2.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
 
 #include "repo/plumbing.h"
 #include "util/cache.h"
+#include "util/libgit2.h"
 #include "util/parallel.h"
 
 #include <git2.h>
@@ -19,26 +20,10 @@ void oids_release(struct oids *oids)
 	free(TAKE(*oids).items);
 }
 
-int libgit2_failure(struct error *err, const char *what)
-{
-	const git_error *last = git_error_last();
-
-	return error_set(err, ERROR_FATAL, "%s: %s", what, last ? last->message : "libgit2 gave no reason");
-}
-
-static void initialise_libgit2(void)
-{
-	git_libgit2_init();
-	/* Git does not hash what it reads either; zlib's checksum already catches damage. */
-	git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
-}
-
 static void start_libgit2(void *unused)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
 	(void)unused;
-	pthread_once(&once, initialise_libgit2);
+	libgit2_start();
 }
 
 struct objects *objects_start(void)

@@ -36,6 +36,3 @@ int objects_fetch(struct repo *repo, const struct oids *ids, const struct halt *
 int object_size(size_t *out, struct repo *repo, const struct oid *id, struct error *err);
 int object_read(struct buf *out, struct repo *repo, const struct oid *id, struct error *err);
 int object_open_tree(struct git_tree **out, struct repo *repo, const struct oid *id, struct error *err);
-
-/* "what failed: libgit2's reason" as an ERROR_FATAL. Returns -1. */
-int libgit2_failure(struct error *err, const char *what);

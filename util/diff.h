@@ -1,11 +1,11 @@
-/* util/diff.h: which lines differ between two versions of a file. */
+/* util/diff.h: which lines differ between two versions of a file, as libgit2 finds them. */
 #pragma once
 
 #include "util/lines.h"
 
 /* A run of lines replaced by another. The spans borrow from the two versions, line endings included. */
 struct difference {
-	size_t old_line, old_count; /* lines count from 0 and end at LF */
+	size_t old_line, old_count; /* lines count from 0 */
 	size_t new_line, new_count;
 	struct span removed, added;
 };
@@ -19,7 +19,9 @@ struct differences {
 #define AUTO_DIFFERENCES AUTO(differences_release) struct differences
 
 void differences_release(struct differences *differences);
+
+/* `out` must be empty. Lines end at LF. */
 void diff_lines(struct differences *out, struct span before, struct span after);
 
-/* As diff_lines, for versions that are already split. */
+/* As diff_lines, for versions that are already split, whatever ends their lines. */
 void diff_split_lines(struct differences *out, const struct lines *before, const struct lines *after);

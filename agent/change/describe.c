@@ -27,7 +27,10 @@ static int leave_out(struct changed_file *file, enum treatment treatment, char *
 	return 0;
 }
 
-/* Whether a thing is true of each side that exists: a change cannot make it true and so hide itself. */
+/*
+ * Whether a reason to leave a file out holds on each side that exists. If head alone counted, a change could
+ * hide itself, for example by marking a file as generated.
+ */
 static bool on_each_side(const struct versions *versions, bool base, bool head)
 {
 	return (base || !versions->entries[SIDE_BASE].mode) && (head || !versions->entries[SIDE_HEAD].mode);
@@ -143,35 +146,37 @@ static int too_large(struct changed_file *file, const char *what, size_t limit)
 			what, limit / KIB));
 }
 
-static int describe_text(struct changed_file *file, struct describer *describer, struct versions *versions,
-			 struct error *err)
+static int describe_text(struct changed_file *file, struct describer *describer, struct versions *versions)
 {
-	AUTO_HUNKS hunks = {0};
+	AUTO_DIFFERENCES differences = {0};
 	size_t limit = is_kind(file, KIND_DATA) ? DESCRIBE_DATA_BYTES : DESCRIBE_DIFF_BYTES;
+	size_t changed_bytes = 0;
 
-	if (hunks_find(&hunks, versions->sources, err) < 0)
-		return -1;
-	EACH(hunk, &hunks) {
-		file->removed += hunk->lines[SIDE_BASE].end - hunk->lines[SIDE_BASE].start;
-		file->added += hunk->lines[SIDE_HEAD].end - hunk->lines[SIDE_HEAD].start;
+	diff_lines(&differences, buf_span(&versions->sources[SIDE_BASE].plain),
+		   buf_span(&versions->sources[SIDE_HEAD].plain));
+	EACH(difference, &differences) {
+		file->removed += difference->old_count;
+		file->added += difference->new_count;
+		changed_bytes += difference->removed.len + difference->added.len;
 	}
 	const char *reason = reason_to_summarise(file, describer, versions);
 
 	if (reason)
 		return leave_out(file, FILE_SUMMARISED, xstrdup(reason));
-	if (hunks.bytes > limit && file->status != 'D')
+	if (changed_bytes > limit && file->status != 'D')
 		return too_large(file, "a diff", limit);
 	if (!source_redact(&versions->sources[SIDE_BASE]) || !source_redact(&versions->sources[SIDE_HEAD]))
 		return leave_out(file, FILE_UNSEEN, xstrdup("it could not be searched for secrets"));
 	print_header(file, versions);
-	hunks_render(file, &hunks, versions->sources);
+	hunks_render(file, &differences, versions->sources);
 	for (struct span rest = buf_span(&file->text), line; span_next(&rest, '\n', &line);)
 		if (line.len > CHANGE_PART_BYTES / 2)
 			return too_large(file, "a line", CHANGE_PART_BYTES / 2);
 	return file->text.len > DESCRIBE_DIFF_BYTES ? too_large(file, "a diff", DESCRIBE_DIFF_BYTES) : 0;
 }
 
-/* By its name, or because it was text: padding a script with junk must not turn it into a picture. */
+/* A file may be source if its name says so or if it was text before, so adding binary bytes cannot hide it.
+ */
 static bool may_be_source(const struct changed_file *file, const struct versions *versions)
 {
 	enum kind was = kind_of(old_path(file));
@@ -212,5 +217,5 @@ int describe_file(struct changed_file *file, struct describer *describer, const 
 			xstrdup("binary where text belongs; save it as UTF-8, or add it to assay.skip"));
 	if (versions.binary[last])
 		return leave_out(file, FILE_SUMMARISED, xformat("binary, %zu bytes", versions.sizes[last]));
-	return describe_text(file, describer, &versions, err);
+	return describe_text(file, describer, &versions);
 }

@@ -2,60 +2,19 @@
 
 #include "agent/change/names.h"
 #include "project/kind.h"
-#include "repo/objects.h"
-
-#include <git2.h>
 
 #define CONTEXT_LINES 3
 #define CONTEXT_LINE_BYTES 400
-/* A definition up to this size is shown whole, until a file's have together added the allowance. */
+/* A definition up to this size is shown whole, until doing so has added WHOLE_ALLOWANCE bytes to the file. */
 #define WHOLE_LINES 60
 #define WHOLE_BYTES (3 * KIB)
 #define WHOLE_ALLOWANCE (8 * KIB)
 /* A deleted file beyond this size is shown as a list of what it defined. */
 #define DELETED_BYTES (8 * KIB)
 
-void hunks_release(struct hunks *hunks)
+static struct stretch stretch_of(size_t first, size_t count)
 {
-	free(TAKE(*hunks).items);
-}
-
-/* A unified diff numbers an empty stretch by the line before it, and any other from 1. */
-static struct stretch stretch_of(int start, int count)
-{
-	size_t first = (size_t)(count ? start - 1 : start);
-
-	return (struct stretch){first, first + (size_t)count};
-}
-
-static int on_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *hunks)
-{
-	(void)delta;
-	*PUSH((struct hunks *)hunks) = (struct hunk){
-		{stretch_of(hunk->old_start, hunk->old_lines), stretch_of(hunk->new_start, hunk->new_lines)}};
-	return 0;
-}
-
-static int on_line(const git_diff_delta *delta, const git_diff_hunk *hunk, const git_diff_line *line,
-		   void *hunks)
-{
-	(void)delta, (void)hunk;
-	((struct hunks *)hunks)->bytes += line->content_len;
-	return 0;
-}
-
-int hunks_find(struct hunks *out, const struct source sides[2], struct error *err)
-{
-	git_diff_options options = {
-		.version = GIT_DIFF_OPTIONS_VERSION,
-		.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC,
-	};
-	struct span base = buf_span(&sides[SIDE_BASE].plain), head = buf_span(&sides[SIDE_HEAD].plain);
-
-	if (git_diff_buffers(base.data, base.len, NULL, head.data, head.len, NULL, &options, NULL, NULL,
-			     on_hunk, on_line, out) < 0)
-		return libgit2_failure(err, "cannot compare two files");
-	return 0;
+	return (struct stretch){first, first + count};
 }
 
 struct rendering {
@@ -80,7 +39,8 @@ static void want(struct rendering *rendering, struct stretch lines)
 		rendering->wanted[i] = true;
 }
 
-/* The definition around a line, whole if it is small; and the first line of each around that. */
+/* Marks the definition that holds a line, whole if it is small, and the first line of each that encloses it.
+ */
 static void want_definition(struct rendering *rendering, size_t line)
 {
 	const struct outline *outline = &rendering->outlines[SIDE_HEAD];
@@ -103,12 +63,12 @@ static void want_definition(struct rendering *rendering, size_t line)
 	}
 }
 
-static void choose_lines(struct rendering *rendering, const struct hunks *hunks)
+static void choose_lines(struct rendering *rendering, const struct differences *differences)
 {
 	size_t count = rendering->sides[SIDE_HEAD].lines.len;
 
-	EACH(hunk, hunks) {
-		struct stretch lines = hunk->lines[SIDE_HEAD];
+	EACH(difference, differences) {
+		struct stretch lines = stretch_of(difference->new_line, difference->new_count);
 
 		want(rendering, (struct stretch){lines.start - MIN(lines.start, CONTEXT_LINES),
 						 lines.end + CONTEXT_LINES});
@@ -175,7 +135,8 @@ static void print_deleted(struct rendering *rendering)
 	}
 }
 
-void hunks_render(struct changed_file *file, const struct hunks *hunks, const struct source sides[2])
+void hunks_render(struct changed_file *file, const struct differences *differences,
+		  const struct source sides[2])
 {
 	size_t count = sides[SIDE_HEAD].lines.len, next = 0;
 	AUTO(rendering_release)
@@ -189,17 +150,17 @@ void hunks_render(struct changed_file *file, const struct hunks *hunks, const st
 
 	for (size_t side = 0; rendering.is_code && side < COUNT(rendering.outlines); side++)
 		outline_start(&rendering.outlines[side], &sides[side]);
-	if (file->status == 'D' && hunks->bytes > DELETED_BYTES) {
+	if (file->status == 'D' && sides[SIDE_BASE].plain.len > DELETED_BYTES) {
 		print_deleted(&rendering);
 		return;
 	}
-	choose_lines(&rendering, hunks);
+	choose_lines(&rendering, differences);
 	note_shown(file, rendering.wanted, count);
-	EACH(hunk, hunks) {
-		print_unchanged(&rendering, (struct stretch){next, hunk->lines[SIDE_HEAD].start});
-		print_changed(&rendering, SIDE_BASE, hunk->lines[SIDE_BASE]);
-		print_changed(&rendering, SIDE_HEAD, hunk->lines[SIDE_HEAD]);
-		next = hunk->lines[SIDE_HEAD].end;
+	EACH(difference, differences) {
+		print_unchanged(&rendering, (struct stretch){next, difference->new_line});
+		print_changed(&rendering, SIDE_BASE, stretch_of(difference->old_line, difference->old_count));
+		print_changed(&rendering, SIDE_HEAD, stretch_of(difference->new_line, difference->new_count));
+		next = difference->new_line + difference->new_count;
 	}
 	print_unchanged(&rendering, (struct stretch){next, count});
 }

@@ -32,7 +32,7 @@ static size_t checked_cost(struct span before, struct span after)
 /* The textbook table, for lines of one letter. */
 static size_t least_cost(struct span a, struct span b)
 {
-	size_t common[32][32] = {0}, rows = a.len / 2, columns = b.len / 2;
+	size_t common[40][40] = {0}, rows = a.len / 2, columns = b.len / 2;
 
 	for (size_t i = 0; i < rows; i++)
 		for (size_t j = 0; j < columns; j++)
@@ -48,18 +48,27 @@ static void add_random_lines(struct buf *out, uint64_t *seed, size_t count, size
 		buf_printf(out, "%zu\n", roll(seed, kinds));
 }
 
+/*
+ * Like git, libgit2 may count a common line as changed if it stands among lines that the other version lacks.
+ * So both versions start with every kind of line, and are checked for truth alone without that start.
+ */
 TEST(small_diffs_are_the_shortest)
 {
+	struct span every_kind = span_of("0\n1\n2\n3\n4\n5\n");
 	uint64_t seed = 1;
 
 	for (size_t round = 0; round < 2000; round++) {
 		AUTO_BUF a = {0};
 		AUTO_BUF b = {0};
 
+		buf_add(&a, every_kind);
+		buf_add(&b, every_kind);
 		add_random_lines(&a, &seed, roll(&seed, 30), 1 + round % 6);
 		add_random_lines(&b, &seed, roll(&seed, 30), 1 + round % 6);
 		assert_int_equal(checked_cost(buf_span(&a), buf_span(&b)),
 				 least_cost(buf_span(&a), buf_span(&b)));
+		checked_cost(span_skip(buf_span(&a), every_kind.len),
+			     span_skip(buf_span(&b), every_kind.len));
 	}
 }
 
@@ -84,6 +93,22 @@ TEST(large_diffs_are_right_and_keep_their_place)
 			buf_printf(&cut, "f%d {\n}\n\n", i);
 	}
 	assert_int_equal(checked_cost(buf_span(&whole), buf_span(&cut)), 3000);
+}
+
+TEST(a_lone_cr_can_end_a_line_and_endings_count)
+{
+	AUTO_DIFFERENCES differences = {0};
+	AUTO_LINES old = {0};
+	AUTO_LINES new = {0};
+
+	lines_split_v4a(&old, span_of("a\rb\rc\rd\re\rf"));
+	lines_split_v4a(&new, span_of("a\rB\rc\rd\r\ne\rf\n"));
+	diff_split_lines(&differences, &old, &new);
+	assert_int_equal(differences.len, 3);
+	for (size_t i = 0; i < differences.len; i++) {
+		assert_true(span_equal(differences.items[i].removed, old.items[2 * i + 1]));
+		assert_true(span_equal(differences.items[i].added, new.items[2 * i + 1]));
+	}
 }
 
 static struct edits change_of(const char *path, const char *before, const char *after)
@@ -167,6 +192,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(small_diffs_are_the_shortest),
 		cmocka_unit_test(large_diffs_are_right_and_keep_their_place),
+		cmocka_unit_test(a_lone_cr_can_end_a_line_and_endings_count),
 		cmocka_unit_test(merges_what_does_not_collide),
 		cmocka_unit_test(merges_files_but_not_a_file_with_a_folder),
 		cmocka_unit_test(merging_disjoint_changes_gives_both),
