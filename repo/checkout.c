@@ -131,7 +131,7 @@ static int write_entry(struct draft *draft, const struct checkout_part *part, co
 	if (entry->mode == MODE_FOLDER || entry->mode == MODE_SUBMODULE)
 		return mkdir(target, 0755) < 0 ? error_errno(err, ERROR_FATAL, "cannot check out %s", path)
 					       : 0;
-	if (entry_is_file(entry) && draft_borrow(draft, path, label))
+	if (entry_is_file(entry) && draft_link(draft, path, label))
 		return 0;
 	if (object_read(&bytes, part->repo, &entry->id, err) < 0)
 		return -1;

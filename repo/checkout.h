@@ -26,5 +26,5 @@ void checkout_release(struct checkout *checkout);
 int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tree, const struct halt *halt,
 		  const struct observer *observer, struct error *err);
 
-/* A sealed_recipe's `build`, whose context is a checkout. */
+/* A draft_recipe's `build`, whose context is a checkout. */
 int checkout_write(void *checkout, struct draft *draft, struct error *err);

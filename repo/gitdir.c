@@ -41,10 +41,10 @@ static int write_pack(const struct gitdir *gitdir, struct draft *draft, struct s
 	};
 	AUTO_FREE char *pack = xformat(OBJECTS "/pack/pack-%s.pack", digest_of(ids).hex);
 	AUTO_FREE char *index = xformat(OBJECTS "/pack/pack-%s.idx", digest_of(ids).hex);
-	int borrowed = draft_borrow(draft, pack, pack) + draft_borrow(draft, index, index);
+	int linked = draft_link(draft, pack, pack) + draft_link(draft, index, index);
 	struct oid made;
 
-	if (borrowed == 2)
+	if (linked == 2)
 		return 0;
 	if (plumbing_oid(&made, gitdir->repo, &call, err) < 0)
 		return -1;

@@ -14,5 +14,5 @@ struct gitdir {
 	const struct halt *halt;
 };
 
-/* A sealed_recipe's `build`, whose context is a gitdir. */
+/* A draft_recipe's `build`, whose context is a gitdir. */
 int gitdir_write(void *gitdir, struct draft *draft, struct error *err);

@@ -36,16 +36,16 @@ int snapshot_obtain(struct snapshot *out, struct repo *repo, const struct range 
 
 	if (checkout_plan(&checkout, repo, &range->tree[side], halt, observer, err) < 0)
 		return -1;
-	struct sealed_recipe recipe = {store, "files", checkout.key, checkout_write, &checkout, halt};
+	struct draft_recipe recipe = {store, "files", checkout.key, checkout_write, &checkout, halt};
 
-	if (sealed_obtain(&files, &seal, &recipe, err) < 0)
+	if (draft_obtain(&files, &seal, &recipe, err) < 0)
 		return -1;
 	struct gitdir gitdir = {repo, range, side, &checkout.parts.items->listing, files.path, halt};
 	struct digest key = digest_of_all(STRINGS(range->tree[SIDE_BASE].hex, range->tree[SIDE_HEAD].hex,
 						  side == SIDE_BASE ? "base" : "head", seal.hex));
 
-	recipe = (struct sealed_recipe){store, "git", key, gitdir_write, &gitdir, halt};
-	if (sealed_obtain(&git, &seal, &recipe, err) < 0)
+	recipe = (struct draft_recipe){store, "git", key, gitdir_write, &gitdir, halt};
+	if (draft_obtain(&git, NULL, &recipe, err) < 0)
 		return -1;
 	add_folder(out, TAKE(git));
 	add_folder(out, TAKE(files));

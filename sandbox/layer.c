@@ -1,9 +1,9 @@
 #include "sandbox/layer.h"
 
 #include "sandbox/proxy.h"
-#include "sandbox/seal.h"
 #include "sandbox/setup.h"
 #include "util/redact.h"
+#include "util/seal.h"
 
 #define SHORTEST_SECRET 6 /* anything shorter would turn up in innocent files */
 
@@ -86,12 +86,12 @@ static int build_layer(void *context, const char *draft, struct error *err)
 int layer_obtain(struct cache_entry *out, const char *path, const struct sandbox_options *options,
 		 const struct layer_recipe *recipe, struct layer_report *report, struct error *err)
 {
-	struct seal_maker maker = {
-		.label = options->kind == SANDBOX_BWRAP ? "folder layer" : "disk layer",
+	struct seal_recipe sealed = {
+		.seal = {"seal", options->kind == SANDBOX_BWRAP ? "folder layer" : "disk layer"},
 		.build = build_layer,
 		.context = &(struct build){options, recipe, report},
 		.halt = options->halt,
 	};
 
-	return seal_obtain(out, path, &maker, err);
+	return seal_obtain(out, NULL, path, &sealed, err);
 }

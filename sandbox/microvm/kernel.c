@@ -1,11 +1,11 @@
 #include "sandbox/microvm/kernel.h"
 
 #include "sandbox/microvm/parts.h"
-#include "sandbox/seal.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/process.h"
 #include "util/regex.h"
+#include "util/seal.h"
 
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -131,10 +131,10 @@ static int obtain(struct cache_entry *out, const char *group,
 	AUTO_FREE char *path =
 		cache_path("kernel/%s/%s", group,
 			   source->path ? digest_of_all(STRINGS(source->path, identity)).hex : "generic");
-	struct seal_maker maker = {
-		.label = "kernel", .build = build, .context = source, .halt = source->halt};
+	struct seal_recipe recipe = {
+		.seal = {"seal", "kernel"}, .build = build, .context = source, .halt = source->halt};
 
-	return seal_obtain(out, path, &maker, err);
+	return seal_obtain(out, NULL, path, &recipe, err);
 }
 
 static int obtain_from_host(struct cache_entry *out, struct source source, struct error *err)

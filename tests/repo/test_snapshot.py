@@ -74,6 +74,7 @@ def test_a_damaged_copy_is_made_again(repo, assay, trees):
         ("kept.txt", lambda path: path.with_name("extra.txt").touch()),
         (".git/objects/pack/*.pack", lambda path: path.unlink()),
         (".git/assay-seal", lambda path: path.write_text("format 2 ")),
+        (".git/assay-labels", lambda path: path.write_text("label")),
     ]
     check = "ls; cat kept.txt; git show base:edited.txt"
     assert run(assay, check) == "edited.txt\nkept.txt\nkept\nbase\n"

@@ -102,18 +102,15 @@ TEST(a_damaged_layer_is_made_again)
 {
 	AUTO_SITE site = site_make(SANDBOX_BWRAP);
 	AUTO_FREE char *path = cache_path("layers/test/%s", path_name(site.folder));
-	struct layer_recipe recipe = recipe_of("true");
-	struct error err;
 
 	assert_true(obtain_ran(&site, path, "true"));
 	assert_false(obtain_ran(&site, path, "echo INSTALLED >home/f"));
 	assert_true(obtain_ran(&site, path, "rm home/f"));
-	assert_true(obtain_ran(&site, path, "echo { >seal.json"));
-	assert_true(obtain_ran(&site, path, "echo '{\"format\": 2}' >seal.json"));
-	assert_int_equal(layer_obtain(&(struct cache_entry){0}, path, &site.options, &recipe,
-				      &(struct layer_report){0}, &err),
-			 -1);
-	assert_contains(err.message, "a newer assay");
+	assert_true(obtain_ran(&site, path, "echo { >seal"));
+	assert_true(obtain_ran(&site, path, "sed -i 's/^seal 1/seal 2/' seal"));
+	assert_true(obtain_ran(&site, path, "mv seal seal.json"));
+	assert_true(obtain_ran(&site, path, "true"));
+	assert_false(obtain_ran(&site, path, "true"));
 	folder_remove(path);
 }
 
