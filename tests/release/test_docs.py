@@ -6,7 +6,8 @@ from support.assay import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "AGENTS.md", *sorted(ROOT.glob("docs/*.md"))]
 OPTION = r"(?<![-\w])--[a-z][-a-z]*"
-SOURCE_PATH = r"`((?:util|patch|llm|sandbox|prompts|agent|bench|cli|tests|docs|\.ci)/[-\w./*\[\]]*)`"
+FOLDERS = r"util|patch|llm|sandbox|prompts|repo|project|agent|report|bench|cli|tests|docs|\.ci"
+SOURCE_PATH = rf"`((?:{FOLDERS})/[-\w./*\[\]]*)`"
 
 # Options of other programs, which the manual names outside their commands.
 FOREIGN_OPTIONS = {"--no-verify", "--filter", "--target", "--enable-auto-tool-choice"}
