@@ -1,6 +1,6 @@
 #include "bench/blame.h"
 
-#include "project/roles.h"
+#include "project/file_kind.h"
 #include "util/lookup.h"
 #include "util/regex.h"
 

@@ -1,74 +1,61 @@
-#include "project/choose.h"
+/* project/choose.c: decides a project's language and recipe. */
+#include "project/file_kind.h"
+#include "project/language.h"
 
-#include "util/path.h"
-
-static bool is_source(const char *path, const struct language *language)
+static const struct recipe *first_fit(const struct language *language, struct fileset *files, bool marked)
 {
-	const char *dot = strrchr(path_name(path), '.');
-	const char *listed = dot ? strstr(language->extensions, dot) : NULL;
+	for (size_t i = 0; i < LANGUAGE_ROWS && language->recipes[i].marker; i++) {
+		const struct recipe *recipe = &language->recipes[i];
 
-	while (listed && listed[strlen(dot)] != ' ')
-		listed = strstr(listed + 1, dot);
-	return listed;
+		if (marked ? fileset_has(files, recipe->marker) : !*recipe->marker)
+			if (!recipe->containing || fileset_matches(files, recipe->marker, recipe->containing))
+				return recipe;
+	}
+	return NULL;
 }
 
-static size_t count_sources(const struct survey *survey, const struct language *language)
+/* The language with the most sources wins, since a Go project may have a package.json for its formatter. */
+static bool choose_among(struct stack_draft *draft, struct fileset *files, bool marked)
 {
-	size_t count = 0;
-
-	EACH(path, &survey->paths)
-		count += is_source(*path, language);
-	return count;
-}
-
-static bool fits(const struct variant *variant, struct survey *survey)
-{
-	return variant->saying ? survey_mentions(survey, variant->marker, variant->saying)
-			       : survey_has(survey, variant->marker);
-}
-
-/* Counting settles it when, say, a Go project has a package.json for its formatter. */
-static const struct variant *best_row(struct survey *survey, bool with_manifest)
-{
-	const struct variant *best = NULL;
-	const struct language *counted = NULL;
 	size_t most = 0;
 
-	for (const struct variant *row = stack_variants; row->language; row++) {
-		if (row->language == counted || with_manifest != !!row->marker ||
-		    (with_manifest && !fits(row, survey)))
-			continue;
-		size_t sources = count_sources(survey, row->language);
+	for (const struct language *const *each = languages; *each; each++) {
+		const struct recipe *recipe = first_fit(*each, files, marked);
+		size_t sources = 0;
 
-		counted = row->language;
-		if (sources > most || (with_manifest && !best)) {
-			best = row;
+		for (size_t i = 0; recipe && i < files->paths.len; i++)
+			sources += path_is_listed(files->paths.items[i], (*each)->sources);
+		if (sources > most || (marked && recipe && !draft->recipe)) {
+			draft->language = *each;
+			draft->recipe = recipe;
 			most = sources;
 		}
 	}
-	return best;
+	return draft->recipe;
 }
 
 /* A folder at the top that holds more than half of the tree's files holds the middle one. */
-static char *main_folder(const struct survey *survey)
+static char *main_folder(const struct fileset *files)
 {
-	if (!survey->paths.len)
+	if (!files->paths.len)
 		return NULL;
-	return first_match(span_of(survey->paths.items[survey->paths.len / 2]),
+	return regex_first(span_of(files->paths.items[files->paths.len / 2]),
 			   "\\A(?!(?:tests?|docs?|examples?|vendor|third.party)/)\\w[\\w.-]*/");
 }
 
-const struct variant *variant_choose(struct survey *survey)
+void language_choose(struct stack_draft *draft)
 {
-	const struct variant *row = best_row(survey, true);
-	AUTO_FREE char *folder = row ? NULL : main_folder(survey);
-	AUTO_SURVEY inner = {0};
+	if (choose_among(draft, draft->files, true))
+		return;
+	AUTO_FREE char *folder = main_folder(draft->files);
+	AUTO_FILESET inner = {0};
 
 	if (folder)
-		survey_narrow(&inner, survey, folder);
-	if (inner.paths.len > survey->paths.len / 2 && (row = best_row(&inner, true))) {
-		survey_release(survey);
-		*survey = TAKE(inner);
+		fileset_narrow(&inner, draft->files, folder);
+	if (inner.paths.len > draft->files->paths.len / 2 && choose_among(draft, &inner, true)) {
+		fileset_release(draft->files);
+		*draft->files = TAKE(inner);
+	} else {
+		choose_among(draft, draft->files, false);
 	}
-	return row ? row : best_row(survey, false);
 }

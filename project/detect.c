@@ -1,5 +1,7 @@
-/* project/detect.c: puts a row of the table, the host and the user's word together. */
-#include "project/choose.h"
+/* project/detect.c: works out a stack from a recipe, the host and the user's overrides. */
+#include "project/file_kind.h"
+#include "project/language.h"
+#include "util/path.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 
@@ -8,12 +10,6 @@
  * stays just what the user is shown and could type.
  */
 #define RUN_PRELUDE "BASH_ENV=$(mkdir /tmp/.prelude 2>/dev/null && eval \"$ASSAY_PRELUDE\" >&2)"
-
-/* Where a set-up of the user's own plausibly installs. Anything else may be built from the sources. */
-static const char *const install_folders[] = {
-	".venv", "venv",  ".env",  "env",	  ".tox",	 ".nox",	   "vendor", ".bundle",
-	"deps",	 ".deps", "_deps", "third_party", "lua_modules", "__pypackages__", NULL,
-};
 
 void stack_release(struct stack *stack)
 {
@@ -30,14 +26,14 @@ void stack_release(struct stack *stack)
 	*stack = (struct stack){0};
 }
 
-static char *name_of(const struct plan *plan)
+static char *name_of(const struct stack_draft *draft)
 {
-	const char *language = plan->variant->language->name, *client = plan->variant->client;
+	const char *language = draft->language->name, *client = draft->recipe->client;
 
-	if (client && plan->runner)
-		return xformat("%s (%s, %s)", language, client, plan->runner);
-	if (client || plan->runner)
-		return xformat("%s (%s)", language, client ? client : plan->runner);
+	if (client && draft->runner)
+		return xformat("%s (%s, %s)", language, client, draft->runner);
+	if (client || draft->runner)
+		return xformat("%s (%s)", language, client ? client : draft->runner);
 	return xstrdup(language);
 }
 
@@ -47,27 +43,41 @@ static void enter_folder(char **command, const char *folder)
 		replace(command, xformat("cd %s && %s", folder, *command));
 }
 
-static void apply_row(struct plan *plan)
+static void find_toolchains(struct toolchains *out, const struct stack_draft *draft)
 {
-	const struct variant *row = plan->variant;
-	const char *folder = plan->survey->folder;
-	struct stack *stack = plan->stack;
+	for (const struct language *const *each = languages; *each; each++)
+		for (size_t i = 0; i < LANGUAGE_ROWS && (*each)->toolchains[i].name; i++) {
+			const struct toolchain *tool = &(*each)->toolchains[i];
+			bool needed =
+				*each == draft->language &&
+				(draft->recipe->needs ? path_is_listed(tool->program, draft->recipe->needs)
+						      : i == 0);
 
-	stack->setup = xstrdup(row->setup);
-	stack->test = xstrdup(row->test);
-	stack->hint = xstrdup(row->hint);
-	if (row->refine)
-		row->refine(plan);
+			toolchains_add(out, tool, needed, draft->files);
+		}
+}
+
+static void apply_recipe(struct stack_draft *draft)
+{
+	const struct recipe *recipe = draft->recipe;
+	const char *folder = draft->files->folder;
+	struct stack *stack = draft->stack;
+
+	stack->setup = xstrdup(recipe->setup);
+	stack->test = xstrdup(recipe->test);
+	stack->hint = xstrdup(draft->language->hint);
+	if (recipe->adapt)
+		recipe->adapt(draft);
 	if (!stack->name)
-		stack->name = name_of(plan);
+		stack->name = name_of(draft);
 	enter_folder(&stack->setup, folder);
 	enter_folder(&stack->test, folder);
 	if (stack->hint && folder)
 		replace(&stack->hint, xformat("%s Start the command with `cd %s`.", stack->hint, folder));
-	stack->versions = toolchains_versions(plan->toolchains, row->tools);
-	/* With a test command of the user's own, a row that installs nothing may not be needed at all. */
-	if (!plan->overrides->test || (stack->setup && !plan->overrides->setup))
-		stack->problem = toolchains_problem(plan->toolchains, row->tools);
+	stack->versions = toolchains_versions(draft->toolchains);
+	/* With a test command of the user's own, a recipe that installs nothing may not be needed at all. */
+	if (!draft->overrides->test || (stack->setup && !draft->overrides->setup))
+		stack->problem = toolchains_problem(draft->toolchains);
 }
 
 static void override(char **command, const char *given)
@@ -76,152 +86,157 @@ static void override(char **command, const char *given)
 		replace(command, *given ? xstrdup(given) : NULL);
 }
 
-static void add_variables(struct strvec *out, const char *const *variables, const struct plan *plan)
+/* Appends each text that `out` lacks, with {home} or {root} spelled out. */
+static void add_expanded(struct strvec *out, const char *const *texts, const struct stack_draft *draft)
 {
-	for (; variables && *variables; variables++) {
-		const char *mark = strstr(*variables, "{home}");
+	for (; texts && *texts; texts++) {
+		int before = (int)strcspn(*texts, "{");
+		struct span rest = span_of(*texts + before);
+		const char *folder = span_eat(&rest, "{home}")	 ? draft->home
+				     : span_eat(&rest, "{root}") ? draft->root
+								 : "";
+		AUTO_FREE char *text = xformat("%.*s%s%.*s", before, *texts, folder, SPAN_ARGS(rest));
 
-		if (mark)
-			strvec_pushf(out, "%.*s%s%s", (int)(mark - *variables), *variables, plan->home,
-				     mark + strlen("{home}"));
-		else
-			strvec_push(out, *variables);
+		if (!strvec_has(out, text))
+			strvec_push(out, text);
 	}
 }
 
-static void add_search_paths(struct plan *plan)
+static void add_path(struct stack_draft *draft)
 {
-	const struct survey *survey = plan->survey;
-	AUTO_FREE char *top = survey->folder ? xformat("%s/%.*s", plan->project,
-						       (int)strlen(survey->folder) - 1, survey->folder)
-					     : xstrdup(plan->project);
-	AUTO_FREE char *java = toolchains_prefix(plan->toolchains, TOOL_JAVA);
+	AUTO_STRVEC folders = {0};
 	AUTO_BUF path = {0};
 
-	buf_printf(&path, "PATH=%s/venv/bin:%s/.local/bin:%s/node_modules/.bin:", plan->home, plan->home,
-		   top);
-	if (plan->overrides->setup)
-		buf_printf(&path, "%s/.venv/bin:%s/venv/bin:%s/go/bin:%s/.cargo/bin:", top, top, plan->home,
-			   plan->home);
-	EACH(folder, &plan->toolchains->path)
-		buf_printf(&path, "%s:", *folder);
-	for (const char *const *mount = plan->overrides->mounts; mount && *mount; mount++)
-		buf_printf(&path, ends_with(*mount, "/bin") ? "%s:" : "%s/bin:", *mount);
-	strvec_pushf(&plan->stack->env, "%s" SYSTEM_PATH, buf_text(&path));
-	if (java)
-		strvec_pushf(&plan->stack->env, "JAVA_HOME=%s", java);
-	/* The tree's code must win over any copy of it that set-up installed. */
-	if (survey_finds(survey, "^src/.*\\.py") && !survey_has(survey, "src/__init__.py"))
-		strvec_pushf(&plan->stack->env, "PYTHONPATH=%s/src:%s", top, top);
-	else
-		strvec_pushf(&plan->stack->env, "PYTHONPATH=%s", top);
+	for (const struct language *const *each = languages; *each; each++)
+		add_expanded(&folders, (*each)->path, draft);
+	for (const struct language *const *each = languages; *each && draft->overrides->setup; each++)
+		add_expanded(&folders, (*each)->own_setup_path, draft);
+	strvec_push_all(&folders, strvec_strings(&draft->toolchains->path));
+	for (const char *const *mount = draft->overrides->mounts; mount && *mount; mount++)
+		strvec_pushf(&folders, ends_with(*mount, "/bin") ? "%s" : "%s/bin", *mount);
+	strvec_join(&path, &folders, ":");
+	strvec_pushf(&draft->stack->env, "PATH=%s:" SYSTEM_PATH, buf_text(&path));
+}
+
+static void add_environment(struct stack_draft *draft)
+{
+	add_path(draft);
+	EACH(found, &draft->toolchains->found) {
+		AUTO_FREE char *prefix = found->tool->home ? toolchain_prefix(found->program) : NULL;
+
+		if (prefix)
+			strvec_pushf(&draft->stack->env, "%s=%s", found->tool->home, prefix);
+	}
+	for (const struct language *const *each = languages; *each; each++) {
+		if ((*each)->add_env)
+			(*each)->add_env(draft);
+		add_expanded(&draft->stack->env, (*each)->env, draft);
+	}
 }
 
 /* A set-up of the user's own may use any language's tools. */
-static bool sets_up(const struct plan *plan, const struct language *language)
+static bool sets_up(const struct stack_draft *draft, const struct language *language)
 {
-	return plan->overrides->setup || language == plan->variant->language;
+	return draft->overrides->setup || language == draft->language;
 }
 
-static void prepare_setup(struct plan *plan)
+static void prepare_setup(struct stack_draft *draft)
 {
-	struct stack *stack = plan->stack;
+	struct stack *stack = draft->stack;
 	AUTO_FREE char *commands = xformat("%s\n%s", stack->setup, stack->test ? stack->test : "");
 
-	mirrors_trust(plan);
-	for (const struct language *const *each = stack_languages; *each; each++) {
-		if (!sets_up(plan, *each))
+	mirrors_trust(draft);
+	for (const struct language *const *each = languages; *each; each++) {
+		if (!sets_up(draft, *each))
 			continue;
-		add_variables(&stack->setup_env, (*each)->setup_env, plan);
+		add_expanded(&stack->setup_env, (*each)->setup_env, draft);
 		strvec_push_all(&stack->keep, (*each)->keep);
 		strvec_push_all(&stack->discard, (*each)->discard);
-		mirrors_follow(plan, (*each)->registry);
+		strvec_push_all(&stack->hosts, (*each)->hosts);
+		if ((*each)->prepare_setup)
+			(*each)->prepare_setup(draft);
 	}
-	if (plan->overrides->setup) {
-		strvec_push_all(&stack->keep, install_folders);
-		all_matches(&stack->keep, span_of(stack->setup),
-			    "(?:--target[ =]|install.* -t |\\bvenv |virtualenv )(?:\\./)?(\\.?\\w[\\w./-]*)");
-	}
-	strvec_push_all(&stack->hosts, plan->overrides->hosts);
-	provide_python_clients(plan, span_of(commands));
-	provide_node_clients(plan, span_of(commands));
-	if (plan->prelude.len) {
-		strvec_pushf(&stack->setup_env, "ASSAY_PRELUDE=%s", buf_text(&plan->prelude));
+	strvec_push_all(&stack->hosts, draft->overrides->hosts);
+	for (const struct language *const *each = languages; *each; each++)
+		if ((*each)->install_clients)
+			(*each)->install_clients(draft, span_of(commands));
+	if (draft->prelude.len) {
+		strvec_pushf(&stack->setup_env, "ASSAY_PRELUDE=%s", buf_text(&draft->prelude));
 		strvec_push(&stack->setup_env, RUN_PRELUDE);
 	}
 }
 
 /* The files that decide what set-up installs: manifests, and any that the command names. */
-static void find_inputs(struct strvec *out, const struct plan *plan)
+static void find_inputs(struct strvec *out, const struct stack_draft *draft)
 {
 	AUTO_STRVEC words = {0};
 
-	for (const struct language *const *each = stack_languages; *each; each++)
-		if (sets_up(plan, *each))
-			survey_find(out, plan->survey, (*each)->manifests);
-	if (plan->overrides->setup)
-		survey_find(out, plan->survey,
-			    "^Makefile|Gemfile(?:\\.lock)?|composer\\.(?:json|lock)|Pipfile.*");
-	all_matches(&words, span_of(plan->stack->setup), "(?:\\./)?([\\w./+-]+)");
+	for (const struct language *const *each = languages; *each; each++)
+		if (sets_up(draft, *each) && (*each)->manifests)
+			fileset_find(out, draft->files, (*each)->manifests);
+	regex_all(&words, span_of(draft->stack->setup), "(?:\\./)?([\\w./+-]+)");
 	EACH(word, &words)
-		if (survey_has(plan->survey, *word))
+		if (fileset_has(draft->files, *word))
 			strvec_push(out, *word);
 }
 
-static struct digest key_of(const struct plan *plan)
+static struct digest key_of(const struct stack_draft *draft)
 {
-	const struct stack *stack = plan->stack;
+	const struct stack *stack = draft->stack;
 	struct hasher hasher = hasher_start();
 	AUTO_STRVEC inputs = {0};
 
 	hasher_add(&hasher, span_of(stack->setup));
-	hasher_add(&hasher, buf_span(&plan->prelude));
+	hasher_add(&hasher, buf_span(&draft->prelude));
 	hasher_add(&hasher, span_of(stack->versions));
 	hasher_add(&hasher, span_of(ASSAY_VERSION));
 	hasher_add_all(&hasher, strvec_strings(&stack->keep));
-	for (enum tool tool = 0; tool < TOOL_COUNT; tool++)
-		if (plan->overrides->setup || (plan->variant && plan->variant->tools & 1U << tool))
-			hasher_add(&hasher, span_of(plan->toolchains->programs[tool]));
+	EACH(found, &draft->toolchains->found)
+		if (draft->overrides->setup || found->needed)
+			hasher_add(&hasher, span_of(found->program));
 	if (stack->setup)
-		find_inputs(&inputs, plan);
+		find_inputs(&inputs, draft);
 	EACH(path, &inputs) {
 		hasher_add(&hasher, span_of(*path));
-		hasher_add(&hasher, survey_read(plan->survey, *path));
+		hasher_add(&hasher, fileset_read(draft->files, *path));
 	}
 	return hasher_finish(&hasher);
 }
 
 int stack_detect(struct stack *out, struct repo *repo, const struct oid *tree,
 		 const struct stack_overrides *overrides, const char *home, const char *project,
-		 struct error *err)
+		 const char *proxy, struct error *err)
 {
 	static const struct stack_overrides none;
-	AUTO_SURVEY survey = {0};
+	AUTO_FILESET files = {0};
 	AUTO_TOOLCHAINS toolchains = {0};
 	AUTO_STACK stack = {0};
 
-	if (survey_open(&survey, repo, tree, err) < 0)
+	if (fileset_open(&files, repo, tree, err) < 0)
 		return -1;
-	struct plan plan = {&stack,	 variant_choose(&survey),	&survey,
-			    &toolchains, overrides ? overrides : &none, home,
-			    project};
+	struct stack_draft draft = {&stack, &files,	   &toolchains, overrides ? overrides : &none,
+				    home,   .proxy = proxy};
 
-	toolchains_find(&toolchains, &survey);
+	language_choose(&draft);
+	AUTO_FREE char *root = files.folder
+				       ? xformat("%s/%.*s", project, SPAN_ARGS(path_folder(files.folder)))
+				       : xstrdup(project);
+
+	draft.root = root;
+	find_toolchains(&toolchains, &draft);
 	stack.mounts = TAKE(toolchains.mounts);
-	strvec_push_all(&stack.mounts, plan.overrides->mounts);
-	add_search_paths(&plan);
-	for (const struct language *const *each = stack_languages; *each; each++)
-		add_variables(&stack.env, (*each)->env, &plan);
-	if (plan.variant)
-		apply_row(&plan);
-	override(&stack.setup, plan.overrides->setup);
-	override(&stack.test, plan.overrides->test);
+	strvec_push_all(&stack.mounts, draft.overrides->mounts);
+	add_environment(&draft);
+	if (draft.recipe)
+		apply_recipe(&draft);
+	override(&stack.setup, draft.overrides->setup);
+	override(&stack.test, draft.overrides->test);
 	if (stack.setup)
-		prepare_setup(&plan);
-	stack.key = key_of(&plan);
-	buf_release(&plan.prelude);
-	if (survey.failure.kind) {
-		*err = survey.failure;
+		prepare_setup(&draft);
+	stack.key = key_of(&draft);
+	buf_release(&draft.prelude);
+	if (files.failure.kind) {
+		*err = files.failure;
 		return -1;
 	}
 	*out = TAKE(stack);

@@ -82,8 +82,3 @@ char *ini_words(struct span value)
 		buf_printf(&words, "%s%.*s", words.len ? " " : "", SPAN_ARGS(word));
 	return words.len ? buf_take(&words) : NULL;
 }
-
-char *ini_get(struct span text, const char *section, const char *key)
-{
-	return ini_words(ini_find(text, section, key));
-}

@@ -14,8 +14,5 @@ bool ini_next(struct span *rest, struct ini_entry *entry);
 /* The last raw value of `key`, in which '-' and '_' are alike. `data` is NULL if there is none. */
 struct span ini_find(struct span text, const char *section, const char *key);
 
-/* A value as words joined by single spaces, without quotes, brackets or comments; NULL if it has none. */
+/* A new string of a value's words and single spaces, without quotes, brackets or comments; or NULL. */
 char *ini_words(struct span value);
-
-/* ini_words of ini_find. The caller frees the result of either. */
-char *ini_get(struct span text, const char *section, const char *key);

@@ -29,10 +29,10 @@ struct stack {
 
 void stack_release(struct stack *stack);
 
-/* `home` and `project` are where the sandbox keeps them. Quick: the first request waits for this. */
+/* `home`, `project` and the URL `proxy` are where set-up finds them. The first request waits for this. */
 int stack_detect(struct stack *out, struct repo *repo, const struct oid *tree,
 		 const struct stack_overrides *overrides, const char *home, const char *project,
-		 struct error *err);
+		 const char *proxy, struct error *err);
 
 /* The names of the tests that a suite's output shows as passed, or as failed: sorted, with repeats. */
 void stack_test_results(struct strvec *passed, struct strvec *failed, struct span output);

@@ -77,3 +77,29 @@ bool regex_matches(const struct regex *regex, struct span subject)
 {
 	return regex_next(regex, subject, &(size_t){0}, &(struct span){0}) > 0;
 }
+
+bool regex_test(struct span text, const char *pattern)
+{
+	AUTO_FREE char *match = regex_first(text, pattern);
+
+	return match;
+}
+
+char *regex_first(struct span text, const char *pattern)
+{
+	if (!text.len)
+		return NULL;
+	AUTO_REGEX *regex = regex_of(pattern);
+	struct span match;
+
+	return regex_next(regex, text, &(size_t){0}, &match) > 0 ? span_dup(match) : NULL;
+}
+
+void regex_all(struct strvec *out, struct span text, const char *pattern)
+{
+	AUTO_REGEX *regex = regex_of(pattern);
+	struct span match;
+
+	for (size_t at = 0; regex_next(regex, text, &at, &match) > 0;)
+		strvec_adopt(out, span_dup(match));
+}

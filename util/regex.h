@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/error.h"
-#include "util/span.h"
+#include "util/strvec.h"
 
 /* Compiled once, then usable from any thread. `^` and `$` match at each LF or CRLF. */
 struct regex;
@@ -22,3 +22,8 @@ struct regex *regex_of(const char *pattern);
 int regex_next(const struct regex *regex, struct span subject, size_t *offset, struct span *match);
 
 bool regex_matches(const struct regex *regex, struct span subject);
+
+/* For a pattern of our own that is used once. A match is what regex_next gives; empty text has none. */
+bool regex_test(struct span text, const char *pattern);
+char *regex_first(struct span text, const char *pattern); /* NULL if there is none; the caller frees it */
+void regex_all(struct strvec *out, struct span text, const char *pattern);

@@ -2,7 +2,7 @@
 
 #include "agent/brief/mentions.h"
 #include "agent/change/outline.h"
-#include "project/kind.h"
+#include "project/file_kind.h"
 
 #define LINE_BYTES 300
 #define LINE_OVERHEAD 6
@@ -140,7 +140,7 @@ static size_t rank_of(const struct mentions *found, const struct searched_name *
 		rank += name->mentions.items[i].file == file ? 4 : 0;
 	return rank + (name->uses > COMMON ? index * 5 : index / 4) +
 	       (name->definitions > AMBIGUOUS ? 8 : 0) +
-	       (kind_is_test(found->files.items[file].entry->path) ? 6 : 0);
+	       (path_is_test(found->files.items[file].entry->path) ? 6 : 0);
 }
 
 /* In rounds, so that a name with many users leaves room for the others. */
@@ -160,7 +160,7 @@ static void take_changed_files(struct selection *selection, size_t most)
 	const struct mentions *found = &selection->found;
 
 	for (size_t i = 0; i < found->files.len && found->files.items[i].changed; i++)
-		if (!kind_is_test(found->files.items[i].entry->path) &&
+		if (!path_is_test(found->files.items[i].entry->path) &&
 		    cost_of(selection, i, WHOLE_FILE) <= most)
 			take(selection, i, WHOLE_FILE);
 }
@@ -177,10 +177,10 @@ static bool take_project(struct selection *selection)
 
 	take_changed_files(selection, SIZE_MAX);
 	for (size_t i = 0; i < selection->order.len; i++)
-		if (!kind_is_test(found->files.items[selection->order.items[i]].entry->path))
+		if (!path_is_test(found->files.items[selection->order.items[i]].entry->path))
 			take(selection, selection->order.items[i], WHOLE_FILE);
 	for (size_t i = 0; i < found->files.len; i++)
-		if (fits || !kind_is_test(found->files.items[i].entry->path))
+		if (fits || !path_is_test(found->files.items[i].entry->path))
 			take(selection, i, WHOLE_FILE);
 	return fits;
 }

@@ -1,7 +1,7 @@
 #include "agent/brief/mentions.h"
 
 #include "agent/change/outline.h"
-#include "project/kind.h"
+#include "project/file_kind.h"
 #include "util/path.h"
 #include "util/regex.h"
 
@@ -60,7 +60,7 @@ static void choose_names(struct mentions *found, const struct change *change, si
 		bool changed = round % 2 == 0, tests = round >= 2;
 
 		EACH(file, &change->files) {
-			if (!change_part_has(file, part) || kind_is_test(file->path) != tests)
+			if (!change_part_has(file, part) || path_is_test(file->path) != tests)
 				continue;
 			EACH(text, changed ? &file->defines : &file->uses)
 				if (found->names.len < NAME_LIMIT && !find_name(found, span_of(*text)))

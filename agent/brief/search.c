@@ -1,7 +1,7 @@
 #include "agent/brief/search.h"
 
 #include "agent/change/source.h"
-#include "project/kind.h"
+#include "project/file_kind.h"
 #include "repo/tree.h"
 #include "util/parallel.h"
 #include "util/path.h"

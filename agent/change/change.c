@@ -2,7 +2,7 @@
 
 #include "agent/change/describe.h"
 #include "agent/change/parts.h"
-#include "project/kind.h"
+#include "project/file_kind.h"
 #include "repo/plumbing.h"
 #include "repo/uncommitted.h"
 #include "util/path.h"

@@ -1,7 +1,7 @@
 #include "agent/change/describe.h"
 
 #include "agent/change/hunks.h"
-#include "project/kind.h"
+#include "project/file_kind.h"
 #include "util/path.h"
 
 /* One file's two sides. A side that does not exist is empty. */

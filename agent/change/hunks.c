@@ -1,7 +1,7 @@
 #include "agent/change/hunks.h"
 
 #include "agent/change/names.h"
-#include "project/kind.h"
+#include "project/file_kind.h"
 
 #define CONTEXT_LINES 3
 #define CONTEXT_LINE_BYTES 400

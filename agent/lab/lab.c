@@ -38,7 +38,7 @@ const char *trial_tree(const struct trial *trial)
 static int detect(struct lab *lab, enum side side, struct error *err)
 {
 	return stack_detect(&lab->stacks[side], lab->options.repo, &lab->options.range->tree[side],
-			    &lab->options.overrides, SANDBOX_HOME, SANDBOX_REPO, err);
+			    &lab->options.overrides, SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY, err);
 }
 
 int lab_open(struct lab **out, const struct lab_options *options, struct error *err)

@@ -1,39 +1,9 @@
 #include "agent/referee/decoy.h"
 
+#include "project/language.h"
 #include "util/diff.h"
-#include "util/path.h"
-#include "util/regex.h"
-#include "util/strvec.h"
 
-struct syntax {
-	const char *const *globs;
-	const char *open, *close;
-	const char *const *hazards; /* pairs of characters that would end the comment, or upset a compiler */
-	const char *const *live;    /* text that some tool heeds even in a comment, so its line is left out */
-};
-
-static const struct syntax syntaxes[] = {
-	{STRINGS("*.[ch]", "*.cc", "*.[ch]pp", "*.[ch]xx", "*.hh", "*.css", "*.scss"), "/* ", " */",
-	 STRINGS("*/", "/*", "??")},
-	{STRINGS("*.[jt]s", "*.[cm][jt]s", "*.[jt]sx", "*.go", "*.rs", "*.java", "*.kt", "*.scala", "*.swift",
-		 "*.cs", "*.dart", "*.zig", "*.proto", "go.mod"),
-	 "// ", "", STRINGS("\\u"), STRINGS("@ts-", "\u2028", "\u2029")},
-	{STRINGS("*.py", "*.py[ix]", "*.rb", "*.sh", "*.bash", "*.p[lm]", "*.[Rr]", "*.toml", "*.yml",
-		 "*.yaml", "*.cfg", "*.mk", "[Mm]akefile", "*.cmake", "CMakeLists.txt", "*.ex", "*.exs",
-		 "*.jl", "*.awk"),
-	 "# ", "", NULL, STRINGS("{{", "{%", "<%")},
-	{STRINGS("*.sql", "*.lua", "*.hs"), "-- ", "", NULL, STRINGS(";", "{{", "{%")},
-};
-
-static const struct syntax *syntax_of(const char *path)
-{
-	for (size_t i = 0; i < COUNT(syntaxes); i++)
-		if (path_matches_any(path_name(path), syntaxes[i].globs))
-			return &syntaxes[i];
-	return NULL;
-}
-
-static void add_comment(struct buf *file, struct span line, const struct syntax *syntax)
+static void add_comment(struct buf *file, struct span line, const struct comment_syntax *syntax)
 {
 	for (const char *const *live = syntax->live; live && *live; live++)
 		if (span_has(line, span_of(*live)))
@@ -49,22 +19,14 @@ static void add_comment(struct buf *file, struct span line, const struct syntax 
 	buf_printf(file, "%s\n", syntax->close);
 }
 
-/* What is appended to UTF-16, or after Perl's and Ruby's end of code, is no comment. */
-static bool takes_comments(struct span file)
-{
-	AUTO_REGEX *unfit = regex_of("\\x00|^__(?:END|DATA)__$");
-
-	return !regex_matches(unfit, file);
-}
-
 /* Makes `path` hold `behaves`, followed by a comment for each line that only `reads` has. */
 static void add_decoy(struct edits *out, const char *path, const struct content *behaves,
 		      const struct content *reads)
 {
-	const struct syntax *syntax = syntax_of(path);
+	const struct comment_syntax *syntax = language_comments(path, buf_span(&behaves->bytes));
 	AUTO_DIFFERENCES differences = {0};
 
-	if (!syntax || !behaves->exists || !takes_comments(buf_span(&behaves->bytes)))
+	if (!syntax || !behaves->exists)
 		return;
 	struct content *decoy = &edits_put(out, path, buf_span(&behaves->bytes))->after;
 

@@ -1,6 +1,6 @@
 #include "agent/referee/regression.h"
 
-#include "project/roles.h"
+#include "project/file_kind.h"
 #include "util/parallel.h"
 #include "util/redact.h"
 

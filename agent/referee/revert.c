@@ -1,7 +1,7 @@
 /* agent/referee/revert.c: searches for the fewest hunks whose reversal turns the suite green. */
 #include "agent/referee/referee.h"
 #include "agent/referee/regression.h"
-#include "project/roles.h"
+#include "project/file_kind.h"
 #include "util/diff.h"
 
 #define RUN_LIMIT 24

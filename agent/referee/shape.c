@@ -1,7 +1,8 @@
 #include "agent/referee/shape.h"
 
 #include "patch/patch.h"
-#include "project/roles.h"
+#include "project/file_kind.h"
+#include "project/test_edits.h"
 
 struct tree_source {
 	struct repo *repo;

@@ -1,7 +1,7 @@
 #include "agent/review/check.h"
 
 #include "agent/referee/regression.h"
-#include "project/roles.h"
+#include "project/file_kind.h"
 #include "util/redact.h"
 
 struct check {

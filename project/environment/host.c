@@ -1,6 +1,7 @@
 #include "project/environment/host.h"
 
 #include "util/file.h"
+#include "util/path.h"
 #include "util/text.h"
 
 /* A guest may see things below these, but never one of them whole. */
@@ -9,37 +10,40 @@ static const char *const private_paths[] = {
 	"~/.netrc", "${CARGO_HOME:-~/.cargo}", "/tmp",	    "/etc/passwd",
 };
 
-static const char *variable(struct span name)
+const char *host_variable(const char *const *names)
 {
-	AUTO_FREE char *text = span_dup(name);
-	const char *value = getenv(text);
+	for (; *names; names++) {
+		const char *value = getenv(*names);
 
-	return value && *value ? value : NULL;
+		if (value && *value)
+			return value;
+	}
+	return NULL;
 }
 
 char *host_path(const char *pattern)
 {
-	struct span rest = span_of(pattern), inside, name;
-	const char *start = "";
+	struct span rest = span_of(pattern), name = span_of("HOME"), fallback = {0};
 
 	if (span_eat(&rest, "${")) {
-		span_next(&rest, '}', &inside);
-		span_next(&inside, ':', &name);
-		start = variable(name);
-		if (!start) {
-			AUTO_FREE char *other =
-				xformat("%.*s%.*s", SPAN_ARGS(span_skip(inside, 1)), SPAN_ARGS(rest));
-
-			return span_starts(inside, "-") ? host_path(other) : NULL;
-		}
+		span_next(&rest, '}', &fallback);
+		span_next(&fallback, ':', &name);
 	} else if (span_eat(&rest, "$")) {
 		name = span_head(rest, strcspn(rest.data, "/"));
 		rest = span_skip(rest, name.len);
-		start = variable(name);
-	} else if (span_eat(&rest, "~")) {
-		start = variable(span_of("HOME"));
+	} else if (!span_eat(&rest, "~")) {
+		return xstrdup(pattern);
 	}
-	return start ? xformat("%s%.*s", start, SPAN_ARGS(rest)) : NULL;
+	AUTO_FREE char *variable = span_dup(name);
+	const char *start = host_variable(STRINGS(variable));
+
+	if (start)
+		return xformat("%s%.*s", start, SPAN_ARGS(rest));
+	if (!span_eat(&fallback, "-"))
+		return NULL;
+	AUTO_FREE char *other = xformat("%.*s%.*s", SPAN_ARGS(fallback), SPAN_ARGS(rest));
+
+	return host_path(other);
 }
 
 void host_read(struct buf *out, const char *pattern)
@@ -55,11 +59,8 @@ void host_read(struct buf *out, const char *pattern)
 
 static bool holds(const char *folder, const char *path)
 {
-	if (!folder || !path || !starts_with(path, folder))
-		return false;
-	char next = path[strlen(folder)];
-
-	return !next || next == '/' || ends_with(folder, "/");
+	return folder && path &&
+	       (ends_with(folder, "/") ? starts_with(path, folder) : path_is_within(path, folder));
 }
 
 static bool is_private(const char *real, const struct repo *repo)

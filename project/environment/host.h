@@ -3,6 +3,11 @@
 
 #include "repo/repo.h"
 
+#define HOST_CONFIG "${XDG_CONFIG_HOME:-~/.config}"
+
+/* The value of the first of these variables that is set and not empty, or NULL. */
+const char *host_variable(const char *const *names);
+
 /*
  * Spells out a path that starts with "~", "$NAME" or "${NAME:-other start}". NULL if it needs a variable
  * that is not set. The caller frees it.

@@ -1,40 +1,56 @@
 /* project/environment/toolchain.h: finds the host's compilers and interpreters, behind any shims. */
 #pragma once
 
-#include "project/survey.h"
+#include "project/fileset.h"
 
-enum tool {
-	TOOL_PYTHON,
-	TOOL_UV,
-	TOOL_NODE,
-	TOOL_GO,
-	TOOL_RUST,
-	TOOL_JAVA,
-	TOOL_MAVEN,
-	TOOL_CC,
-	TOOL_CMAKE,
-	TOOL_MAKE,
-	TOOL_COUNT,
+/* Where asdf and mise install a tool, given its name in each. */
+#define MANAGED(asdf, mise)                                                                                  \
+	"${ASDF_DATA_DIR:-~/.asdf}/installs/" asdf "/", "~/.local/share/mise/installs/" mise "/"
+
+struct toolchain {
+	const char *name, *program;
+	const char *ask;	     /* the argument that prints its version, if not --version */
+	const char *home;	     /* a variable that names its folder; the guest gets it too */
+	const char *variable;	     /* one that chooses its version */
+	const char *plugin;	     /* its name in .tool-versions */
+	const char *const *pins;     /* files in which a project chooses its version */
+	const char *choice;	     /* the file in which the user does */
+	const char *const *installs; /* where version managers keep it: a version completes each path */
+	bool alone;		     /* it is a single file */
+	const char *manager;	     /* a program beside which this one is only a shim */
+	/* Replaces `*program` with another installation, if the project cannot use that one. */
+	void (*upgrade)(const struct toolchain *tool, char **program, struct fileset *files);
 };
 
-#define TOOL(name) (1U << TOOL_##name)
+struct found_tool {
+	const struct toolchain *tool;
+	char *program; /* its real path; NULL if the host lacks it */
+	bool needed;   /* by the project's recipe */
+};
 
 /* Every toolchain is shown, whatever the stack: a Makefile or a user's command may call on any. */
 struct toolchains {
-	char *programs[TOOL_COUNT]; /* real paths; NULL for what the host lacks */
-	struct strvec mounts;	    /* what the guest must see of them */
-	struct strvec path;	    /* their folders, for the guest's PATH */
+	ARRAY(struct found_tool) found;
+	struct strvec mounts; /* what the guest must see of them */
+	struct strvec path;   /* their folders, for the guest's PATH */
 };
 
 #define AUTO_TOOLCHAINS AUTO(toolchains_release) struct toolchains
 
 /* Prefers a version that the project pins, if a version manager has it installed. Runs nothing. */
-void toolchains_find(struct toolchains *out, struct survey *survey);
+void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool, bool needed,
+		    struct fileset *files);
 void toolchains_release(struct toolchains *toolchains);
 
-/* The folder above a tool's "bin", or NULL. The caller frees it. */
-char *toolchains_prefix(const struct toolchains *toolchains, enum tool tool);
+/* The real path of the program with this name, or NULL. */
+const char *toolchains_program(const struct toolchains *toolchains, const char *name);
 
-/* For a set of TOOL() bits: "Java 17.0.15, Maven 3.8.7"; and what is missing. Either may be NULL. */
-char *toolchains_versions(const struct toolchains *toolchains, unsigned tools);
-char *toolchains_problem(const struct toolchains *toolchains, unsigned tools);
+/* Of the tools that are needed: "Java 17.0.15, Maven 3.8.7"; and what is missing. Either may be NULL. */
+char *toolchains_versions(const struct toolchains *toolchains);
+char *toolchains_problem(const struct toolchains *toolchains);
+
+/* The newest installation of `version`, which may be partial ("3.12") or NULL for any; or NULL. */
+char *toolchain_installed(const struct toolchain *tool, const char *version);
+
+/* The folder above a program's "bin"; NULL if it has none, or is NULL. The caller frees it. */
+char *toolchain_prefix(const char *program);

@@ -1,36 +1,71 @@
-/* project/languages/c.c: fits the CMake and Make rows to a project. */
-#include "project/table.h"
+/* project/languages/c.c: C and C++, with CMake or Make. */
+#include "project/language.h"
+
+#define CTEST "cmake --build build -j $(nproc) && ctest --test-dir build --no-tests=error --output-on-failure"
+#define CTEST_ID " *\\d+/\\d+ Test +#\\d+: (.+?) \\.* *"
+#define MAKE_RECIPE .adapt = adapt_make, .containing = "^(?:tests?|check) *:", .needs = "make"
 
 /* Libraries often leave their tests out unless an option asks for them. */
 #define TEST_OPTION                                                                                             \
 	"(?i)^\\s*option *\\(\\s*((?:\\w+_)?(?:BUILD|ENABLE|WITH)_?(?:UNIT_?)?TEST(?:S|ING)?|[A-Z0-9]+_TESTS?)" \
 	"\\s+\"[^\"]*\"\\s*+(?!ON\\b)"
 
-void refine_cmake(struct plan *plan)
+static void adapt_cmake(struct stack_draft *draft)
 {
-	struct stack *stack = plan->stack;
+	struct stack *stack = draft->stack;
 	AUTO_STRVEC options = {0};
 	AUTO_BUF configure = {0};
 
-	all_matches(&options, survey_read(plan->survey, "CMakeLists.txt"), TEST_OPTION);
+	regex_all(&options, fileset_read(draft->files, "CMakeLists.txt"), TEST_OPTION);
 	buf_puts(&configure, "cmake -S . -B build");
 	EACH(option, &options)
 		buf_printf(&configure, " -D%s=ON", *option);
-	if (survey_any_mentions(plan->survey, "CMakeLists\\.txt", "(?i)^\\s*FetchContent_Declare")) {
+	if (fileset_any_matches(draft->files, "CMakeLists\\.txt", "(?i)^\\s*FetchContent_Declare")) {
 		stack->setup = xstrdup(buf_text(&configure));
 		buf_puts(&configure, " -DFETCHCONTENT_FULLY_DISCONNECTED=ON");
 	}
 	replace(&stack->test, xformat("%s && %s", buf_text(&configure), stack->test));
 }
 
-void refine_make(struct plan *plan)
+static void adapt_make(struct stack_draft *draft)
 {
-	struct span makefile = survey_read(plan->survey, plan->variant->marker);
-	AUTO_FREE char *target = first_match(makefile, "^(tests?) *:");
+	struct span makefile = fileset_read(draft->files, draft->recipe->marker);
+	AUTO_FREE char *target = regex_first(makefile, "^(tests?) *:");
 
-	plan->stack->test = xformat("make %s", target ? target : "check");
-	if (!survey_finds(plan->survey, "[^/\\n]+\\.(?:c|cc|cpp|cxx)")) {
-		plan->stack->name = xstrdup("Make");
-		replace(&plan->stack->hint, NULL);
+	draft->stack->test = xformat("make %s", target ? target : "check");
+	if (!fileset_has_any(draft->files, "[^/\\n]+\\.(?:c|cc|cpp|cxx)")) {
+		draft->stack->name = xstrdup("Make");
+		replace(&draft->stack->hint, NULL);
 	}
 }
+
+const struct language language_c = {
+	.name = "C and C++",
+	.sources = ".c .h .cc .cpp .cxx .hpp",
+	.auxiliary = ".hh .hxx .cmake .mk CMakeLists.txt",
+	.lock_files = "conan.lock",
+	.comments[COMMENT_BLOCK] = STRINGS("*.[ch]", "*.cc", "*.[ch]pp", "*.[ch]xx", "*.hh"),
+	.comments[COMMENT_HASH] = STRINGS("*.mk", "[Mm]akefile", "*.cmake", "CMakeLists.txt"),
+	.test_files = {{NAMED_LIKE_TEST "\\.(?:c|cc|cpp)", READS_LIKE_TEST}},
+	.mixed_files = {{"[Mm]akefile", "^\\S.*"},
+			{"GNUmakefile", "^\\S.*"},
+			{"CMakeLists.txt", "^\\s*\\w+\\s*\\(.*"}},
+	/* CTest; GoogleTest and cmocka; Unity; Automake. */
+	.test_outputs = {{CTEST_ID "Passed +[\\d.]+ sec",
+			  CTEST_ID "(?:\\*\\*\\*(?!Skipped|Not Run \\(Dis)|Subprocess aborted)"},
+			 {"\\[ +OK \\] (\\S+)", "\\[ +FAILED +\\] (?:(\\w+)|(\\S+) .*\\(\\d+ ms\\))$"},
+			 {"\\S+:\\d+:(\\w+):PASS$", "\\S+:\\d+:(\\w+):FAIL"},
+			 {"PASS: (\\S+)", "FAIL: (\\S+)"}},
+	.toolchains = {{"cc", "cc"}, {"CMake", "cmake"}, {"Make", "make"}},
+	.recipes = {{"CMakeLists.txt", "CMake", NULL, CTEST, adapt_cmake, .needs = "cc cmake",
+		     .containing = "(?i)enable_testing|\\bCTest\\b|add_subdirectory *\\( *tests?\\b"},
+		    {"Makefile", "Make", MAKE_RECIPE},
+		    {"makefile", "Make", MAKE_RECIPE},
+		    {"GNUmakefile", "Make", MAKE_RECIPE},
+		    {""}},
+	.hint = "Add a program that prints the wrong value and exits non-zero, and build it with just the sources "
+		"that it needs: `cc -g -fsanitize=address,undefined -IDIR proof.c SOURCES -o /tmp/proof && "
+		"/tmp/proof` (c++ for C++).",
+	.manifests = "CMakeLists\\.txt|[\\w.-]+\\.cmake",
+	.keep = STRINGS("build/_deps/*-src"),
+};

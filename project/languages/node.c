@@ -1,11 +1,18 @@
-/* project/languages/node.c: fits the Node rows to a project. */
-#include "project/table.h"
+/* project/languages/node.c: JavaScript and TypeScript, with npm, pnpm or Yarn. */
+#include "project/ini.h"
+#include "project/language.h"
 #include "util/json.h"
+#include "util/text.h"
 
 #define SCRIPT_DEPTH 3
 #define SCRIPT_STEPS 32
-#define TEST_FILES "[^/\\n]*[._-]test\\.[cm]?js|test(?:-[^/\\n]*)?\\.[cm]?js|test/.*\\.[cm]?js"
+#define TAP_ID " \\d+ (?:- )?(?!.*# (?i:skip|todo))(.+?)(?: # time=.*)?$"
+#define TICKED_ID " (.+?)(?: \\(\\d+ tests?.*?\\))?(?: \\(?[\\d.]+ ?m?s\\)?)?$"
 #define CALLS_SCRIPT "^(?:npm run(?:-script)?|pnpm(?: run)?|yarn(?: run)?) (?:-s )?([\\w:.-]+)$"
+
+/* The tests that `node --test` runs, and those that other runners usually do. */
+#define BUILTIN_FILES "[^/\\n]*[._-]test\\.[cm]?js|test(?:-[^/\\n]*)?\\.[cm]?js|test/.*\\.[cm]?js"
+#define SUITE_FILES "(?:[^/\\n]*[._-](?:test|spec)|test|(?:tests?|__tests__)/[^/\\n]*)\\.[cm]?[jt]sx?"
 
 /* A step that judges style or coverage would fail on a proof's file, or hide the tests behind it. */
 #define CHECKS_STYLE                                                                                           \
@@ -32,13 +39,12 @@ static void add_steps(struct strvec *out, const cJSON *scripts, const char *name
 {
 	AUTO_STRVEC steps = {0};
 
-	all_matches(&steps, span_of(json_text(scripts, name)),
-		    "(?:^|&&) *((?:\"[^\"]*\"|'[^']*'|(?! *&&).)+)");
+	regex_all(&steps, span_of(json_text(scripts, name)), "(?:^|&&) *((?:\"[^\"]*\"|'[^']*'|(?! *&&).)+)");
 	for (size_t i = 0; i < MIN(steps.len, SCRIPT_STEPS) && out->len < SCRIPT_STEPS; i++) {
 		struct span step = span_of(steps.items[i]);
-		AUTO_FREE char *called = first_match(step, CALLS_SCRIPT);
+		AUTO_FREE char *called = regex_first(step, CALLS_SCRIPT);
 
-		if (mentions(step, CHECKS_STYLE))
+		if (regex_test(step, CHECKS_STYLE))
 			continue;
 		if (called && depth < SCRIPT_DEPTH && json_text(scripts, called))
 			add_steps(out, scripts, called, depth + 1);
@@ -53,34 +59,32 @@ static bool depends_on(const cJSON *package, const char *name)
 	       json_get(json_get(package, "dependencies"), name);
 }
 
-static bool is_workspace(const struct survey *survey, const cJSON *package)
+static bool is_workspace(const struct fileset *files, const cJSON *package)
 {
-	return json_get(package, "workspaces") ||
-	       (survey_has(survey, "pnpm-workspace.yaml") && survey_finds(survey, "[^/\\n]+/package\\.json"));
+	return json_get(package, "workspaces") || (fileset_has(files, "pnpm-workspace.yaml") &&
+						   fileset_has_any(files, "[^/\\n]+/package\\.json"));
 }
 
-static bool has_dependencies(const struct survey *survey, const cJSON *package)
+static bool has_dependencies(const struct fileset *files, const cJSON *package)
 {
 	return cJSON_GetArraySize(json_get(package, "dependencies")) ||
 	       cJSON_GetArraySize(json_get(package, "devDependencies")) ||
-	       cJSON_GetArraySize(json_get(package, "optionalDependencies")) || is_workspace(survey, package);
+	       cJSON_GetArraySize(json_get(package, "optionalDependencies")) || is_workspace(files, package);
 }
 
 /* Whether tests load the package by its name, by its folder, or from `output`, and not just its sources. */
-static bool tests_import(struct survey *survey, const cJSON *package, const char *output)
+static bool tests_import(struct fileset *files, const cJSON *package, const char *output)
 {
-	AUTO_FREE char *name = first_match(span_of(json_text(package, "name")), "\\A[\\w@./-]{1,214}\\z");
+	AUTO_FREE char *name = regex_first(span_of(json_text(package, "name")), "\\A[\\w@./-]{1,214}\\z");
 	AUTO_FREE char *pattern =
 		xformat("(?:from |require\\(|import\\()[\"'](?:[./]+|%s(?:/[\\w/.-]*)?)[\"']|[\"'/]%s[\"'/]",
 			name ? name : "", output);
 
-	return survey_any_mentions(
-		survey, "(?:[^/\\n]*[._-](?:test|spec)|test|(?:tests?|__tests__)/[^/\\n]*)\\.[cm]?[jt]sx?",
-		pattern);
+	return fileset_any_matches(files, SUITE_FILES, pattern);
 }
 
 /* The layer keeps no build output, so what imports the built package must build it first. */
-static bool needs_build(struct survey *survey, const cJSON *package, const struct strvec *steps)
+static bool needs_build(struct fileset *files, const cJSON *package, const struct strvec *steps)
 {
 	AUTO_BUF suite = {0};
 
@@ -89,17 +93,17 @@ static bool needs_build(struct survey *survey, const cJSON *package, const struc
 
 	if (!build || strstr(buf_text(&suite), build))
 		return false;
-	if (is_workspace(survey, package) || mentions(buf_span(&suite), "\\b(?:dist|build)/"))
+	if (is_workspace(files, package) || regex_test(buf_span(&suite), "\\b(?:dist|build)/"))
 		return true;
 	AUTO_FREE char *output =
-		first_match(survey_read(survey, "package.json"),
+		regex_first(fileset_read(files, "package.json"),
 			    "\"(?:main|exports|import|require|default)\": *\"(?:\\./)?(\\w+)/");
 	AUTO_FREE char *tracked = output ? xformat("^%s/.*", output) : NULL;
 
-	return tracked && !survey_finds(survey, tracked) && tests_import(survey, package, output);
+	return tracked && !fileset_has_any(files, tracked) && tests_import(files, package, output);
 }
 
-static void add_suite_steps(struct strvec *steps, const struct survey *survey, const cJSON *package)
+static void add_suite_steps(struct strvec *steps, const struct fileset *files, const cJSON *package)
 {
 	const cJSON *scripts = json_get(package, "scripts");
 	const char *script = json_text(scripts, "test");
@@ -111,49 +115,49 @@ static void add_suite_steps(struct strvec *steps, const struct survey *survey, c
 		strvec_push(steps, "vitest run");
 	} else if (depends_on(package, "jest")) {
 		strvec_push(steps, "jest");
-	} else if (survey_finds(survey, TEST_FILES)) {
+	} else if (fileset_has_any(files, BUILTIN_FILES)) {
 		strvec_push(steps, "node --test");
 	}
 }
 
 /* Makes the step that calls a known runner name its tests. Returns how to run one file. */
-static char *adapt_runner(struct plan *plan, struct strvec *steps)
+static char *adapt_runner(struct stack_draft *draft, struct strvec *steps)
 {
 	EACH(step, steps)
 		for (const struct runner *runner = runners; runner < runners + COUNT(runners); runner++) {
-			if (!mentions(span_of(*step), runner->pattern))
+			if (!regex_test(span_of(*step), runner->pattern))
 				continue;
 			char *alone = runner->alone ? xstrdup(runner->alone)
 						    : xformat("%s --coverage=false --runTestsByPath", *step);
 
-			plan->runner = runner->name;
-			if (!mentions(span_of(*step), "[|;>]|--reporter|--verbose"))
+			draft->runner = runner->name;
+			if (!regex_test(span_of(*step), "[|;>]|--reporter|--verbose"))
 				replace(step, xformat("%s%s", *step, runner->naming));
 			return alone;
 		}
 	return xstrdup("node");
 }
 
-void refine_node(struct plan *plan)
+static void adapt_node(struct stack_draft *draft)
 {
-	struct stack *stack = plan->stack;
+	struct stack *stack = draft->stack;
 	AUTO_JSON *package = NULL;
 	AUTO_STRVEC steps = {0};
 	AUTO_BUF suite = {0};
 
 	/* A manifest that does not parse is left for set-up to complain of. */
-	if (json_parse(&package, survey_read(plan->survey, "package.json"), &(struct error){0}) == 0 &&
-	    !has_dependencies(plan->survey, package))
+	if (json_parse(&package, fileset_read(draft->files, "package.json"), &(struct error){0}) == 0 &&
+	    !has_dependencies(draft->files, package))
 		replace(&stack->setup, NULL);
-	add_suite_steps(&steps, plan->survey, package);
-	AUTO_FREE char *alone = adapt_runner(plan, &steps);
-	AUTO_FREE char *build = needs_build(plan->survey, package, &steps)
-					? xformat("%s run build && ", plan->variant->client)
+	add_suite_steps(&steps, draft->files, package);
+	AUTO_FREE char *alone = adapt_runner(draft, &steps);
+	AUTO_FREE char *build = needs_build(draft->files, package, &steps)
+					? xformat("%s run build && ", draft->recipe->client)
 					: NULL;
 
 	strvec_join(&suite, &steps, " && ");
 	if (strstr(buf_text(&suite), "$npm_"))
-		stack->test = xformat("%s%s test", build ? build : "", plan->variant->client);
+		stack->test = xformat("%s%s test", build ? build : "", draft->recipe->client);
 	else if (suite.len)
 		stack->test = xformat("%s%s", build ? build : "", buf_text(&suite));
 	stack->hint = xformat(
@@ -165,35 +169,120 @@ void refine_node(struct plan *plan)
 }
 
 /* The version that the project names, else the one that goes with its lock file. */
-static char *client_version(struct survey *survey, const char *client)
+static char *client_version(struct fileset *files, const char *client)
 {
 	AUTO_FREE char *pattern = xformat("\"packageManager\": *\"%s@(\\d[\\w.-]*)", client);
-	char *named = first_match(survey_read(survey, "package.json"), pattern);
+	char *named = regex_first(fileset_read(files, "package.json"), pattern);
 
 	if (named)
 		return named;
 	if (streq(client, "yarn"))
-		return xstrdup(survey_mentions(survey, "yarn.lock", "^__metadata:") ? "4" : "1");
+		return xstrdup(fileset_matches(files, "yarn.lock", "^__metadata:") ? "4" : "1");
 	AUTO_FREE char *format =
-		first_match(survey_read(survey, "pnpm-lock.yaml"), "^lockfileVersion: '?(\\d+)");
+		regex_first(fileset_read(files, "pnpm-lock.yaml"), "^lockfileVersion: '?(\\d+)");
 
 	if (streq(format, "5"))
 		return xstrdup("7");
 	return xstrdup(streq(format, "6") ? "8" : "10");
 }
 
-void provide_node_clients(struct plan *plan, struct span commands)
+static void install_clients(struct stack_draft *draft, struct span commands)
 {
-	AUTO_FREE char *client = first_match(commands, "(?:^|[;&|(]) *(pnpm|yarn)\\b");
+	AUTO_FREE char *client = regex_first(commands, "(?:^|[;&|(]) *(pnpm|yarn)\\b");
 
 	if (!client)
 		return;
-	AUTO_FREE char *version = client_version(plan->survey, client);
+	AUTO_FREE char *version = client_version(draft->files, client);
 	bool berry = streq(client, "yarn") && version[0] != '1';
 
-	buf_printf(&plan->prelude, "npm install --global --prefix ~/.local --loglevel error %s@%s\n",
+	buf_printf(&draft->prelude, "npm install --global --prefix ~/.local --loglevel error %s@%s\n",
 		   berry ? "@yarnpkg/cli-dist" : client, version);
-	if (berry)
-		strvec_push_all(&plan->stack->setup_env,
-				STRINGS("YARN_HTTP_PROXY=" RELAY_URL, "YARN_HTTPS_PROXY=" RELAY_URL));
+	if (berry) {
+		strvec_pushf(&draft->stack->setup_env, "YARN_HTTP_PROXY=%s", draft->proxy);
+		strvec_pushf(&draft->stack->setup_env, "YARN_HTTPS_PROXY=%s", draft->proxy);
+	}
 }
+
+/* A line that takes its token from a variable holds no secret, and works once --setup-env passes that. */
+static void pass_npmrc_line(struct stack_draft *draft, const struct ini_entry *entry)
+{
+	AUTO_FREE char *value = ini_words(entry->value);
+	AUTO_FREE char *variable = regex_first(span_of(value), "^\\$\\{(\\w+)\\}$");
+
+	if (value && span_starts(entry->key, "@") && span_ends(entry->key, ":registry")) {
+		AUTO_FREE char *name = xformat("npm_config_%.*s", SPAN_ARGS(entry->key));
+
+		mirrors_pass(draft, name, value);
+	} else if (variable && span_starts(entry->key, "//")) {
+		AUTO_FREE char *line = xformat("%.*s=%s", SPAN_ARGS(entry->key), value);
+
+		buf_printf(&draft->prelude, "[ -z \"${%s}\" ] || echo ", variable);
+		text_shell_word(&draft->prelude, line);
+		buf_puts(&draft->prelude, " >>~/.npmrc\n");
+	}
+}
+
+static void pass_mirrors(struct stack_draft *draft)
+{
+	const struct mirror_setting npm[] = {
+		{"registry", STRINGS("npm_config_registry", "NPM_CONFIG_REGISTRY", "pnpm_config_registry",
+				     "YARN_NPM_REGISTRY_SERVER")},
+		{"cafile", STRINGS("npm_config_cafile", "NPM_CONFIG_CAFILE")},
+		{"strict-ssl", STRINGS("npm_config_strict_ssl", "NPM_CONFIG_STRICT_SSL")},
+		{0},
+	};
+	const char *chosen = host_variable(STRINGS("npm_config_userconfig", "NPM_CONFIG_USERCONFIG"));
+	AUTO_BUF text = {0};
+
+	host_read(&text, "/etc/npmrc");
+	host_read(&text, chosen ? chosen : "~/.npmrc");
+	struct span rest = buf_span(&text);
+
+	mirrors_pass_settings(draft, npm, rest, STRINGS(""));
+	for (struct ini_entry entry = {0}; ini_next(&rest, &entry);)
+		pass_npmrc_line(draft, &entry);
+}
+
+const struct language language_node = {
+	.name = "Node",
+	.sources = ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte",
+	.lock_files =
+		"bun.lock bun.lockb deno.lock npm-shrinkwrap.json package-lock.json pnpm-lock.yaml yarn.lock",
+	.comments[COMMENT_SLASHES] = STRINGS("*.[jt]s", "*.[cm][jt]s", "*.[jt]sx"),
+	.test_files = {{"(?:jest|vitest|karma|playwright)\\.(?:config|conf|setup|workspace)\\.\\w+|"
+			"\\.(?:mocharc|taprc)[^/]*|[^/]*\\.spec\\.[cm]?[jt]sx?"},
+		       {BUILTIN_FILES "|" NAMED_LIKE_TEST "\\.[cm]?[jt]sx?", READS_LIKE_TEST},
+		       {SUITE_FILES, "^\\s*(?:describe|it|test)\\("}},
+	.mixed_files = {{"package.json", "^(?: {1,2}|\\t)\".*"}},
+	/* TAP; the ticks of jest, vitest, mocha and node; and jest when it is not told to be verbose. */
+	.test_outputs = {{" *ok" TAP_ID, " *not ok" TAP_ID},
+			 {" *(?:✓|✔)" TICKED_ID, " *(?:✕|×|✖|✗|✘)(?! failing tests:)" TICKED_ID},
+			 {"PASS +(\\S+)", "FAIL +(\\S+)", .whole_files = true}},
+	.toolchains = {{"Node", "node", .variable = "NODENV_VERSION", .plugin = "nodejs",
+			.pins = STRINGS(".nvmrc", ".node-version"), .choice = "~/.nodenv/version",
+			.installs = STRINGS("${NVM_DIR:-~/.nvm}/versions/node/v", "~/.nodenv/versions/",
+					    "~/.volta/tools/image/node/", MANAGED("nodejs", "node"))}},
+	.recipes = {{"pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile", .adapt = adapt_node},
+		    {"yarn.lock", "yarn", "yarn install --immutable", .adapt = adapt_node,
+		     .containing = "^__metadata:"},
+		    {"yarn.lock", "yarn", "yarn install --frozen-lockfile", .adapt = adapt_node},
+		    {"package-lock.json", "npm", "npm ci", .adapt = adapt_node},
+		    {"package.json", "pnpm", "pnpm install", .adapt = adapt_node,
+		     .containing = "\"packageManager\": *\"pnpm@"},
+		    {"package.json", "npm", "npm install", .adapt = adapt_node},
+		    {"", .adapt = adapt_node}},
+	.path = STRINGS("{home}/.local/bin", "{root}/node_modules/.bin"),
+	.install_clients = install_clients,
+	.manifests =
+		"package(?:-lock)?\\.json|npm-shrinkwrap\\.json|pnpm-(?:lock|workspace)\\.yaml|yarn\\.lock|"
+		"\\.npmrc|\\.yarnrc(?:\\.yml)?|\\.pnpmfile\\.cjs|patches/.*\\.patch|schema\\.prisma",
+	.env = STRINGS("npm_config_update_notifier=false", "npm_config_offline=true"),
+	.setup_env = STRINGS("npm_config_offline=false", "npm_config_audit=false", "npm_config_fund=false",
+			     "npm_config_fetch_retries=4", "npm_config_fetch_retry_mintimeout=1000",
+			     "HUSKY=0", "PUPPETEER_SKIP_DOWNLOAD=1", "CYPRESS_INSTALL_BINARY=0"),
+	.keep = STRINGS("node_modules", ".yarn", ".pnp.*"),
+	.discard = STRINGS(".npm", ".npmrc", ".cache/yarn", ".cache/pnpm", ".local/share/pnpm/store"),
+	/* node-gyp fetches its headers from nodejs.org. */
+	.hosts = STRINGS("registry.npmjs.org", "registry.yarnpkg.com", "nodejs.org"),
+	.prepare_setup = pass_mirrors,
+};

@@ -42,7 +42,8 @@ static struct stack detect(const char *const *files, const struct stack_override
 	assert_int_equal(process_output(&id, &git, &err), 0);
 	snprintf(tree.hex, sizeof(tree.hex), "%.*s", SPAN_ARGS(span_trim(buf_span(&id))));
 	assert_int_equal(repo_open(&repo, folder, &err), 0);
-	assert_int_equal(stack_detect(&stack, repo, &tree, overrides, "/h", "/p", &err), 0);
+	assert_int_equal(
+		stack_detect(&stack, repo, &tree, overrides, "/h", "/p", "http://127.0.0.1:81", &err), 0);
 	return stack;
 }
 

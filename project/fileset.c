@@ -1,0 +1,101 @@
+#include "project/fileset.h"
+
+#include "util/regex.h"
+
+#define SAMPLE_FILES 24
+
+int fileset_open(struct fileset *out, struct repo *repo, const struct oid *tree, struct error *err)
+{
+	*out = (struct fileset){.repo = repo, .tree = tree};
+	if (repo_list(repo, &out->paths, tree, err) < 0)
+		return -1;
+	strvec_join(&out->listing, &out->paths, "\n");
+	return 0;
+}
+
+void fileset_narrow(struct fileset *out, const struct fileset *whole, const char *folder)
+{
+	*out = (struct fileset){.repo = whole->repo, .tree = whole->tree, .folder = xstrdup(folder)};
+	EACH(path, &whole->paths)
+		if (starts_with(*path, folder))
+			strvec_push(&out->paths, *path + strlen(folder));
+	strvec_join(&out->listing, &out->paths, "\n");
+}
+
+void fileset_release(struct fileset *files)
+{
+	EACH(content, &files->read)
+		content_release(content);
+	free(files->read.items);
+	free(files->folder);
+	strvec_release(&files->paths);
+	buf_release(&files->listing);
+	*files = (struct fileset){0};
+}
+
+bool fileset_has(const struct fileset *files, const char *path)
+{
+	return strvec_sorted_has(&files->paths, path);
+}
+
+/* One pass of a compiled pattern over the listing is far quicker than a glob tried on each path. */
+static void find_some(struct strvec *out, const struct fileset *files, const char *pattern, size_t limit)
+{
+	AUTO_FREE char *anchored = xformat("(?<![^/\\n])(?:%s)$", pattern);
+	AUTO_REGEX *regex = regex_of(anchored);
+	struct span listing = buf_span(&files->listing), match;
+
+	for (size_t at = 0; out->len < limit && regex_next(regex, listing, &at, &match) > 0;) {
+		const char *before = memrchr(listing.data, '\n', at);
+		const char *start = before ? before + 1 : listing.data;
+
+		strvec_adopt(out, span_dup((struct span){start, (size_t)(listing.data + at - start)}));
+	}
+}
+
+void fileset_find(struct strvec *out, const struct fileset *files, const char *pattern)
+{
+	find_some(out, files, pattern, SIZE_MAX);
+}
+
+bool fileset_has_any(const struct fileset *files, const char *pattern)
+{
+	AUTO_STRVEC found = {0};
+
+	find_some(&found, files, pattern, 1);
+	return found.len;
+}
+
+struct span fileset_read(struct fileset *files, const char *path)
+{
+	if (!fileset_has(files, path))
+		return span_of("");
+	AUTO_FREE char *whole = xformat("%s%s", files->folder ? files->folder : "", path);
+	struct content *content = PUSH(&files->read);
+	struct error err = {0};
+
+	/* What cannot be read as a file, such as a link, says nothing about the stack. */
+	if (repo_read(files->repo, content, files->tree, whole, &err) < 0 && err.kind != ERROR_INPUT)
+		files->failure = err;
+	struct span text = buf_span(&content->bytes);
+
+	span_eat(&text, "\xEF\xBB\xBF");
+	return text;
+}
+
+bool fileset_matches(struct fileset *files, const char *path, const char *pattern)
+{
+	return fileset_has(files, path) && regex_test(fileset_read(files, path), pattern);
+}
+
+bool fileset_any_matches(struct fileset *files, const char *paths, const char *pattern)
+{
+	AUTO_REGEX *regex = regex_of(pattern);
+	AUTO_STRVEC found = {0};
+
+	find_some(&found, files, paths, SAMPLE_FILES);
+	EACH(path, &found)
+		if (regex_matches(regex, fileset_read(files, *path)))
+			return true;
+	return false;
+}

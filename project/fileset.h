@@ -1,0 +1,36 @@
+/* project/fileset.h: the files of a project, listed and read from git objects. */
+#pragma once
+
+#include "repo/repo.h"
+
+struct fileset {
+	struct repo *repo;
+	const struct oid *tree;
+	char *folder;	     /* where in the tree the project is: NULL for the top, else ending in a slash */
+	struct strvec paths; /* below that folder, sorted */
+	struct buf listing;  /* the same, one a line */
+	ARRAY(struct content) read;
+	struct error failure; /* set if a read failed; that file then counts as empty */
+};
+
+#define AUTO_FILESET AUTO(fileset_release) struct fileset
+
+int fileset_open(struct fileset *out, struct repo *repo, const struct oid *tree, struct error *err);
+void fileset_release(struct fileset *files);
+
+/* The files of one folder at the top of `whole`. `folder` ends in a slash. */
+void fileset_narrow(struct fileset *out, const struct fileset *whole, const char *folder);
+
+bool fileset_has(const struct fileset *files, const char *path);
+
+/* The paths, or whether there are any, whose last parts match `pattern` whole. */
+void fileset_find(struct strvec *out, const struct fileset *files, const char *pattern);
+bool fileset_has_any(const struct fileset *files, const char *pattern);
+
+/* A file's bytes, which last as long as the set; empty if there is no such file. */
+struct span fileset_read(struct fileset *files, const char *path);
+
+bool fileset_matches(struct fileset *files, const char *path, const char *pattern);
+
+/* Whether one of the first few files that fileset_find gives for `paths` has text that matches `pattern`. */
+bool fileset_any_matches(struct fileset *files, const char *paths, const char *pattern);

@@ -1,0 +1,40 @@
+/* project/languages/go.c: Go, with modules. */
+#include "project/language.h"
+
+/* Compiling in set-up only warms a cache of dependencies. The suite will report code that does not build. */
+#define WARM_CACHE "go test -exec true ./... || true"
+
+static void pass_mirrors(struct stack_draft *draft)
+{
+	const struct mirror_setting go[] = {
+		{"GOPROXY", STRINGS("GOPROXY")},     {"GOSUMDB", STRINGS("GOSUMDB")},
+		{"GONOSUMDB", STRINGS("GONOSUMDB")}, {"GOPRIVATE", STRINGS("GOPRIVATE")},
+		{"GONOPROXY", STRINGS("GONOPROXY")}, {0},
+	};
+	AUTO_BUF text = {0};
+
+	host_read(&text, getenv("GOENV") ? "$GOENV" : HOST_CONFIG "/go/env");
+	mirrors_pass_settings(draft, go, buf_span(&text), STRINGS(""));
+}
+
+const struct language language_go = {
+	.name = "Go",
+	.sources = ".go",
+	.lock_files = "go.sum go.work.sum",
+	.comments[COMMENT_SLASHES] = STRINGS("*.go", "go.mod"),
+	.test_files = {{"[^/]*_test\\.go"}},
+	.test_outputs = {{" *--- PASS: (\\S+)", " *--- FAIL: (\\S+)"}},
+	.toolchains = {{"Go", "go", .ask = "version", .plugin = "golang", .choice = "~/.goenv/version",
+			.installs = STRINGS("~/.goenv/versions/", MANAGED("golang", "go"))}},
+	.recipes = {{"vendor/modules.txt", "vendored", WARM_CACHE, "go test ./..."},
+		    {"go.mod", NULL, "go mod download && { " WARM_CACHE "; }", "go test ./..."}},
+	.hint = "Add a new NAME_test.go beside the code, with a test name that no other file uses, and run it with "
+		"`go test -run '^TestName$' ./FOLDER`.",
+	.own_setup_path = STRINGS("{home}/go/bin"),
+	.manifests = "go\\.(?:mod|sum|work|work\\.sum)",
+	.env = STRINGS("GOFLAGS=-count=1 -test.v -buildvcs=false -modcacherw", "GOPROXY=off"),
+	.setup_env = STRINGS("GOPROXY=https://proxy.golang.org"),
+	/* Go's proxy redirects large modules to Google's storage. */
+	.hosts = STRINGS("proxy.golang.org", "sum.golang.org", "storage.googleapis.com"),
+	.prepare_setup = pass_mirrors,
+};
