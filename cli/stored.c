@@ -3,6 +3,7 @@
 #include "agent/record/receipt.h"
 #include "agent/review/history.h"
 #include "repo/ancestry.h"
+#include "repo/branch.h"
 #include "util/file.h"
 #include "util/path.h"
 
@@ -66,7 +67,7 @@ static void position_release(struct position *here)
 
 static struct position position_of(struct repo *repo)
 {
-	struct position here = {.branch = ancestry_branch(repo, "HEAD")};
+	struct position here = {.branch = branch_name_of(repo, "HEAD")};
 
 	repo_resolve(repo, &here.head, "HEAD", &(struct error){0});
 	return here;

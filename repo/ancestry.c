@@ -1,17 +1,5 @@
 #include "repo/ancestry.h"
 
-char *ancestry_branch(struct repo *repo, const char *revision)
-{
-	AUTO_BUF name = {0};
-
-	repo_git(repo, &name,
-		 STRINGS("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision),
-		 &(struct error){0});
-	struct span ref = span_trim(buf_span(&name));
-
-	return span_eat(&ref, "refs/heads/") ? span_dup(ref) : NULL;
-}
-
 bool ancestry_contains(struct repo *repo, const char *commit, const char *ancestor)
 {
 	const char *const *question =

@@ -1,10 +1,7 @@
-/* repo/ancestry.h: how commits and branches are related. What git cannot tell counts as "no". */
+/* repo/ancestry.h: how commits are related. What git cannot tell counts as "no". */
 #pragma once
 
 #include "repo/repo.h"
-
-/* The local branch that a revision such as "HEAD" or "topic" names, or NULL. The caller frees it. */
-char *ancestry_branch(struct repo *repo, const char *revision);
 
 /* Whether `ancestor` is `commit`, or in its history. */
 bool ancestry_contains(struct repo *repo, const char *commit, const char *ancestor);

@@ -1,90 +1,17 @@
 #include "repo/range.h"
 
+#include "repo/branch.h"
 #include "repo/plumbing.h"
 #include "repo/uncommitted.h"
 
 #include <stdio.h>
 
-/* A branch that head may have left. */
+/* A branch that head may have left, and the commit at which it did. */
 struct candidate {
-	struct span name;
+	const char *name; /* NULL if there is no such branch */
 	struct oid tip, fork;
 	bool local;
 };
-
-struct candidates {
-	struct candidate *items;
-	size_t len;
-	struct buf refs; /* "id name target" lines, which the names point into */
-};
-
-static void candidates_release(struct candidates *candidates)
-{
-	free(candidates->items);
-	buf_release(&candidates->refs);
-}
-
-/* Adds the first ref that is `prefix` followed by one of `names`. */
-static bool add_first(struct candidates *out, const char *prefix, const char *const *names)
-{
-	for (; *names; names++) {
-		for (struct span rest = buf_span(&out->refs), line; span_next_line(&rest, &line);) {
-			struct span id, ref, tail;
-
-			if (!span_next(&line, ' ', &id) || !span_next(&line, ' ', &ref))
-				continue;
-			tail = ref;
-			if (!span_eat(&tail, prefix) || !span_is(tail, *names))
-				continue;
-			struct candidate *candidate = PUSH(out);
-
-			*candidate = (struct candidate){.name = line.len ? line : ref, .tip = oid_of(id)};
-			candidate->local = span_eat(&candidate->name, "refs/heads/");
-			span_eat(&candidate->name, "refs/remotes/");
-			return true;
-		}
-	}
-	return false;
-}
-
-static int find_candidates(struct candidates *out, struct repo *repo, struct error *err)
-{
-	const char *const *defaults = STRINGS("HEAD", "main", "master");
-	const char *const *others = STRINGS("trunk", "develop");
-
-	if (repo_git(repo, &out->refs,
-		     STRINGS("for-each-ref", "--format=%(objectname) %(refname) %(symref)",
-			     "refs/remotes/*/HEAD", "refs/remotes/*/main", "refs/remotes/*/master",
-			     "refs/remotes/origin/trunk", "refs/remotes/origin/develop", "refs/heads/main",
-			     "refs/heads/master", "refs/heads/trunk", "refs/heads/develop"),
-		     err) < 0)
-		return -1;
-	add_first(out, "refs/remotes/origin/", defaults);
-	add_first(out, "refs/remotes/upstream/", defaults);
-	const char *remote = strstr(buf_text(&out->refs), "refs/remotes/");
-
-	if (!out->len && remote) {
-		size_t len = strlen("refs/remotes/");
-		AUTO_FREE char *prefix =
-			span_dup((struct span){remote, len + strcspn(remote + len, "/") + 1});
-
-		add_first(out, prefix, defaults);
-	}
-	add_first(out, "refs/heads/", STRINGS("main", "master"));
-	if (!out->len) {
-		add_first(out, "refs/remotes/origin/", others);
-		add_first(out, "refs/heads/", others);
-	}
-	if (!out->len)
-		return error_set(
-			err, ERROR_INPUT,
-			"there is no default branch to compare with (origin/HEAD, main or master); %s"
-			"name one with --base, or for good with `git config assay.base BRANCH`",
-			repo->shallow ? "this clone is shallow, so `git fetch --unshallow origin "
-					"main:refs/remotes/origin/main`, or "
-				      : "");
-	return 0;
-}
 
 /* Leaves `fork` empty if the two have no commit in common. */
 static int find_fork(struct candidate *candidate, struct repo *repo, const struct oid *head,
@@ -124,34 +51,60 @@ static bool is_better(struct repo *repo, const struct candidate *candidate, cons
 	return distance(repo, &candidate->fork, head) < distance(repo, &best->fork, head);
 }
 
-static int choose_base(struct range *out, struct repo *repo, const char *base, const struct oid *head,
-		       struct error *err)
+/* Base is the fork that is nearest to head. */
+static int choose_fork(struct range *out, struct repo *repo, struct candidate *candidates, size_t count,
+		       const struct oid *head, struct error *err)
 {
-	AUTO(candidates_release) struct candidates candidates = {0};
-	const struct candidate *best = NULL;
+	const struct candidate *first = NULL, *best = NULL;
 
-	if (base)
-		PUSH(&candidates)->name = span_of(base);
-	if (base ? repo_resolve(repo, &candidates.items->tip, base, err) < 0
-		 : find_candidates(&candidates, repo, err) < 0)
-		return -1;
-	EACH(candidate, &candidates) {
-		if (best && streq(best->tip.hex, candidate->tip.hex))
+	for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+		if (!candidate->name || (best && streq(best->tip.hex, candidate->tip.hex)))
 			continue;
 		if (find_fork(candidate, repo, head, err) < 0)
 			return -1;
 		if (is_better(repo, candidate, best, head))
 			best = candidate;
+		first = first ? first : candidate;
 	}
+	if (!first)
+		return error_set(
+			err, ERROR_INPUT,
+			"there is no default branch to compare with (origin/HEAD, main or master); %s"
+			"name one with --base, or for good with `git config assay.base BRANCH`",
+			repo->shallow ? "this clone is shallow, so `git fetch --unshallow origin "
+					"main:refs/remotes/origin/main`, or "
+				      : "");
 	if (!best)
-		return error_set(err, ERROR_INPUT, "head and %.*s have no commit in common; %s",
-				 SPAN_ARGS(candidates.items->name),
+		return error_set(err, ERROR_INPUT, "head and %s have no commit in common; %s", first->name,
 				 repo->shallow ? "this clone is shallow, so run `git fetch --unshallow` "
 						 "(with actions/checkout, set `fetch-depth: 0`)"
 					       : "name an ancestor of head with --base");
 	out->commit[SIDE_BASE] = best->fork;
-	snprintf(out->how, sizeof(out->how), "merge base with %.*s", SPAN_ARGS(best->name));
+	snprintf(out->how, sizeof(out->how), "merge base with %s", best->name);
 	return 0;
+}
+
+static int choose_base(struct range *out, struct repo *repo, const char *base, const struct oid *head,
+		       struct error *err)
+{
+	AUTO_DEFAULT_BRANCHES defaults = {0};
+
+	if (base) {
+		struct candidate named = {.name = base};
+
+		return repo_resolve(repo, &named.tip, base, err) < 0
+			       ? -1
+			       : choose_fork(out, repo, &named, 1, head, err);
+	}
+	if (default_branches_find(&defaults, repo, "origin", err) < 0)
+		return -1;
+	struct candidate candidates[] = {
+		{defaults.remote.name, defaults.remote.tip},
+		{defaults.upstream.name, defaults.upstream.tip},
+		{defaults.local.name, defaults.local.tip, .local = true},
+	};
+
+	return choose_fork(out, repo, candidates, COUNT(candidates), head, err);
 }
 
 static int find_trees(struct range *range, struct repo *repo, struct error *err)

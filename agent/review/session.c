@@ -1,7 +1,7 @@
 #include "agent/review/session.h"
 
 #include "agent/record/store.h"
-#include "repo/ancestry.h"
+#include "repo/branch.h"
 #include "util/file.h"
 #include "util/redact.h"
 
@@ -69,7 +69,7 @@ static char *branch_of(const struct request *request)
 {
 	const char *head = request->settings->head ? request->settings->head : "HEAD";
 
-	return request->branch ? xstrdup(request->branch) : ancestry_branch(request->repo, head);
+	return request->branch ? xstrdup(request->branch) : branch_name_of(request->repo, head);
 }
 
 static void start_trail(struct session *session)

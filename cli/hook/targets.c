@@ -1,24 +1,23 @@
 #include "cli/hook/targets.h"
 
 #include "repo/ancestry.h"
+#include "repo/branch.h"
 #include "util/lookup.h"
 
 #define REVIEWS_ASKED 5 /* about their ancestry, which costs a process each */
 
 /* What this clone knows of the remote. */
 struct remote {
-	char *option;	      /* for rev-list: its tracking refs */
-	char *default_branch; /* "origin/main"; may be NULL */
-	char *default_ref;    /* the same as the remote names it: "refs/heads/main" */
-	char *upstream;	      /* the default branch of a remote called upstream, as a fork has; may be NULL */
+	char *option; /* for rev-list: its tracking refs */
+	struct default_branches defaults;
+	char *default_ref; /* its default branch as it names it, "refs/heads/main"; may be NULL */
 };
 
 static void remote_release(struct remote *remote)
 {
 	free(remote->option);
-	free(remote->default_branch);
+	default_branches_release(&remote->defaults);
 	free(remote->default_ref);
-	free(remote->upstream);
 }
 
 static void target_release(struct target *target)
@@ -36,39 +35,17 @@ void targets_release(struct targets *targets)
 	*targets = (struct targets){0};
 }
 
-/* `refs` has a line for each tracking ref: its name, a space, and its target if it is symbolic. */
-static char *default_branch_of(const struct buf *refs, const char *remote)
-{
-	for (const char *const *name = STRINGS("HEAD", "main", "master", "trunk", "develop"); *name; name++) {
-		AUTO_FREE char *start = xformat("refs/remotes/%s/%s ", remote, *name);
-
-		for (struct span rest = buf_span(refs), line; span_next_line(&rest, &line);)
-			if (span_eat(&line, start))
-				return span_eat(&line, "refs/remotes/") ? span_dup(line)
-									: xformat("%s/%s", remote, *name);
-	}
-	return NULL;
-}
-
 static int remote_load(struct remote *out, const struct push *push, struct error *err)
 {
-	AUTO_FREE char *prefix = xformat("refs/remotes/%s/", push->remote);
-	AUTO_BUF refs = {0};
-
-	if (repo_git(push->repo, &refs,
-		     STRINGS("for-each-ref", "--format=%(refname) %(symref)", "refs/remotes"), err) < 0)
+	if (default_branches_find(&out->defaults, push->repo, push->remote, err) < 0)
 		return -1;
-	/* A URL, or a remote that was never fetched, is taken to have what the others have. */
-	bool known = strstr(buf_text(&refs), prefix);
+	const char *slash = out->defaults.remote.name ? strchr(out->defaults.remote.name, '/') : NULL;
 
-	out->option = known ? xformat("--remotes=%s/*", push->remote) : xstrdup("--remotes");
-	out->default_branch = default_branch_of(&refs, push->remote);
-	if (!out->default_branch)
-		out->default_branch = default_branch_of(&refs, "origin");
-	if (out->default_branch)
-		out->default_ref =
-			xformat("refs/heads/%s", out->default_branch + strcspn(out->default_branch, "/") + 1);
-	out->upstream = default_branch_of(&refs, "upstream");
+	/* A URL, or a remote that was never fetched, is taken to have what the others have. */
+	out->option = out->defaults.remote_is_known ? xformat("--remotes=%s/*", push->remote)
+						    : xstrdup("--remotes");
+	if (slash)
+		out->default_ref = xformat("refs/heads/%s", slash + 1);
 	return 0;
 }
 
@@ -95,7 +72,8 @@ static int keep_independent(struct strvec *commits, struct repo *repo, struct er
 static int find_published(struct strvec *out, const struct target *target, const struct push *push,
 			  const struct remote *remote, struct error *err)
 {
-	const char *others[] = {target->update->remote_id, remote->default_branch, remote->upstream};
+	const char *others[] = {target->update->remote_id, remote->defaults.remote.name,
+				remote->defaults.upstream.name};
 	AUTO_STRVEC arguments = {0};
 	AUTO_BUF commits = {0};
 
@@ -120,14 +98,15 @@ static const char *find_fork(struct oid *out, const struct target *target, const
 	*out = ancestry_merge_base(push->repo, push->base, target->head.hex);
 	if (*out->hex && !streq(out->hex, target->head.hex))
 		return push->base;
-	struct oid upstream = ancestry_merge_base(push->repo, remote->upstream, target->head.hex);
+	struct oid upstream =
+		ancestry_merge_base(push->repo, remote->defaults.upstream.name, target->head.hex);
 
-	*out = ancestry_merge_base(push->repo, remote->default_branch, target->head.hex);
+	*out = ancestry_merge_base(push->repo, remote->defaults.remote.name, target->head.hex);
 	if (*upstream.hex && !(*out->hex && ancestry_contains(push->repo, out->hex, upstream.hex))) {
 		*out = upstream;
-		return remote->upstream;
+		return remote->defaults.upstream.name;
 	}
-	return *out->hex ? remote->default_branch : NULL;
+	return *out->hex ? remote->defaults.remote.name : NULL;
 }
 
 /* Whether the commits from `fork` to `published` have had a review here. */
@@ -163,7 +142,8 @@ static int choose_base(struct target *target, const struct push *push, const str
 	if (streq(target->update->remote_ref, remote->default_ref)) {
 		fork = ancestry_merge_base(push->repo, target->update->remote_id, target->head.hex);
 		if (!*fork.hex)
-			fork = ancestry_merge_base(push->repo, remote->default_branch, target->head.hex);
+			fork = ancestry_merge_base(push->repo, remote->defaults.remote.name,
+						   target->head.hex);
 		if (*fork.hex)
 			return start_from(target, fork.hex);
 	}
@@ -196,7 +176,7 @@ static void name_target(struct target *target, struct repo *repo)
 	if (span_eat(&local, "refs/heads/"))
 		target->branch = span_dup(local);
 	else if (span_is(local, "HEAD"))
-		target->branch = ancestry_branch(repo, "HEAD");
+		target->branch = branch_name_of(repo, "HEAD");
 	if (span_eat(&remote, "refs/heads/") && !target->branch)
 		target->branch = span_dup(remote);
 	span_eat(&remote, "refs/tags/");

@@ -49,6 +49,24 @@ def test_on_main_the_change_is_what_is_not_pushed(origin, model):
     assert reasons(review(local)) == {"new.py": None}
 
 
+@pytest.mark.parametrize(
+    "refs, chosen",
+    [
+        (["remotes/origin/develop", "remotes/origin/master"], "origin/master"),
+        (["remotes/origin/develop", "remotes/origin/trunk"], "origin/trunk"),
+        (["remotes/first/topic", "remotes/second/develop"], "second/develop"),
+        (["remotes/other/main", "remotes/upstream/trunk"], "upstream/trunk"),
+        (["heads/develop"], "develop"),
+    ],
+)
+def test_the_default_branch_is_found_under_other_names(repo, assay, refs, chosen):
+    repo.branch(BASE, HEAD)
+    for ref in refs:
+        repo.git("update-ref", f"refs/{ref}", "main")
+    repo.git("branch", "-qD", "main")
+    assert f"merge base with {chosen}" in assay("review").stdout
+
+
 def test_another_base_can_be_configured(repo):
     repo.branch(BASE, HEAD)
     repo.git("branch", "develop")
