@@ -1,9 +1,9 @@
 /* bench/catalogue.c: finds the cases below a folder, and selects among them. */
 #include "bench/builtin.h"
 #include "bench/case.h"
-#include "bench/walk.h"
 #include "util/json.h"
 #include "util/path.h"
+#include "util/walk.h"
 
 void cases_release(struct cases *cases)
 {

@@ -2,8 +2,8 @@
 
 #include "agent/record/fields.h"
 #include "agent/record/trail.h"
-#include "bench/walk.h"
 #include "util/file.h"
+#include "util/walk.h"
 
 #include <math.h>
 

@@ -54,7 +54,7 @@ int scratch_make(const char *folder, const struct repo *source, struct error *er
 
 	if (folder_make(folder, err) < 0 || git(NULL, folder, init, err) < 0)
 		return -1;
-	return source ? file_write(alternates, span_of(source->objects_folder), 0644, err) : 0;
+	return source ? file_write(alternates, span_of(repo_objects_folder(source)), 0644, err) : 0;
 }
 
 int scratch_import(struct oid *out, const char *folder, const char *files, struct error *err)
@@ -121,13 +121,5 @@ int scratch_edits(struct edits *out, const char *folder, const struct oid *from,
 		    repo_read(repo, &edit->after, to, edit->path, err) < 0)
 			return -1;
 	}
-	return 0;
-}
-
-int scratch_open(struct repo **out, const char *folder, const char *key, struct error *err)
-{
-	if (repo_open(out, folder, err) < 0)
-		return -1;
-	replace(&(*out)->key, xstrdup(key));
 	return 0;
 }

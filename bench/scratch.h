@@ -29,6 +29,3 @@ int scratch_diff(struct buf *out, const char *folder, const struct oid *from, co
 /* What turns one tree into the other. */
 int scratch_edits(struct edits *out, const char *folder, const struct oid *from, const struct oid *to,
 		  struct error *err);
-
-/* Opens it under the name `key` in the cache, so that it shares trees and layers with others of that name. */
-int scratch_open(struct repo **out, const char *folder, const char *key, struct error *err);

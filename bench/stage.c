@@ -167,7 +167,7 @@ int visit_open(struct visit *out, const struct stage *stage, const struct reques
 		settings_mark_chosen(ours, "setup");
 	if (ours->test)
 		settings_mark_chosen(ours, "test");
-	if (scratch_open(&out->repo, stage->folder, stage->key, err) < 0)
+	if (repo_open_as(&out->repo, stage->folder, stage->key, err) < 0)
 		return -1;
 	out->request = (struct request){
 		.repo = out->repo,

@@ -1,8 +1,8 @@
 #include "bench/summary.h"
 
 #include "bench/folder.h"
-#include "bench/walk.h"
 #include "util/lookup.h"
+#include "util/walk.h"
 
 #include <math.h>
 

@@ -92,7 +92,7 @@ static void inherit_location(struct repo *repo, const struct strvec *found)
 	repo->alternates = xstrdup(getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES"));
 }
 
-int repo_open(struct repo **out, const char *folder, struct error *err)
+int repo_open_as(struct repo **out, const char *folder, const char *key, struct error *err)
 {
 	AUTO_REPO *repo = xalloc(1, sizeof(*repo));
 	AUTO_STRVEC found = {0};
@@ -105,13 +105,18 @@ int repo_open(struct repo **out, const char *folder, struct error *err)
 	repo->objects_folder = xstrdup(found.items[FOUND_OBJECTS]);
 	repo->index_file = xstrdup(found.items[FOUND_INDEX]);
 	repo->shallow = streq(found.items[FOUND_SHALLOW], "true");
-	repo->key = xformat("%.16s", digest_of(span_of(repo->common_folder)).hex);
+	repo->key = key ? xstrdup(key) : xformat("%.16s", digest_of(span_of(repo->common_folder)).hex);
 	repo->own_objects = cache_path("objects/%s/uncommitted", repo->key);
 	plumbing_environment(&repo->env);
 	if (!folder)
 		inherit_location(repo, &found);
 	*out = TAKE(repo);
 	return 0;
+}
+
+int repo_open(struct repo **out, const char *folder, struct error *err)
+{
+	return repo_open_as(out, folder, NULL, err);
 }
 
 void repo_release(struct repo **repo)
@@ -143,6 +148,11 @@ const char *repo_root(const struct repo *repo)
 const char *repo_common_folder(const struct repo *repo)
 {
 	return repo->common_folder;
+}
+
+const char *repo_objects_folder(const struct repo *repo)
+{
+	return repo->objects_folder;
 }
 
 const char *repo_key(const struct repo *repo)
