@@ -25,7 +25,7 @@ static const char configuration[] = "[core]\n"
 
 static const char *const branches[] = {[SIDE_BASE] = "base", [SIDE_HEAD] = "head"};
 
-/* `ids` has a line for each object. The pack is named after them, so that the next commit can borrow it. */
+/* `ids` has a line for each object. The pack is named after them, so that the next commit can link it. */
 static int write_pack(const struct gitdir *gitdir, struct draft *draft, struct span ids, struct error *err)
 {
 	AUTO_FREE char *objects = xformat("%s/" OBJECTS, draft->folder);

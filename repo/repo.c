@@ -227,7 +227,7 @@ int repo_tree_of(struct repo *repo, struct oid *out, const struct oid *commit, s
 }
 
 /* Fails if what should be a folder on the way to `path` is something else. */
-static int check_way(struct repo *repo, const struct oid *tree, const char *path, struct error *err)
+static int check_parents(struct repo *repo, const struct oid *tree, const char *path, struct error *err)
 {
 	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
 		AUTO_FREE char *folder = span_dup((struct span){path, (size_t)(slash - path)});
@@ -252,7 +252,7 @@ int repo_read(struct repo *repo, struct content *out, const struct oid *tree, co
 	if (tree_find(&entry, repo, tree, path, err) < 0)
 		return -1;
 	if (!entry.mode)
-		return check_way(repo, tree, path, err);
+		return check_parents(repo, tree, path, err);
 	if (!entry_is_file(&entry))
 		return error_set(err, ERROR_INPUT, "%s is %s, not a file", path, entry_kind(&entry));
 	if (object_read(&out->bytes, repo, &entry.id, err) < 0)

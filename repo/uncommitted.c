@@ -104,7 +104,7 @@ static int staging_start(struct staging *staging, struct error *err)
 }
 
 /* Why the file on disk cannot stand for what git would commit, or NULL. The caller frees it. */
-static char *reason_to_leave(const struct staging *staging, struct span path, struct span filter)
+static char *reason_to_omit(const struct staging *staging, struct span path, struct span filter)
 {
 	AUTO_FREE char *file = xformat("%s/%.*s", staging->repo->root, SPAN_ARGS(path));
 	AUTO_FREE char *name = span_dup(filter);
@@ -162,7 +162,7 @@ static int add_worktree(struct staging *staging, struct error *err)
 	while (span_next(&rest, '\0', &path) && span_next(&rest, '\0', &attribute) &&
 	       span_next(&rest, '\0', &filter)) {
 		bool is_gone = is_beyond_link(staging, path);
-		AUTO_FREE char *reason = is_gone ? NULL : reason_to_leave(staging, path, filter);
+		AUTO_FREE char *reason = is_gone ? NULL : reason_to_omit(staging, path, filter);
 
 		if (reason) {
 			buf_puts(&staging->trailers, LEFT_OUT);

@@ -38,7 +38,7 @@ int launch_hand_bytes(struct launch *launch, struct span bytes)
 }
 
 /* Makes `fds` the descriptors from 0 on, and the only ones. Each first moves clear of the others' places. */
-static bool arrange(int *fds, int count)
+static bool renumber_fds(int *fds, int count)
 {
 	for (int i = 0; i < count; i++)
 		fds[i] = fcntl(fds[i], F_DUPFD, count);
@@ -50,7 +50,7 @@ static bool arrange(int *fds, int count)
 }
 
 /* Other threads' locks may be held for ever here, so this makes nothing but system calls. */
-static _Noreturn void become(const struct launch *launch, int *fds, int count, pid_t parent)
+static _Noreturn void exec_program(const struct launch *launch, int *fds, int count, pid_t parent)
 {
 	sigset_t none;
 
@@ -61,7 +61,7 @@ static _Noreturn void become(const struct launch *launch, int *fds, int count, p
 	if (launch->urgent)
 		setpriority(PRIO_PROCESS, 0, -NZERO);
 	if (setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-	    chdir("/") == 0 && arrange(fds, count))
+	    chdir("/") == 0 && renumber_fds(fds, count))
 		execve(launch->argv.items[0], launch->argv.items, (char *[]){NULL});
 	_exit(CANNOT_RUN);
 }
@@ -85,6 +85,6 @@ pid_t launch_spawn(const struct launch *launch, int log, struct error *err)
 	pid_t child = fork();
 
 	if (child == 0)
-		become(launch, fds, count, parent);
+		exec_program(launch, fds, count, parent);
 	return child < 0 ? error_errno(err, ERROR_FATAL, "cannot start %s", launch->argv.items[0]) : child;
 }

@@ -32,10 +32,10 @@ struct link {
 	pthread_cond_t changed;
 	struct waiter *waiters;
 	uint32_t last_id;
-	char *lost; /* why, once it is */
+	char *lost; /* why the guest is lost; NULL while it is not */
 };
 
-static void lose(struct link *link, const char *reason)
+static void mark_lost(struct link *link, const char *reason)
 {
 	LOCKED(&link->mutex);
 
@@ -47,7 +47,7 @@ static void lose(struct link *link, const char *reason)
 
 int link_abandon(struct link *link, const char *reason, struct error *err)
 {
-	lose(link, reason);
+	mark_lost(link, reason);
 	return error_set(err, ERROR_FATAL, "the sandbox %s", link->lost);
 }
 
@@ -94,7 +94,7 @@ static void listen_to(struct link *link, int log_fd, struct buf *log)
 		while ((found = inbox_next(&inbox, &frame)) > 0 && deliver(link, frame))
 			continue;
 	}
-	lose(link, "sent nonsense, and was shut down");
+	mark_lost(link, "sent nonsense, and was shut down");
 }
 
 /* Bubblewrap ends when its child does, and is the one to reap it. False if the program has no child. */
@@ -116,7 +116,7 @@ static void drain_log(int fd, struct buf *log)
 		continue;
 }
 
-static void attend(struct link *link, pid_t program, int log_fd)
+static void serve_until_exit(struct link *link, pid_t program, int log_fd)
 {
 	AUTO_BUF log = {0};
 	AUTO_BUF reason = {0};
@@ -131,7 +131,7 @@ static void attend(struct link *link, pid_t program, int log_fd)
 		continue;
 	buf_puts(&reason, log.len ? "stopped: " : "stopped unexpectedly");
 	text_one_line(&reason, span_trim(buf_span(&log)));
-	lose(link, buf_text(&reason));
+	mark_lost(link, buf_text(&reason));
 }
 
 static void *link_main(void *context)
@@ -146,9 +146,9 @@ static void *link_main(void *context)
 	if (child < 0) {
 		AUTO_FREE char *reason = xformat("did not start: %s", err.message);
 
-		lose(link, reason);
+		mark_lost(link, reason);
 	} else {
-		attend(link, child, log[0]);
+		serve_until_exit(link, child, log[0]);
 	}
 	close_indirect(&log[0]);
 	return NULL;
@@ -179,7 +179,7 @@ void link_release(struct link **link)
 {
 	if (!*link)
 		return;
-	lose(*link, "was shut down");
+	mark_lost(*link, "was shut down");
 	pthread_join((*link)->thread, NULL);
 	close((*link)->channel);
 	free((*link)->lost);
@@ -202,7 +202,7 @@ static void send_frame(struct link *link, struct frame frame, const struct halt 
 		} else if (errno != EAGAIN) {
 			return;
 		} else if (halt_check(halt, &err) < 0) {
-			lose(link, "stopped listening");
+			mark_lost(link, "stopped listening");
 			return;
 		} else {
 			poll(&(struct pollfd){link->channel, POLLOUT}, 1, HALT_POLL_MS);
@@ -210,7 +210,7 @@ static void send_frame(struct link *link, struct frame frame, const struct halt 
 	}
 }
 
-static void enlist(struct link *link, struct waiter *waiter)
+static void add_waiter(struct link *link, struct waiter *waiter)
 {
 	LOCKED(&link->mutex);
 
@@ -218,7 +218,7 @@ static void enlist(struct link *link, struct waiter *waiter)
 	link->waiters = waiter;
 }
 
-static void await(struct link *link, struct waiter *waiter, const struct halt *halt)
+static void await_answer(struct link *link, struct waiter *waiter, const struct halt *halt)
 {
 	LOCKED(&link->mutex);
 	struct waiter **place = &link->waiters;
@@ -237,13 +237,13 @@ static void await(struct link *link, struct waiter *waiter, const struct halt *h
 
 int link_call(struct link *link, const struct link_request *call, struct buf *reply, struct error *err)
 {
-	struct halt patience = {.deadline = clock_seconds() + call->seconds, .parent = call->halt};
+	struct halt time_limit = {.deadline = clock_seconds() + call->seconds, .parent = call->halt};
 	struct waiter waiter;
 	AUTO_BUF complaint = {0};
 
-	enlist(link, &waiter);
-	send_frame(link, (struct frame){call->type, waiter.id, call->payload}, &patience);
-	await(link, &waiter, &patience);
+	add_waiter(link, &waiter);
+	send_frame(link, (struct frame){call->type, waiter.id, call->payload}, &time_limit);
+	await_answer(link, &waiter, &time_limit);
 	AUTO_BUF payload = waiter.payload;
 
 	if (waiter.answer == FRAME_DONE) {

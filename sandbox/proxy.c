@@ -46,18 +46,18 @@ void proxy_ports(struct strvec *out, const char *const *hosts)
 	}
 }
 
-static void say(int client, struct span text)
+static void send_text(int client, struct span text)
 {
 	send(client, text.data, text.len, MSG_NOSIGNAL);
 }
 
-static void turn_away(int client, const char *status, const char *why)
+static void send_error(int client, const char *status, const char *why)
 {
 	AUTO_FREE char *reply = xformat("HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: %zu\r\n"
 					"Connection: close\r\n\r\n%s",
 					status, strlen(why), why);
 
-	say(client, span_of(reply));
+	send_text(client, span_of(reply));
 }
 
 static void note_refusal(struct proxy *proxy, const struct destination *to)
@@ -70,7 +70,7 @@ static void note_refusal(struct proxy *proxy, const struct destination *to)
 		strvec_push(refused, name);
 }
 
-static CURL *dial(struct proxy *proxy, const struct destination *to, bool is_secure)
+static CURL *connect_to(struct proxy *proxy, const struct destination *to, bool is_secure)
 {
 	CURL *tunnel = tunnel_open(to, is_secure, &proxy->halt);
 	LOCKED(&proxy->mutex);
@@ -105,24 +105,24 @@ static void serve_request(struct proxy *proxy, int client)
 	struct destination to;
 
 	if (!head || !destination_of_request(&to, &forward, span_head(buf_span(&request), head))) {
-		turn_away(client, "400 Bad Request",
-			  "assay's proxy takes CONNECT, or a whole http:// address\n");
+		send_error(client, "400 Bad Request",
+			   "assay's proxy takes CONNECT, or a whole http:// address\n");
 		return;
 	}
 	if (!destination_is_allowed(&to, proxy->hosts)) {
 		note_refusal(proxy, &to);
-		turn_away(client, "403 Forbidden", "assay does not allow a set-up to reach this host\n");
+		send_error(client, "403 Forbidden", "assay does not allow a set-up to reach this host\n");
 		return;
 	}
 	bool is_connect = !forward.len;
-	AUTO_TUNNEL *tunnel = dial(proxy, &to, is_connect && to.port != 80);
+	AUTO_TUNNEL *tunnel = connect_to(proxy, &to, is_connect && to.port != 80);
 
 	if (!tunnel) {
-		turn_away(client, "502 Bad Gateway", "assay's proxy could not reach this host\n");
+		send_error(client, "502 Bad Gateway", "assay's proxy could not reach this host\n");
 		return;
 	}
 	if (is_connect)
-		say(client, span_of("HTTP/1.1 200 OK\r\n\r\n"));
+		send_text(client, span_of("HTTP/1.1 200 OK\r\n\r\n"));
 	buf_add(&forward, span_skip(buf_span(&request), head));
 	tunnel_pump(tunnel, client, buf_span(&forward), &proxy->halt);
 }
@@ -135,7 +135,7 @@ static void serve_loopback(struct proxy *proxy, int client, uint16_t port)
 	for (const char *const *host = proxy->hosts; host && *host; host++) {
 		if (!as_loopback(&to, *host) || to.port != port)
 			continue;
-		AUTO_TUNNEL *tunnel = dial(proxy, &to, false);
+		AUTO_TUNNEL *tunnel = connect_to(proxy, &to, false);
 
 		if (tunnel)
 			tunnel_pump(tunnel, client, span_of(""), &proxy->halt);

@@ -181,7 +181,7 @@ static void accept_stream(struct relay *relay, const struct relay_listener *list
 	post_number(relay, FRAME_OPEN, relay->last_id, listener->port);
 }
 
-static void sweep(struct relay *relay)
+static void drop_finished(struct relay *relay)
 {
 	size_t kept = 0;
 
@@ -232,5 +232,5 @@ void relay_run(const struct relay_end *end)
 
 	fcntl(end->channel, F_SETFL, O_NONBLOCK);
 	while (step(&relay))
-		sweep(&relay);
+		drop_finished(&relay);
 }

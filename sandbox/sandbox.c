@@ -14,7 +14,7 @@
 
 /* How long past a job's own limit the guest may take to answer; and to save a layer. Both are native. */
 #define GRACE_SECONDS 20
-#define HARVEST_SECONDS 300
+#define SAVE_LAYER_SECONDS 300
 
 struct sandbox {
 	struct boot boot;
@@ -133,7 +133,7 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 static int ask(struct sandbox *sandbox, struct order *order, struct buf *reply, struct error *err)
 {
 	bool is_setup = sandbox->boot.config.layer_use == LAYER_BUILD;
-	double grace = (is_setup ? HARVEST_SECONDS : GRACE_SECONDS) * MIN(sandbox->boot.slowness, 4);
+	double grace = (is_setup ? SAVE_LAYER_SECONDS : GRACE_SECONDS) * MIN(sandbox->boot.slowness, 4);
 	AUTO_BUF request = {0};
 	struct timespec now;
 

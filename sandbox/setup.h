@@ -3,7 +3,7 @@
 
 #include "sandbox/protocol.h"
 
-/* As sandbox_start, for one job whose leavings go to the folder `draft`. */
+/* As sandbox_start, for one job whose files are saved in the folder `draft`. */
 int sandbox_start_setup(struct sandbox **out, const struct sandbox_options *options, const char *draft,
 			struct error *err);
 

@@ -22,7 +22,7 @@ static const char *const system_folders[] = {"/usr", "/bin", "/sbin", "/lib", "/
 
 static const char *const mount_points[] = {"/proc", "/dev", "/tmp", "/var/tmp", SANDBOX_REPO, SANDBOX_HOME};
 
-static const char *const invented[][2] = {
+static const char *const generated_files[][2] = {
 	{"/etc/passwd", "root:x:0:0::/root:/bin/bash\nsandbox:x:1000:1000::" SANDBOX_HOME ":/bin/bash\n"
 			"nobody:x:65534:65534::/nonexistent:/bin/false\n"},
 	{"/etc/group", "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n"},
@@ -32,24 +32,24 @@ static const char *const invented[][2] = {
 
 void view_release(struct view *view)
 {
-	EACH(sight, &view->sights) {
-		free(sight->path);
-		free(sight->source);
+	EACH(item, view) {
+		free(item->path);
+		free(item->source);
 	}
-	free(view->sights.items);
+	free(view->items);
 	strvec_release(&view->below_tmp);
 	*view = (struct view){0};
 }
 
 /* Whatever comes first wins, so a folder must be added before anything in it. */
-static bool add(struct view *view, enum sight_kind kind, const char *path, const char *source)
+static bool add(struct view *view, enum view_kind kind, const char *path, const char *source)
 {
 	AUTO_FREE char *inside = xformat(GUEST_VIEW "%s", path);
 
-	EACH(sight, &view->sights)
-		if (sight->kind != SIGHT_FOLDER && path_is_within(inside, sight->path))
+	EACH(item, view)
+		if (item->kind != VIEW_FOLDER && path_is_within(inside, item->path))
 			return false;
-	*PUSH(&view->sights) = (struct sight){kind, TAKE(inside), xstrdup(source)};
+	*PUSH(view) = (struct view_item){kind, TAKE(inside), xstrdup(source)};
 	return true;
 }
 
@@ -58,9 +58,9 @@ static void add_system(struct view *view, const char *path)
 	char target[PATH_MAX] = "";
 
 	if (readlink(path, target, sizeof(target) - 1) > 0)
-		add(view, SIGHT_LINK, path, target);
+		add(view, VIEW_LINK, path, target);
 	else if (file_exists(path))
-		add(view, SIGHT_HOST, path, path);
+		add(view, VIEW_HOST, path, path);
 }
 
 static bool is_all_public(const char *path)
@@ -82,7 +82,7 @@ static void add_public(struct view *view, const char *path)
 	if (stat(path, &info) < 0 || !(info.st_mode & S_IROTH))
 		return;
 	if (is_all_public(path)) {
-		add(view, SIGHT_HOST, path, path);
+		add(view, VIEW_HOST, path, path);
 		return;
 	}
 	folder_list(&names, path);
@@ -129,7 +129,7 @@ static int add_mounts(struct view *view, const struct sandbox_options *options, 
 		if (!file_exists(*path))
 			observer_notice(options->observer,
 					"%s is not shown to the sandbox: it does not exist", *path);
-		else if (add(view, SIGHT_HOST, *path, *path) && path_is_within(*path, "/tmp"))
+		else if (add(view, VIEW_HOST, *path, *path) && path_is_within(*path, "/tmp"))
 			strvec_push(&view->below_tmp, *path);
 	}
 	return 0;
@@ -145,15 +145,15 @@ int view_make(struct view *out, const struct sandbox_options *options, struct er
 
 	if (!store)
 		return error_errno(err, ERROR_FATAL, "cannot open %s", options->store);
-	*PUSH(&out->sights) = (struct sight){SIGHT_HOST, xstrdup(GUEST_STORE), store};
+	*PUSH(out) = (struct view_item){VIEW_HOST, xstrdup(GUEST_STORE), store};
 	for (size_t i = 0; i < COUNT(system_folders); i++)
 		add_system(out, system_folders[i]);
 	for (size_t i = 0; i < COUNT(mount_points); i++)
-		add(out, SIGHT_FOLDER, mount_points[i], NULL);
+		add(out, VIEW_FOLDER, mount_points[i], NULL);
 	if (add_mounts(out, options, err) < 0)
 		return -1;
-	for (size_t i = 0; i < COUNT(invented); i++)
-		add(out, SIGHT_TEXT, invented[i][0], invented[i][1]);
+	for (size_t i = 0; i < COUNT(generated_files); i++)
+		add(out, VIEW_TEXT, generated_files[i][0], generated_files[i][1]);
 	glob(system_settings, GLOB_BRACE, NULL, &settings);
 	for (size_t i = 0; i < settings.gl_pathc; i++)
 		add_public(out, settings.gl_pathv[i]);

@@ -4,23 +4,24 @@
 #include "sandbox/sandbox.h"
 #include "util/strvec.h"
 
-enum sight_kind {
-	SIGHT_HOST,   /* `source` is a file or folder of the host's, shown read-only */
-	SIGHT_LINK,   /* `source` is where a symbolic link points */
-	SIGHT_TEXT,   /* `source` is a file's content */
-	SIGHT_FOLDER, /* empty */
+enum view_kind {
+	VIEW_HOST,   /* `source` is a file or folder of the host's, shown read-only */
+	VIEW_LINK,   /* `source` is where a symbolic link points */
+	VIEW_TEXT,   /* `source` is a file's content */
+	VIEW_FOLDER, /* empty */
 };
 
-struct sight {
-	enum sight_kind kind;
+struct view_item {
+	enum view_kind kind;
 	char *path; /* in the guest, below GUEST_SHARE */
 	char *source;
 };
 
-/* No sight lies inside another that is the host's. */
+/* No item lies inside a VIEW_HOST one. */
 struct view {
-	ARRAY(struct sight) sights;
-	struct strvec below_tmp; /* the mounts that lie there */
+	struct view_item *items;
+	size_t len;
+	struct strvec below_tmp; /* the mounts that lie below /tmp */
 };
 
 #define AUTO_VIEW AUTO(view_release) struct view

@@ -3,15 +3,18 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+/* Only a bug makes these fail, and to go on without the lock would corrupt whatever it guards. */
 pthread_mutex_t *mutex_lock(pthread_mutex_t *mutex)
 {
-	pthread_mutex_lock(mutex);
+	if (pthread_mutex_lock(mutex) != 0)
+		abort();
 	return mutex;
 }
 
 void mutex_unlock(pthread_mutex_t **mutex)
 {
-	pthread_mutex_unlock(*mutex);
+	if (pthread_mutex_unlock(*mutex) != 0)
+		abort();
 }
 
 static void *task_main(void *argument)

@@ -44,20 +44,20 @@ static void add_file(struct launch *launch, const char *path, const char *mode, 
 	strvec_push_all(&launch->argv, STRINGS("--perms", mode, "--file", fd, path));
 }
 
-static void add_sight(struct launch *launch, const struct sight *sight)
+static void add_item(struct launch *launch, const struct view_item *item)
 {
-	switch (sight->kind) {
-	case SIGHT_HOST:
-		strvec_push_all(&launch->argv, STRINGS("--ro-bind", sight->source, sight->path));
+	switch (item->kind) {
+	case VIEW_HOST:
+		strvec_push_all(&launch->argv, STRINGS("--ro-bind", item->source, item->path));
 		break;
-	case SIGHT_LINK:
-		strvec_push_all(&launch->argv, STRINGS("--symlink", sight->source, sight->path));
+	case VIEW_LINK:
+		strvec_push_all(&launch->argv, STRINGS("--symlink", item->source, item->path));
 		break;
-	case SIGHT_TEXT:
-		add_file(launch, sight->path, "0644", span_of(sight->source));
+	case VIEW_TEXT:
+		add_file(launch, item->path, "0644", span_of(item->source));
 		break;
-	case SIGHT_FOLDER:
-		strvec_push_all(&launch->argv, STRINGS("--dir", sight->path));
+	case VIEW_FOLDER:
+		strvec_push_all(&launch->argv, STRINGS("--dir", item->path));
 		break;
 	}
 }
@@ -73,8 +73,8 @@ int bwrap_begin(struct launch *launch, const struct view *view, size_t uid, size
 	strvec_push_all(&launch->argv,
 			STRINGS(program, "--unshare-all", "--unshare-user", "--die-with-parent", "--as-pid-1",
 				"--uid", user, "--gid", group, "--proc", "/proc", "--dev", "/dev"));
-	EACH(sight, &view->sights)
-		add_sight(launch, sight);
+	EACH(item, view)
+		add_item(launch, item);
 	return 0;
 }
 

@@ -49,7 +49,7 @@ static int become_user(const struct guest *guest, int proc, struct error *err)
 
 static int confine(const struct guest *guest, struct error *err)
 {
-	/* Backstops, above the limit that the census enforces and explains. */
+	/* Backstops, above the limit that the supervisor enforces and explains. */
 	rlim_t processes = guest->config.limits.processes * 5 / 4;
 	AUTO_CLOSE int proc = open("/proc", O_PATH | O_CLOEXEC);
 

@@ -1,10 +1,10 @@
 #include "sandbox/guest/job.h"
 
 #include "sandbox/guest/capture.h"
-#include "sandbox/guest/census.h"
 #include "sandbox/guest/command.h"
-#include "sandbox/guest/harvest.h"
 #include "sandbox/guest/root.h"
+#include "sandbox/guest/save.h"
+#include "sandbox/guest/usage.h"
 #include "sandbox/guest/watch.h"
 #include "sandbox/guest/workspace.h"
 #include "sandbox/relay.h"
@@ -20,10 +20,11 @@
 #define FLOOD (128 * MIB)
 #define KILLED (128 + SIGKILL)
 
-/* A census takes at most about a thirtieth of a processor, within these bounds on the time between two. */
-#define CENSUS_SHARE 30
-#define CENSUS_SOONEST 0.025
-#define CENSUS_LATEST 1.0
+/* Checking the limits takes at most about a thirtieth of a processor, within these bounds on the time between
+ * two checks. */
+#define CHECK_SHARE 30
+#define CHECK_SOONEST 0.025
+#define CHECK_LATEST 1.0
 
 struct job {
 	const struct guest *guest;
@@ -33,10 +34,10 @@ struct job {
 	struct capture capture;
 	struct watch watch;
 	int children; /* readable when one has ended */
-	double deadline, next_census;
+	double deadline, next_check;
 	char *stopped_because;
 	bool was_full;
-	size_t spilled; /* at the last census */
+	size_t spilled; /* at the last check */
 };
 
 /* Listens before the command starts, and relays from a process of its own. */
@@ -100,25 +101,25 @@ static void enforce_limits(struct job *job, struct outcome *out)
 			xformat("it ran for more than %g s", (double)job->order->timeout_ms / 1e3);
 	} else if (job->capture.total > FLOOD) {
 		job->stopped_because = xformat("it printed more than %zu MiB", FLOOD / MIB);
-	} else if (now >= job->next_census) {
-		job->stopped_because = census_complaint(&job->guest->config.limits);
+	} else if (now >= job->next_check) {
+		job->stopped_because = usage_over_limit(&job->guest->config.limits);
 		job->was_full |= workspace_is_full(job->workspace);
 		if (!job->stopped_because && outgrows_disk(job))
 			job->stopped_because = xstrdup("it filled the workspace's disk");
-		double pause = (clock_seconds() - now) * CENSUS_SHARE;
+		double pause = (clock_seconds() - now) * CHECK_SHARE;
 
-		job->next_census = now + MIN(MAX(pause, CENSUS_SOONEST), CENSUS_LATEST);
+		job->next_check = now + MIN(MAX(pause, CHECK_SOONEST), CHECK_LATEST);
 	}
 }
 
-static void follow(struct job *job, struct outcome *out)
+static void wait_for_command(struct job *job, struct outcome *out)
 {
 	struct pollfd polled[] = {
 		{job->command.output, POLLIN}, {job->watch.events, POLLIN}, {job->children, POLLIN}};
 
 	out->status = KILLED;
 	while (!job->stopped_because) {
-		double wait = MIN(job->deadline, job->next_census) - clock_seconds();
+		double wait = MIN(job->deadline, job->next_check) - clock_seconds();
 
 		poll(polled, COUNT(polled), (int)ceil(MAX(wait, 0) * 1e3));
 		if (polled[0].revents)
@@ -136,7 +137,7 @@ static void follow(struct job *job, struct outcome *out)
 		continue;
 }
 
-static void remark(struct outcome *out, const char *lead, const char *text)
+static void add_note(struct outcome *out, const char *lead, const char *text)
 {
 	buf_end_line(&out->output);
 	buf_printf(&out->output, "[assay: %s%s]\n", lead, text);
@@ -144,7 +145,7 @@ static void remark(struct outcome *out, const char *lead, const char *text)
 
 static int run(struct job *job, struct outcome *out, struct error *err)
 {
-	size_t memory_kills = census_memory_kills();
+	size_t memory_kills = usage_memory_kills();
 	double start = clock_seconds();
 	sigset_t child_ended;
 
@@ -157,19 +158,19 @@ static int run(struct job *job, struct outcome *out, struct error *err)
 	job->spilled = workspace_spilled(job->workspace);
 	job->watch = watch_start(job->workspace, &job->order->watched);
 	job->deadline = start + (double)job->order->timeout_ms / 1e3;
-	job->next_census = start + CENSUS_SOONEST;
+	job->next_check = start + CHECK_SOONEST;
 	if (command_start(&job->command, job->guest, job->order, err) < 0)
 		return -1;
-	follow(job, out);
+	wait_for_command(job, out);
 	out->elapsed_us = (size_t)((clock_seconds() - start) * 1e6);
 	out->touched = watch_first_touched(&job->watch);
 	capture_finish(&job->capture, &out->output);
 	if (job->was_full || workspace_is_full(job->workspace))
-		remark(out, "", "the command filled the workspace's disk");
+		add_note(out, "", "the command filled the workspace's disk");
 	if (job->stopped_because)
-		remark(out, "the command was stopped: ", job->stopped_because);
-	else if (out->status && census_memory_kills() > memory_kills)
-		remark(out, "", "the machine ran out of memory while the command ran");
+		add_note(out, "the command was stopped: ", job->stopped_because);
+	else if (out->status && usage_memory_kills() > memory_kills)
+		add_note(out, "", "the machine ran out of memory while the command ran");
 	return 0;
 }
 
@@ -184,5 +185,5 @@ int job_supervise(struct outcome *out, const struct guest *guest, const struct o
 	    workspace_edit(guest, order, workspace, err) < 0 || root_complete(guest, workspace, err) < 0 ||
 	    (is_setup && start_relay(guest, order, err) < 0) || run(&job, out, err) < 0)
 		return -1;
-	return is_setup && !out->status ? harvest(guest, order, workspace, err) : 0;
+	return is_setup && !out->status ? save_layer(guest, order, workspace, err) : 0;
 }

@@ -52,15 +52,15 @@ static int pack_copy(struct packer *packer, const char *path, const char *source
 	return 0;
 }
 
-static int pack_tree(struct packer *packer, const struct sight *sight, struct error *err)
+static int pack_tree(struct packer *packer, const struct view_item *item, struct error *err)
 {
-	AUTO_WALK *walk = walk_start(sight->source, WALK_FOLLOW_ROOT);
+	AUTO_WALK *walk = walk_start(item->source, WALK_FOLLOW_ROOT);
 	int result = 0;
 
 	if (!walk)
-		return error_errno(err, ERROR_FATAL, "cannot read %s", sight->source);
+		return error_errno(err, ERROR_FATAL, "cannot read %s", item->source);
 	for (const FTSENT *file; result == 0 && (file = walk_next(walk));) {
-		AUTO_FREE char *path = xformat("%s%s", sight->path, file->fts_path + strlen(sight->source));
+		AUTO_FREE char *path = xformat("%s%s", item->path, file->fts_path + strlen(item->source));
 		char target[PATH_MAX] = "";
 
 		if (file->fts_info == FTS_D)
@@ -82,27 +82,26 @@ static void pack_export(struct packer *packer, const char *path, const char *sou
 	strvec_push(packer->exports, source);
 }
 
-static int pack_sight(struct packer *packer, const struct sight *sight, struct error *err)
+static int pack_item(struct packer *packer, const struct view_item *item, struct error *err)
 {
-	static const mode_t modes[] = {[SIGHT_LINK] = S_IFLNK | 0777,
-				       [SIGHT_TEXT] = S_IFREG | 0644,
-				       [SIGHT_FOLDER] = S_IFDIR | 0755};
+	static const mode_t modes[] = {
+		[VIEW_LINK] = S_IFLNK | 0777, [VIEW_TEXT] = S_IFREG | 0644, [VIEW_FOLDER] = S_IFDIR | 0755};
 	struct stat info;
 
-	if (sight->kind != SIGHT_HOST) {
-		pack(packer, sight->path, modes[sight->kind], span_of(sight->source));
+	if (item->kind != VIEW_HOST) {
+		pack(packer, item->path, modes[item->kind], span_of(item->source));
 		return 0;
 	}
 	/* A file cannot be exported alone, and /etc has many small folders. */
-	if (stat(sight->source, &info) < 0 || !S_ISDIR(info.st_mode) ||
-	    starts_with(sight->path, GUEST_VIEW "/etc/"))
-		return pack_tree(packer, sight, err);
+	if (stat(item->source, &info) < 0 || !S_ISDIR(info.st_mode) ||
+	    starts_with(item->path, GUEST_VIEW "/etc/"))
+		return pack_tree(packer, item, err);
 	if (packer->exports->len == EXPORT_LIMIT)
 		return error_set(
 			err, ERROR_INPUT,
 			"without bubblewrap the microVM can show only %d folders; mount fewer, or install bubblewrap",
 			EXPORT_LIMIT);
-	pack_export(packer, sight->path, sight->source);
+	pack_export(packer, item->path, item->source);
 	return 0;
 }
 
@@ -139,8 +138,8 @@ int initramfs_make(struct buf *out, struct strvec *exports, const char *kernel, 
 		pack_export(&packer, GUEST_SHARE, GUEST_SHARE);
 		return 0;
 	}
-	EACH(sight, &plan->view.sights)
-		if (pack_sight(&packer, sight, err) < 0)
+	EACH(item, &plan->view)
+		if (pack_item(&packer, item, err) < 0)
 			return -1;
 	return 0;
 }

@@ -49,8 +49,8 @@ static int make_disk(const struct boot_plan *plan, struct error *err)
 	return process_output(NULL, &process, err);
 }
 
-static int boot_somehow(struct boot *out, struct sandbox_probe *found, struct qemu qemu,
-			const struct boot_plan *plan, struct error *err)
+static int boot_with_fallback(struct boot *out, struct sandbox_probe *found, struct qemu qemu,
+			      const struct boot_plan *plan, struct error *err)
 {
 	found->kvm_problem = kvm_problem();
 	qemu.accelerated = !found->kvm_problem;
@@ -66,8 +66,8 @@ static int boot_somehow(struct boot *out, struct sandbox_probe *found, struct qe
 	return 0;
 }
 
-static int boot_and_tell(struct boot *out, struct sandbox_probe *found, const struct boot_plan *plan,
-			 struct error *err)
+static int boot_and_report(struct boot *out, struct sandbox_probe *found, const struct boot_plan *plan,
+			   struct error *err)
 {
 	AUTO_FREE char *program = find_qemu(err);
 	AUTO_CACHE_ENTRY kernel = {0};
@@ -83,7 +83,8 @@ static int boot_and_tell(struct boot *out, struct sandbox_probe *found, const st
 		return -1;
 	found->kernel = buf_take(&description);
 	found->confined = bwrap_works();
-	if (boot_somehow(out, found, (struct qemu){program, kernel.path, found->confined}, plan, err) < 0) {
+	if (boot_with_fallback(out, found, (struct qemu){program, kernel.path, found->confined}, plan, err) <
+	    0) {
 		if (err->kind != ERROR_FATAL)
 			return -1;
 		return error_set(
@@ -100,7 +101,7 @@ int microvm_boot(struct boot *out, const struct boot_plan *plan, struct error *e
 {
 	AUTO_SANDBOX_PROBE found = {0};
 
-	if (boot_and_tell(out, &found, plan, err) < 0)
+	if (boot_and_report(out, &found, plan, err) < 0)
 		return -1;
 	if (found.kvm_problem)
 		observer_notice(
@@ -132,5 +133,5 @@ int sandbox_probe(struct sandbox_probe *out, const struct halt *halt, const stru
 	if (view_make(&view, &options, err) < 0)
 		return -1;
 	kvm_forget_failure();
-	return boot_and_tell(&boot, out, &(struct boot_plan){&options, view}, err);
+	return boot_and_report(&boot, out, &(struct boot_plan){&options, view}, err);
 }

@@ -1,4 +1,4 @@
-#include "sandbox/guest/census.h"
+#include "sandbox/guest/usage.h"
 
 #include "util/file.h"
 
@@ -44,7 +44,7 @@ static size_t exact_memory(const struct strvec *processes)
 	return kib * KIB;
 }
 
-char *census_complaint(const struct sandbox_limits *limits)
+char *usage_over_limit(const struct sandbox_limits *limits)
 {
 	AUTO_STRVEC processes = {0};
 	size_t kib = 0;
@@ -66,7 +66,7 @@ char *census_complaint(const struct sandbox_limits *limits)
 	return NULL;
 }
 
-size_t census_memory_kills(void)
+size_t usage_memory_kills(void)
 {
 	AUTO_BUF counters = read_proc(".", "vmstat");
 
