@@ -110,8 +110,11 @@ static void serve_stream(struct relay *relay, struct stream *stream, const struc
 
 static void open_stream(struct relay *relay, uint32_t id, uint16_t port)
 {
-	/* Some that the other end has finished with may still be draining here. */
-	bool has_room = relay->streams.len < RELAY_CONNECTIONS * 3 / 2;
+	/*
+	 * The other end may finish all its connections and open as many again before we next read. The
+	 * finished ones still count here until the following step has written their last bytes.
+	 */
+	bool has_room = relay->streams.len < 2 * RELAY_CONNECTIONS;
 	int fd = has_room && relay->end->open ? relay->end->open(relay->end->context, port) : -1;
 
 	if (fd < 0)
@@ -221,7 +224,7 @@ static bool step(struct relay *relay)
 		if (polled[i].revents)
 			serve_stream(relay, &relay->streams.items[i], &polled[i]);
 	for (size_t i = 0; i < listeners; i++)
-		if (polled[streams + i].revents)
+		if (polled[streams + i].revents && relay->streams.len < RELAY_CONNECTIONS)
 			accept_stream(relay, &relay->end->listeners.items[i]);
 	return serve_channel(relay, polled[count].revents);
 }
