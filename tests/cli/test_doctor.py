@@ -1,0 +1,25 @@
+"""`assay doctor`, on a machine that works and on one that does not."""
+
+from support.network import DEAD_HOST, DEAD_URL
+
+
+def rows(text):
+    return {line[6:18].strip(): (line[:4].strip(), line[18:]) for line in text.splitlines()}
+
+
+def test_doctor_passes_a_working_machine_and_spends_nothing(assay, shop, model, microvm):
+    model.pages["/v1/models"] = {"data": [{"id": "anthropic/claude-sonnet-5.5"}]}
+    found = rows(assay("doctor", status=0).stdout)
+    for name in "git", "QEMU", "kernel", "bubblewrap", "endpoint", "key", "model", "price", "test", "cache":
+        assert found[name][0] == "ok", found[name]
+    assert "KVM" in found and "$2 in and $10 out" in found["price"][1] and not model.requests
+
+
+def test_doctor_names_the_remedy(assay, shop, tmp_path):
+    (tmp_path / "bin").mkdir()
+    bare = {"PATH": str(tmp_path / "bin")}
+    assert "apt-get install git" in assay("doctor", env=bare, status=1).stdout
+    (tmp_path / "bin/git").symlink_to("/usr/bin/git")
+    found = rows(assay("doctor", "--base-url", f"{DEAD_URL}/v1", env=bare, status=1).stdout)
+    assert [found[name][0] for name in ("QEMU", "bubblewrap", "model")] == ["note", "FAIL", "FAIL"]
+    assert "install" in found["bubblewrap"][1] and DEAD_HOST in found["model"][1]
