@@ -1,6 +1,6 @@
 # `make` builds, `make test` and `make demo` also set the machine up; AGENTS.md lists the rest.
 
-BUILD := build$(if $(SANITIZE),/sanitize)$(if $(COVERAGE),/coverage)$(if $(FUZZ),/fuzz)
+BUILD := build$(if $(SANITIZE),/sanitize)$(if $(THREADS),/threads)$(if $(COVERAGE),/coverage)$(if $(FUZZ),/fuzz)
 LIBRARIES := libcurl libcjson libgit2 libpcre2-8 libarchive nettle
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(if $(CI),-Werror)
@@ -8,6 +8,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonlitera
 CFLAGS ?= -O2 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
 ifdef SANITIZE
 CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+ifdef THREADS
+CFLAGS := -O1 -g -fsanitize=thread
 endif
 ifdef COVERAGE
 CFLAGS := -O0 -g --coverage -fprofile-update=atomic

@@ -7,7 +7,7 @@ C_FILES = $(call TRACKED,'*.c' '*.h' ':!tests/data')
 PYTHON_FILES = $(call TRACKED,'*.py' ':!bench/cases' ':!tests/data' ':!tests/demo')
 SCRIPTS = $(sort $(call TRACKED,'*.sh' ':!tests/data') $(shell git grep -lIE '^.!/(bin/|usr/bin/env )(ba)?sh' -- \
 	':!tests/data' ':!*.c' ':!*.h' ':!*.py' ':!*.md' ':!*.diff'))
-FILES ?= $(call TRACKED,'*.c' ':!bench/cases' ':!tests/projects' ':!tests/data')
+FILES ?= $(call TRACKED,'*.c' ':!bench/cases' ':!tests/projects' ':!tests/data' ':!tests/tsan.c')
 
 $(BUILD)/tests/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/libassay.a
 	@mkdir -p $(@D)
@@ -23,7 +23,31 @@ $(VENV)/ready: tests/requirements.txt
 test:
 	@.ci/install .ci/packages .ci/packages-test
 	@$(MAKE) --no-print-directory -j $$(nproc) $(BUILD)/assay $(UNIT_TESTS) $(VENV)/ready
-	@ASSAY_BINARY=$(BUILD)/assay tests/run $(UNIT_TESTS)
+	@ASSAY_BINARY=$(BUILD)/assay TESTS=tests tests/run $(UNIT_TESTS)
+	@tests/run-cases --if-changed
+
+test-cases:
+	@.ci/install .ci/packages .ci/packages-test
+	@$(MAKE) --no-print-directory $(VENV)/ready
+	@tests/run-cases
+
+# The unit tests, and the end-to-end tests in which assay runs several threads, under ThreadSanitizer.
+THREADED_TESTS ?= tests/referee tests/review tests/lab tests/cli/test_mcp.py tests/bench/test_bench.py
+RACE_REPORTS := $(CURDIR)/$(BUILD)/races
+
+ifdef THREADS
+$(BUILD)/tests/tsan.o: CPPFLAGS += -DRACE_REPORTS='"$(RACE_REPORTS)"'
+$(BUILD)/assay $(UNIT_TESTS): $(BUILD)/tests/tsan.o
+
+test-threads: $(BUILD)/assay $(UNIT_TESTS) $(VENV)/ready
+	@rm -rf '$(RACE_REPORTS)' && mkdir '$(RACE_REPORTS)'
+	@ASSAY_BINARY=$(BUILD)/assay TESTS='$(THREADED_TESTS)' tests/run $(UNIT_TESTS); status=$$?; \
+		! grep -rh '' '$(RACE_REPORTS)' && exit $$status
+else
+test-threads:
+	@.ci/install .ci/packages .ci/packages-test
+	@$(MAKE) --no-print-directory -j $$(nproc) test-threads THREADS=1
+endif
 
 demo:
 	@.ci/install
@@ -70,4 +94,4 @@ lint: $(VENV)/ready
 	@.ci/check-includes
 	@$(MAKE) --no-print-directory tidy
 
-.PHONY: test demo coverage fuzz $(FUZZERS) format tidy lint
+.PHONY: test test-cases test-threads demo coverage fuzz $(FUZZERS) format tidy lint
