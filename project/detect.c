@@ -74,10 +74,10 @@ static void apply_recipe(struct stack_draft *draft)
 	enter_folder(&stack->test, folder);
 	if (stack->hint && folder)
 		replace(&stack->hint, xformat("%s Start the command with `cd %s`.", stack->hint, folder));
-	stack->versions = toolchains_versions(draft->toolchains);
+	stack->versions = xstrdup(draft->toolchains->versions.data);
 	/* With a test command of the user's own, a recipe that installs nothing may not be needed at all. */
 	if (!draft->overrides->test || (stack->setup && !draft->overrides->setup))
-		stack->problem = toolchains_problem(draft->toolchains);
+		stack->problem = xstrdup(draft->toolchains->problem);
 }
 
 static void override(char **command, const char *given)

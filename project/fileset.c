@@ -85,7 +85,7 @@ struct span fileset_read(struct fileset *files, const char *path)
 
 bool fileset_matches(struct fileset *files, const char *path, const char *pattern)
 {
-	return fileset_has(files, path) && regex_test(fileset_read(files, path), pattern);
+	return regex_test(fileset_read(files, path), pattern);
 }
 
 bool fileset_any_matches(struct fileset *files, const char *paths, const char *pattern)

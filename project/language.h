@@ -41,19 +41,16 @@ struct test_output {
 	bool whole_files; /* it names only files, so it counts only where no other format names a test */
 };
 
-enum comment_style {
-	COMMENT_BLOCK,
-	COMMENT_SLASHES,
-	COMMENT_HASH,
-	COMMENT_DASHES,
-	COMMENT_STYLES
-};
-
 struct comment_syntax {
+	const char *const *globs; /* of the names of the files that take it */
 	const char *open, *close;
 	const char *const *hazards; /* pairs of characters that would end the comment, or upset a compiler */
 	const char *const *live;    /* text that some tool acts on even in a comment */
 };
+
+#define BLOCK_COMMENTS "/* ", " */", STRINGS("*/", "/*", "??")
+#define SLASH_COMMENTS "// ", "", STRINGS("\\u"), STRINGS("@ts-", "\u2028", "\u2029")
+#define HASH_COMMENTS "# ", "", NULL, STRINGS("{{", "{%", "<%")
 
 /* Any member may be left out. In folders and variables, {home} and {root} stand for the draft's. */
 struct language {
@@ -61,7 +58,7 @@ struct language {
 	const char *sources;	/* extensions, separated by spaces; counting them chooses the language */
 	const char *auxiliary;	/* extensions or names of more sources, which are not counted */
 	const char *lock_files; /* names, separated by spaces */
-	const char *const *comments[COMMENT_STYLES]; /* globs of the file names that take each style */
+	struct comment_syntax comments[LANGUAGE_ROWS];
 
 	struct test_files test_files[LANGUAGE_ROWS]; /* the first row that matches a path decides */
 	struct mixed_file mixed_files[LANGUAGE_ROWS];

@@ -127,15 +127,13 @@ static bool adopt(struct toolchains *toolchains, struct found_tool *found, char 
 	return true;
 }
 
-void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool, bool needed,
-		    struct fileset *files)
+static void find_tool(struct toolchains *toolchains, struct found_tool *found, struct fileset *files)
 {
-	struct found_tool *found = PUSH(&toolchains->found);
+	const struct toolchain *tool = found->tool;
 	const char *home = tool->home ? getenv(tool->home) : NULL;
 	AUTO_FREE char *pinned = version_pinned(tool, files);
 	AUTO_BUF search = {0};
 
-	*found = (struct found_tool){tool, .needed = needed};
 	if (pinned && adopt(toolchains, found, toolchain_installed(tool, pinned), files))
 		return;
 	if (home)
@@ -149,23 +147,6 @@ void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool,
 	}
 	/* A hook that an editor starts often lacks the PATH that a shell's profile would have set. */
 	adopt(toolchains, found, find_chosen(tool), files);
-}
-
-void toolchains_release(struct toolchains *toolchains)
-{
-	EACH(found, &toolchains->found)
-		free(found->program);
-	free(toolchains->found.items);
-	strvec_release(&toolchains->mounts);
-	strvec_release(&toolchains->path);
-}
-
-const char *toolchains_program(const struct toolchains *toolchains, const char *name)
-{
-	EACH(found, &toolchains->found)
-		if (streq(found->tool->program, name))
-			return found->program;
-	return NULL;
 }
 
 /* Asked at the root folder and with a bare environment, so that no project's files have a say. */
@@ -201,28 +182,39 @@ static char *version_of(const char *program, const struct toolchain *tool)
 	return regex_first(buf_span(&answer), "\\d+(?:\\.\\d+)+|(?<=javac )\\d+");
 }
 
-char *toolchains_versions(const struct toolchains *toolchains)
+void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool, bool needed,
+		    struct fileset *files)
 {
-	AUTO_BUF versions = {0};
+	struct found_tool *found = PUSH(&toolchains->found);
 
-	EACH(found, &toolchains->found) {
-		const struct toolchain *tool = found->tool;
-		AUTO_FREE char *version =
-			found->needed && found->program ? version_of(found->program, tool) : NULL;
+	*found = (struct found_tool){tool, .needed = needed};
+	find_tool(toolchains, found, files);
+	AUTO_FREE char *version = needed && found->program ? version_of(found->program, tool) : NULL;
 
-		if (version)
-			buf_printf(&versions, "%s%s %s", versions.len ? ", " : "", tool->name, version);
-	}
-	return versions.len ? buf_take(&versions) : NULL;
+	if (version)
+		buf_printf(&toolchains->versions, "%s%s %s", toolchains->versions.len ? ", " : "", tool->name,
+			   version);
+	if (needed && !found->program && !toolchains->problem)
+		toolchains->problem = xformat("this project needs %s, but '%s' is not on PATH; install it, "
+					      "or add its folder to PATH",
+					      tool->name, tool->program);
 }
 
-char *toolchains_problem(const struct toolchains *toolchains)
+void toolchains_release(struct toolchains *toolchains)
 {
 	EACH(found, &toolchains->found)
-		if (found->needed && !found->program)
-			return xformat(
-				"this project needs %s, but '%s' is not on PATH; install it, or add its "
-				"folder to PATH",
-				found->tool->name, found->tool->program);
+		free(found->program);
+	free(toolchains->found.items);
+	strvec_release(&toolchains->mounts);
+	strvec_release(&toolchains->path);
+	buf_release(&toolchains->versions);
+	free(toolchains->problem);
+}
+
+const char *toolchains_program(const struct toolchains *toolchains, const char *name)
+{
+	EACH(found, &toolchains->found)
+		if (streq(found->tool->program, name))
+			return found->program;
 	return NULL;
 }

@@ -33,21 +33,19 @@ struct toolchains {
 	ARRAY(struct found_tool) found;
 	struct strvec mounts; /* what the guest must see of them */
 	struct strvec path;   /* their folders, for the guest's PATH */
+	struct buf versions;  /* of the tools that are needed: "Java 17.0.15, Maven 3.8.7" */
+	char *problem;	      /* the first of those that is missing, and how to get it; or NULL */
 };
 
 #define AUTO_TOOLCHAINS AUTO(toolchains_release) struct toolchains
 
-/* Prefers a version that the project pins, if a version manager has it installed. Runs nothing. */
+/* Prefers a version that the project pins, if a version manager has it installed. */
 void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool, bool needed,
 		    struct fileset *files);
 void toolchains_release(struct toolchains *toolchains);
 
 /* The real path of the program with this name, or NULL. */
 const char *toolchains_program(const struct toolchains *toolchains, const char *name);
-
-/* Of the tools that are needed: "Java 17.0.15, Maven 3.8.7"; and what is missing. Either may be NULL. */
-char *toolchains_versions(const struct toolchains *toolchains);
-char *toolchains_problem(const struct toolchains *toolchains);
 
 /* The newest installation of `version`, which may be partial ("3.12") or NULL for any; or NULL. */
 char *toolchain_installed(const struct toolchain *tool, const char *version);

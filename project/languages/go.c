@@ -21,7 +21,7 @@ const struct language language_go = {
 	.name = "Go",
 	.sources = ".go",
 	.lock_files = "go.sum go.work.sum",
-	.comments[COMMENT_SLASHES] = STRINGS("*.go", "go.mod"),
+	.comments = {{STRINGS("*.go", "go.mod"), SLASH_COMMENTS}},
 	.test_files = {{"[^/]*_test\\.go"}},
 	.test_outputs = {{" *--- PASS: (\\S+)", " *--- FAIL: (\\S+)"}},
 	.toolchains = {{"Go", "go", .ask = "version", .plugin = "golang", .choice = "~/.goenv/version",

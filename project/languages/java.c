@@ -49,7 +49,7 @@ const struct language language_java = {
 	.sources = ".java .kt .scala",
 	.auxiliary = ".gradle .groovy .kts",
 	.lock_files = "gradle.lockfile",
-	.comments[COMMENT_SLASHES] = STRINGS("*.java", "*.kt", "*.scala"),
+	.comments = {{STRINGS("*.java", "*.kt", "*.scala"), SLASH_COMMENTS}},
 	/* Under src/main, a name such as ABTest.java is product code. */
 	.test_files = {{"^(?!(?:.*/)?src/main/).*Test\\.(?:java|kt|scala)",
 			"@Test\\b|\\b(?:junit|testng|kotest|scalatest)\\b"}},

@@ -248,7 +248,7 @@ const struct language language_node = {
 	.sources = ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte",
 	.lock_files =
 		"bun.lock bun.lockb deno.lock npm-shrinkwrap.json package-lock.json pnpm-lock.yaml yarn.lock",
-	.comments[COMMENT_SLASHES] = STRINGS("*.[jt]s", "*.[cm][jt]s", "*.[jt]sx"),
+	.comments = {{STRINGS("*.[jt]s", "*.[cm][jt]s", "*.[jt]sx"), SLASH_COMMENTS}},
 	.test_files = {{"(?:jest|vitest|karma|playwright)\\.(?:config|conf|setup|workspace)\\.\\w+|"
 			"\\.(?:mocharc|taprc)[^/]*|[^/]*\\.spec\\.[cm]?[jt]sx?"},
 		       {BUILTIN_FILES "|" NAMED_LIKE_TEST "\\.[cm]?[jt]sx?", READS_LIKE_TEST},

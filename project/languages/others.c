@@ -16,11 +16,12 @@ const struct language language_others = {
 		".pl .pm .proto .ps1 .r .rb .s .sh .sql .swift .tf .zig .zsh",
 	.lock_files = "Gemfile.lock Package.resolved Podfile.lock composer.lock flake.lock mix.lock "
 		      "packages.lock.json pubspec.lock",
-	.comments[COMMENT_BLOCK] = STRINGS("*.css", "*.scss"),
-	.comments[COMMENT_SLASHES] = STRINGS("*.swift", "*.cs", "*.dart", "*.zig", "*.proto"),
-	.comments[COMMENT_HASH] = STRINGS("*.rb", "*.sh", "*.bash", "*.p[lm]", "*.[Rr]", "*.toml", "*.yml",
-					  "*.yaml", "*.cfg", "*.ex", "*.exs", "*.jl", "*.awk"),
-	.comments[COMMENT_DASHES] = STRINGS("*.sql", "*.lua", "*.hs"),
+	.comments = {{STRINGS("*.css", "*.scss"), BLOCK_COMMENTS},
+		     {STRINGS("*.swift", "*.cs", "*.dart", "*.zig", "*.proto"), SLASH_COMMENTS},
+		     {STRINGS("*.rb", "*.sh", "*.bash", "*.p[lm]", "*.[Rr]", "*.toml", "*.yml", "*.yaml",
+			      "*.cfg", "*.ex", "*.exs", "*.jl", "*.awk"),
+		      HASH_COMMENTS},
+		     {STRINGS("*.sql", "*.lua", "*.hs"), "-- ", "", .live = STRINGS(";", "{{", "{%")}},
 	.test_files = {{"[^/]*_spec\\.rb"}},
 	.manifests = "^Makefile|Gemfile(?:\\.lock)?|composer\\.(?:json|lock)|Pipfile.*",
 	/* Where such a set-up plausibly installs. Anything else may be built from the sources. */

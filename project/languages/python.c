@@ -249,21 +249,17 @@ static void adapt_poetry(struct stack_draft *draft)
 	use_client(draft, &setup);
 }
 
-static void install_client(struct stack_draft *draft, const char *name)
-{
-	buf_printf(
-		&draft->prelude,
-		"python3 -m venv ~/.clients && ~/.clients/bin/pip install -q %s && mkdir -p ~/.local/bin &&\n"
-		"ln -s ~/.clients/bin/%s ~/.local/bin/\n",
-		name, name);
-}
-
 static void install_clients(struct stack_draft *draft, struct span commands)
 {
-	if (regex_test(commands, "(?:^|[;&|(]) *poetry "))
-		install_client(draft, "poetry");
-	if (regex_test(commands, "(?:^|[;&|(]) *uv ") && !toolchains_program(draft->toolchains, "uv"))
-		install_client(draft, "uv");
+	for (const char *const *name = STRINGS("poetry", "uv"); *name; name++) {
+		AUTO_FREE char *call = xformat("(?:^|[;&|(]) *%s ", *name);
+
+		if (regex_test(commands, call) && !toolchains_program(draft->toolchains, *name))
+			buf_printf(&draft->prelude,
+				   "python3 -m venv ~/.clients && ~/.clients/bin/pip install -q %s && "
+				   "mkdir -p ~/.local/bin &&\nln -s ~/.clients/bin/%s ~/.local/bin/\n",
+				   *name, *name);
+	}
 }
 
 static void pass_mirrors(struct stack_draft *draft)
@@ -334,7 +330,7 @@ const struct language language_python = {
 	.sources = ".py .pyx",
 	.auxiliary = ".pyi",
 	.lock_files = "Pipfile.lock pdm.lock pixi.lock poetry.lock pylock.toml uv.lock",
-	.comments[COMMENT_HASH] = STRINGS("*.py", "*.py[ix]"),
+	.comments = {{STRINGS("*.py", "*.py[ix]"), HASH_COMMENTS}},
 	.test_files = {{"tests\\.py|conftest\\.py|pytest\\.ini|tox\\.ini|noxfile\\.py"},
 		       {NAMED_LIKE_TEST "\\.py", READS_LIKE_TEST},
 		       {TEST_FILES, "\\bTestCase\\b|^\\s*(?:async )?def test"}},
