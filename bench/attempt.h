@@ -1,18 +1,18 @@
 /* bench/attempt.h: one review of one case, from its allowance to its score. */
 #pragma once
 
-#include "bench/purse.h"
+#include "bench/case_repo.h"
 #include "bench/result.h"
 #include "bench/run.h"
-#include "bench/stage.h"
+#include "bench/shared_cap.h"
 
 /* Everything is borrowed. */
 struct attempt {
 	const struct bench_plan *plan;
 	const struct request *user; /* the plan's, with the observer of the run */
-	struct purse *purse;
-	struct appetite *appetite;
-	const struct stage *stage;
+	struct shared_cap *shared_cap;
+	struct model_costs *costs;
+	const struct case_repo *case_repo;
 	const char *model;
 	int run;
 };

@@ -4,7 +4,7 @@
 #include "agent/loop/turn.h"
 #include "agent/referee/combine.h"
 #include "agent/referee/referee.h"
-#include "agent/referee/shape.h"
+
 #include "agent/review/client.h"
 #include "util/embed.h"
 #include "util/redact.h"
@@ -17,36 +17,24 @@ struct prompt baseline_prompt(void)
 	return (struct prompt){diff_only_instructions(), diff_only_tools()};
 }
 
-static char *text_at(const cJSON *json, const char *key)
-{
-	return span_dup(span_of(json_text(json, key)));
-}
-
 /* Lenient, since there is no second turn in which to mend a finding. */
 static void take_finding(struct session *session, const cJSON *json)
 {
 	int severity = name_index(severity_names, SEVERITY_COUNT, json_text(json, "severity"));
 	struct finding *finding = PUSH(&session->record->findings);
-	struct error why_not;
 
 	*finding = (struct finding){
-		.verdict = VERDICT_CONFIRMED,
+
 		.severity = severity < 0 ? SEVERITY_MEDIUM : (enum severity)severity,
-		.title = text_at(json, "title"),
-		.path = text_at(json, "path"),
+		.title = json_copy_text(json, "title"),
+		.path = json_copy_text(json, "path"),
 		.line = MAX(json_int(json, "line", 1), 1),
-		.explanation = text_at(json, "explanation"),
+		.explanation = json_copy_text(json, "explanation"),
 		.test_command = xstrdup(""),
-		.patch = text_at(json, "fix"),
+		.patch = json_copy_text(json, "fix"),
 	};
 	finding_name(finding, STRINGS(finding->path, finding->title, finding->patch));
-	if (shape_plan(&finding->fix, session->request->repo, &session->range.tree[SIDE_HEAD], finding->patch,
-		       &why_not) < 0 ||
-	    referee_emit(finding, &why_not) < 0) {
-		edits_release(&finding->fix);
-		replace(&finding->patch, NULL);
-		finding->reason = xformat("its fix does not apply: %s", why_not.message);
-	}
+	referee_accept_unproven(finding, session->request->repo, &session->range.tree[SIDE_HEAD]);
 }
 
 static int take_reply(struct session *session, const struct reply *reply, struct error *err)
@@ -111,7 +99,7 @@ int baseline_run(const struct request *request, struct record *out, struct error
 {
 	AUTO_SESSION session = {0};
 
-	if (session_open(&session, request, out, err) < 0 || session_begin(&session, "diff-only", err) < 0)
+	if (session_open(&session, request, out, err) < 0 || session_begin(&session, RUN_DIFF_ONLY, err) < 0)
 		return -1;
 	out->model = xstrdup(request->settings->model);
 	out->block_at = SEVERITY_LOW;

@@ -10,29 +10,30 @@
 #define SUSPECT_LIMIT 3
 #define OID_LENGTH 40
 
-static void remedy_release(struct remedy *remedy)
+static void fix_commit_release(struct fix_commit *fix_commit)
 {
-	free(remedy->subject);
-	strvec_release(&remedy->tests);
-	strvec_release(&remedy->code);
+	free(fix_commit->subject);
+	strvec_release(&fix_commit->tests);
+	strvec_release(&fix_commit->code);
 }
 
-void remedies_release(struct remedies *remedies)
+void fix_commits_release(struct fix_commits *fix_commits)
 {
-	EACH(remedy, remedies)
-		remedy_release(remedy);
-	free(remedies->items);
-	*remedies = (struct remedies){0};
+	EACH(fix_commit, fix_commits)
+		fix_commit_release(fix_commit);
+	free(fix_commits->items);
+	*fix_commits = (struct fix_commits){0};
 }
 
 /* Returns 1 if the commit has the shape of a fix with a test. */
-static int sort_paths(struct remedy *remedy, struct repo *repo, struct error *err)
+static int sort_paths(struct fix_commit *fix_commit, struct repo *repo, struct error *err)
 {
 	AUTO_BUF rows = {0};
 	long code_lines = 0;
 
 	if (repo_git(repo, &rows,
-		     STRINGS("diff-tree", "-r", "-z", "--numstat", remedy->parent.hex, remedy->commit.hex),
+		     STRINGS("diff-tree", "-r", "-z", "--numstat", fix_commit->parent.hex,
+			     fix_commit->commit.hex),
 		     err) < 0)
 		return -1;
 	for (struct span rest = buf_span(&rows), row, added, removed; span_next(&rest, '\0', &row);) {
@@ -40,18 +41,18 @@ static int sort_paths(struct remedy *remedy, struct repo *repo, struct error *er
 			continue;
 		if (path_is_test(row.data)) {
 			if (!span_is(added, "0"))
-				strvec_push(&remedy->tests, row.data);
+				strvec_push(&fix_commit->tests, row.data);
 		} else if (!path_is_prose(row.data)) {
-			strvec_push(&remedy->code, row.data);
+			strvec_push(&fix_commit->code, row.data);
 			code_lines += strtol(added.data, NULL, 10) + strtol(removed.data, NULL, 10);
 		}
 	}
-	return remedy->tests.len && remedy->code.len && remedy->code.len <= CODE_FILE_LIMIT &&
+	return fix_commit->tests.len && fix_commit->code.len && fix_commit->code.len <= CODE_FILE_LIMIT &&
 	       code_lines <= CODE_LINE_LIMIT;
 }
 
-int remedies_find(struct remedies *out, struct repo *repo, const struct oid *head, size_t depth,
-		  const char *pattern, struct error *err)
+int fix_commits_find(struct fix_commits *out, struct repo *repo, const struct oid *head, size_t depth,
+		     const char *pattern, struct error *err)
 {
 	AUTO_FREE char *count = xformat("--max-count=%zu", depth);
 	AUTO_FREE char *caseless = xformat("(?i)%s", pattern);
@@ -71,14 +72,14 @@ int remedies_find(struct remedies *out, struct repo *repo, const struct oid *hea
 		struct span subject = span_of("untitled");
 
 		span_next_line(&entry, &subject);
-		AUTO(remedy_release)
-		struct remedy remedy = {oid_of(commit), oid_of(parent), span_dup(subject)};
-		int shaped = sort_paths(&remedy, repo, err);
+		AUTO(fix_commit_release)
+		struct fix_commit fix_commit = {oid_of(commit), oid_of(parent), span_dup(subject)};
+		int shaped = sort_paths(&fix_commit, repo, err);
 
 		if (shaped < 0)
 			return -1;
 		if (shaped)
-			*PUSH(out) = TAKE(remedy);
+			*PUSH(out) = TAKE(fix_commit);
 	}
 	return 0;
 }
@@ -100,15 +101,16 @@ static void add_ranges(struct strvec *arguments, struct span diff)
 	}
 }
 
-static int blame_file(struct buf *out, struct repo *repo, const struct remedy *remedy, const char *path,
-		      struct error *err)
+static int blame_file(struct buf *out, struct repo *repo, const struct fix_commit *fix_commit,
+		      const char *path, struct error *err)
 {
 	AUTO_FREE char *literal = xformat(":(literal)%s", path);
 	AUTO_BUF diff = {0};
 	AUTO_STRVEC arguments = {0};
 
 	if (repo_git(repo, &diff,
-		     STRINGS("diff-tree", "-r", "-U0", remedy->parent.hex, remedy->commit.hex, "--", literal),
+		     STRINGS("diff-tree", "-r", "-U0", fix_commit->parent.hex, fix_commit->commit.hex, "--",
+			     literal),
 		     err) < 0)
 		return -1;
 	strvec_push_all(&arguments, STRINGS("blame", "--incremental", "-w", "--no-textconv"));
@@ -117,7 +119,7 @@ static int blame_file(struct buf *out, struct repo *repo, const struct remedy *r
 	add_ranges(&arguments, buf_span(&diff));
 	if (arguments.len == without_ranges)
 		return 0;
-	strvec_push_all(&arguments, STRINGS(remedy->parent.hex, "--", path));
+	strvec_push_all(&arguments, STRINGS(fix_commit->parent.hex, "--", path));
 	return repo_git(repo, out, strvec_strings(&arguments), err);
 }
 
@@ -136,14 +138,15 @@ static int likeliest_first(const void *left, const void *right)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-int remedy_blame(struct strvec *out, struct repo *repo, const struct remedy *remedy, struct error *err)
+int fix_commit_blame(struct strvec *out, struct repo *repo, const struct fix_commit *fix_commit,
+		     struct error *err)
 {
 	AUTO_BUF blamed = {0};
 	AUTO_LOOKUP places = {0};
 	ARRAY(struct suspect) suspects = {0};
 
-	EACH(path, &remedy->code)
-		if (blame_file(&blamed, repo, remedy, *path, err) < 0)
+	EACH(path, &fix_commit->code)
+		if (blame_file(&blamed, repo, fix_commit, *path, err) < 0)
 			return -1;
 	/* An entry starts "COMMIT OLD-LINE NEW-LINE COUNT"; the lines between start with a word. */
 	for (struct span rest = buf_span(&blamed), line; span_next_line(&rest, &line);) {

@@ -17,21 +17,21 @@
 
 #define BAR_WIDTH 24
 
-/* A case is vetted once, by the first review that needs it. */
-struct exhibit {
-	struct stage stage;
+/* A case is validated once, by the first review that needs it. */
+struct prepared_case {
+	struct case_repo case_repo;
 	pthread_mutex_t mutex;
-	bool vetted;
+	bool validated;
 	struct error fault; /* its kind is 0 if the case is sound */
 };
 
-struct contender {
-	struct appetite appetite;
+struct bench_model {
+	struct model_costs costs;
 	double estimate; /* of one review; NAN if unknown */
 };
 
 struct job {
-	size_t exhibit, model;
+	size_t case_index, model;
 	int run;
 };
 
@@ -40,9 +40,9 @@ struct benchmark {
 	struct request user; /* the plan's, but for the observer */
 	struct observer observer;
 	struct cache_entry scratch;
-	struct exhibit *exhibits;
-	struct contender *contenders;
-	struct purse purse;
+	struct prepared_case *prepared;
+	struct bench_model *models;
+	struct shared_cap shared_cap;
 	ARRAY(struct job) jobs;
 	size_t kept; /* planned reviews that an earlier run made */
 
@@ -55,9 +55,9 @@ struct benchmark {
 static void benchmark_release(struct benchmark *benchmark)
 {
 	for (size_t i = 0; i < benchmark->plan->cases->len; i++)
-		stage_release(&benchmark->exhibits[i].stage);
-	free(benchmark->exhibits);
-	free(benchmark->contenders);
+		case_repo_release(&benchmark->prepared[i].case_repo);
+	free(benchmark->prepared);
+	free(benchmark->models);
 	free(benchmark->jobs.items);
 	strvec_release(&benchmark->said);
 	cache_discard(&benchmark->scratch);
@@ -71,7 +71,7 @@ static void show_progress(struct benchmark *benchmark)
 	for (size_t i = 0; i < BAR_WIDTH; i++)
 		buf_putc(&bar, i * all < done * BAR_WIDTH ? '#' : '.');
 	observer_progress(benchmark->plan->user->observer, "[%s] %zu of %zu reviews, $%.2f", buf_text(&bar),
-			  done, all, purse_spent(&benchmark->purse));
+			  done, all, shared_cap_spent(&benchmark->shared_cap));
 }
 
 /* The bar stands for the reviews' own progress, and a notice that each of them gives is passed on once. */
@@ -93,44 +93,45 @@ static int price_models(struct benchmark *benchmark, struct error *err)
 	const struct bench_plan *plan = benchmark->plan;
 
 	for (size_t i = 0; i < plan->models->len; i++) {
-		struct contender *contender = &benchmark->contenders[i];
+		struct bench_model *entry = &benchmark->models[i];
 		struct llm_options options = client_options(plan->user->settings, plan->user->halt);
 		AUTO_LLM *llm = NULL;
 
 		options.model = plan->models->items[i];
 		if (llm_open(&llm, &options, err) < 0)
 			return error_set(err, ERROR_INPUT, "%s", err->message);
-		contender->estimate =
-			plan->diff_only ? llm_estimate(llm, DIFF_ONLY_INPUT_BYTES, DIFF_ONLY_OUTPUT_TOKENS)
-					: llm_estimate(llm, REVIEW_INPUT_BYTES, REVIEW_OUTPUT_TOKENS);
-		contender->appetite.known = !isnan(contender->estimate);
+		entry->estimate = plan->diff_only
+					  ? llm_estimate(llm, DIFF_ONLY_INPUT_BYTES, DIFF_ONLY_OUTPUT_TOKENS)
+					  : llm_estimate(llm, REVIEW_INPUT_BYTES, REVIEW_OUTPUT_TOKENS);
+		entry->costs.known = !isnan(entry->estimate);
 	}
 	return 0;
 }
 
-static void stage_one(void *context, size_t index)
+static void build_case(void *context, size_t index)
 {
 	struct benchmark *benchmark = context;
-	struct exhibit *exhibit = &benchmark->exhibits[index];
+	struct prepared_case *prepared = &benchmark->prepared[index];
 	AUTO_FREE char *folder = xformat("%s/%zu", benchmark->scratch.path, index);
 	struct error err;
 
+	pthread_mutex_init(&prepared->mutex, NULL);
 	if (halt_check(benchmark->user.halt, &err) < 0 ||
-	    stage_build(&exhibit->stage, &benchmark->plan->cases->items[index], folder, &err) < 0)
-		exhibit->fault = err;
+	    case_repo_build(&prepared->case_repo, &benchmark->plan->cases->items[index], folder, &err) < 0)
+		prepared->fault = err;
 }
 
-static int stage_all(struct benchmark *benchmark, struct error *err)
+static int case_repo_all(struct benchmark *benchmark, struct error *err)
 {
 	size_t count = benchmark->plan->cases->len;
 
 	observer_progress(benchmark->plan->user->observer, "preparing %zu case%s", count, plural(count));
 	if (cache_scratch(&benchmark->scratch, err) < 0)
 		return -1;
-	parallel_for(count, processor_count(), stage_one, benchmark);
+	parallel_for(count, processor_count(), build_case, benchmark);
 	for (size_t i = 0; i < count; i++) {
-		if (benchmark->exhibits[i].fault.kind) {
-			*err = benchmark->exhibits[i].fault;
+		if (benchmark->prepared[i].fault.kind) {
+			*err = benchmark->prepared[i].fault;
 			return -1;
 		}
 	}
@@ -142,24 +143,24 @@ static struct attempt attempt_of(struct benchmark *benchmark, const struct job *
 	return (struct attempt){
 		.plan = benchmark->plan,
 		.user = &benchmark->user,
-		.purse = &benchmark->purse,
-		.appetite = &benchmark->contenders[job->model].appetite,
-		.stage = &benchmark->exhibits[job->exhibit].stage,
+		.shared_cap = &benchmark->shared_cap,
+		.costs = &benchmark->models[job->model].costs,
+		.case_repo = &benchmark->prepared[job->case_index].case_repo,
 		.model = benchmark->plan->models->items[job->model],
 		.run = job->run,
 	};
 }
 
-static bool is_in_shard(const struct bench_plan *plan, size_t exhibit, int run)
+static bool is_in_shard(const struct bench_plan *plan, size_t case_index, int run)
 {
-	return ((size_t)(run - 1) * plan->cases->len + exhibit) % plan->shards == plan->shard - 1;
+	return ((size_t)(run - 1) * plan->cases->len + case_index) % plan->shards == plan->shard - 1;
 }
 
-static const struct stage *find_stage(const struct benchmark *benchmark, const char *name, size_t *index)
+static const struct case_repo *find_stage(const struct benchmark *benchmark, const char *name, size_t *index)
 {
 	for (*index = 0; *index < benchmark->plan->cases->len; ++*index)
 		if (streq(benchmark->plan->cases->items[*index].name, name))
-			return &benchmark->exhibits[*index].stage;
+			return &benchmark->prepared[*index].case_repo;
 	return NULL;
 }
 
@@ -175,13 +176,13 @@ static int take_stock(struct benchmark *benchmark, struct strvec *made, struct e
 		int model = name_index(strvec_strings(plan->models), plan->models->len, result->model);
 		bool ours = model >= 0 && result->diff_only == plan->diff_only;
 		size_t index;
-		const struct stage *stage = find_stage(benchmark, result->case_name, &index);
+		const struct case_repo *case_repo = find_stage(benchmark, result->case_name, &index);
 
-		purse_settle(&benchmark->purse, ours ? &benchmark->contenders[model].appetite : NULL, NULL,
-			     &result->usage);
-		if (result->state != RESULT_SCORED || !stage)
+		shared_cap_settle(&benchmark->shared_cap, ours ? &benchmark->models[model].costs : NULL, NULL,
+				  &result->usage);
+		if (result->state != RESULT_SCORED || !case_repo)
 			continue;
-		if (!streq(stage->digest.hex, result->case_digest))
+		if (!streq(case_repo->digest.hex, result->case_digest))
 			return error_set(
 				err, ERROR_INPUT,
 				"the case %s has changed since it was run in %s; choose another --out",
@@ -209,10 +210,10 @@ static void list_jobs(struct benchmark *benchmark, const struct strvec *made)
 
 	for (size_t i = 0; i < plan->runs * cases * models; i++) {
 		struct job job = {.model = i % models,
-				  .exhibit = i / models % cases,
+				  .case_index = i / models % cases,
 				  .run = (int)(i / models / cases) + 1};
 
-		if (!is_in_shard(plan, job.exhibit, job.run))
+		if (!is_in_shard(plan, job.case_index, job.run))
 			continue;
 		struct attempt attempt = attempt_of(benchmark, &job);
 		AUTO_RESULT result = attempt_result(&attempt);
@@ -228,12 +229,12 @@ static void list_jobs(struct benchmark *benchmark, const struct strvec *made)
 static void announce(struct benchmark *benchmark)
 {
 	const struct bench_plan *plan = benchmark->plan;
-	double estimate = 0, spent = purse_spent(&benchmark->purse);
+	double estimate = 0, spent = shared_cap_spent(&benchmark->shared_cap);
 	size_t count = benchmark->jobs.len, unpriced = 0;
 	AUTO_BUF text = {0};
 
 	EACH(job, &benchmark->jobs) {
-		double cost = benchmark->contenders[job->model].estimate;
+		double cost = benchmark->models[job->model].estimate;
 
 		unpriced += isnan(cost) != 0;
 		estimate += isnan(cost) ? 0 : cost;
@@ -252,30 +253,30 @@ static void announce(struct benchmark *benchmark)
 }
 
 /* The reason that the case cannot be used, or NULL. */
-static const struct error *vet(struct benchmark *benchmark, struct exhibit *exhibit)
+static const struct error *validate(struct benchmark *benchmark, struct prepared_case *prepared)
 {
-	LOCKED(&exhibit->mutex);
+	LOCKED(&prepared->mutex);
 	AUTO_SCORER scorer = {0};
 	struct error err;
 
-	if (exhibit->vetted)
-		return exhibit->fault.kind ? &exhibit->fault : NULL;
-	exhibit->vetted = true;
-	if (scorer_open(&scorer, &exhibit->stage, &benchmark->user, &err) == 0 &&
+	if (prepared->validated)
+		return prepared->fault.kind ? &prepared->fault : NULL;
+	prepared->validated = true;
+	if (scorer_open(&scorer, &prepared->case_repo, &benchmark->user, &err) == 0 &&
 	    scorer_vet(&scorer, &err) == 0)
 		return NULL;
-	exhibit->fault = err;
+	prepared->fault = err;
 	if (err.kind != ERROR_HALTED)
 		observer_notice(&benchmark->observer, "the case %s %s, and is left out: %s",
-				exhibit->stage.source->name,
+				prepared->case_repo.source->name,
 				err.kind == ERROR_INPUT ? "is broken" : "cannot be run", err.message);
-	return &exhibit->fault;
+	return &prepared->fault;
 }
 
 static int do_job(struct benchmark *benchmark, const struct job *job, struct result *out, struct error *err)
 {
 	struct attempt attempt = attempt_of(benchmark, job);
-	const struct error *fault = vet(benchmark, &benchmark->exhibits[job->exhibit]);
+	const struct error *fault = validate(benchmark, &benchmark->prepared[job->case_index]);
 
 	if (halt_check(benchmark->user.halt, err) < 0)
 		return -1;
@@ -349,13 +350,17 @@ int plan_run(const struct bench_plan *plan, size_t *missing, struct error *err)
 			 .halt = plan->user->halt,
 			 .observer = &benchmark.observer},
 		.observer = {overhear, &benchmark},
-		.exhibits = xalloc(plan->cases->len, sizeof(struct exhibit)),
-		.contenders = xalloc(plan->models->len, sizeof(struct contender)),
-		.purse = {.cap = plan->max_cost, .review_cap = plan->review_cost, .jobs = plan->jobs},
+		.prepared = xalloc(plan->cases->len, sizeof(struct prepared_case)),
+		.models = xalloc(plan->models->len, sizeof(struct bench_model)),
+		.shared_cap = {.cap = plan->max_cost,
+			       .review_cap = plan->review_cost,
+			       .jobs = plan->jobs,
+			       .mutex = PTHREAD_MUTEX_INITIALIZER},
+		.mutex = PTHREAD_MUTEX_INITIALIZER,
 	};
 	AUTO_STRVEC made = {0};
 
-	if (price_models(&benchmark, err) < 0 || stage_all(&benchmark, err) < 0 ||
+	if (price_models(&benchmark, err) < 0 || case_repo_all(&benchmark, err) < 0 ||
 	    sandbox_check((enum sandbox_kind)plan->user->settings->sandbox, err) < 0)
 		return -1;
 	bool uses_folder = !plan->dry_run || file_exists(plan->out);

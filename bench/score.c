@@ -1,24 +1,25 @@
 #include "bench/score.h"
 
+#include "agent/referee/fix.h"
 #include "agent/referee/proof.h"
-#include "agent/referee/shape.h"
 
-int scorer_open(struct scorer *out, const struct stage *stage, const struct request *user, struct error *err)
+int scorer_open(struct scorer *out, const struct case_repo *case_repo, const struct request *user,
+		struct error *err)
 {
-	out->stage = stage;
-	if (visit_open(&out->visit, stage, user, err) < 0)
+	out->case_repo = case_repo;
+	if (case_request_open(&out->case_request, case_repo, user, err) < 0)
 		return -1;
-	out->visit.settings.deadline = 0; /* that is a limit on reviews */
-	if (session_open(&out->session, &out->visit.request, &out->unused, err) < 0)
+	out->case_request.settings.deadline = 0; /* that is a limit on reviews */
+	if (session_open(&out->session, &out->case_request.request, &out->unused, err) < 0)
 		return -1;
-	return session_begin(&out->session, NULL, err);
+	return session_open_lab(&out->session, err);
 }
 
 void scorer_release(struct scorer *scorer)
 {
 	session_release(&scorer->session);
 	record_release(&scorer->unused);
-	visit_release(&scorer->visit);
+	case_request_release(&scorer->case_request);
 }
 
 /* The check's files go on last, so that no fix can rewrite them. `*status` is 0 only if it passes. */
@@ -31,7 +32,7 @@ static int run_check(struct scorer *scorer, const struct bug *bug, const struct 
 			      .side = SIDE_HEAD,
 			      .command = bug->check_command,
 			      .edits = &edits,
-			      .timeout = scorer->visit.settings.test_timeout};
+			      .timeout = scorer->case_request.settings.test_timeout};
 
 	edits_add_all(&edits, fix);
 	edits_add_all(&edits, &bug->check_files);
@@ -68,15 +69,15 @@ static int vet_bug(struct scorer *scorer, const struct bug *bug, const struct ed
 
 int scorer_vet(struct scorer *scorer, struct error *err)
 {
-	const struct stage *stage = scorer->stage;
+	const struct case_repo *case_repo = scorer->case_repo;
 	const char *problem = lab_stack(scorer->session.lab, SIDE_HEAD)->problem;
 
 	if (problem)
 		return error_set(err, ERROR_INPUT, "%s", problem);
 	if (lab_ready(scorer->session.lab, SIDE_HEAD, err) < 0)
 		return -1;
-	for (size_t i = 0; i < stage->fixes.len; i++)
-		if (vet_bug(scorer, &stage->source->bugs.items[i], &stage->fixes.items[i], err) < 0)
+	for (size_t i = 0; i < case_repo->fixes.len; i++)
+		if (vet_bug(scorer, &case_repo->source->bugs.items[i], &case_repo->fixes.items[i], err) < 0)
 			return -1;
 	return 0;
 }
@@ -87,7 +88,7 @@ static int find_by_fix(struct scorer *scorer, const struct bug *bug, const struc
 	EACH(finding, findings) {
 		int status;
 
-		if (*found || finding->verdict != VERDICT_CONFIRMED || !finding->fix.len)
+		if (*found || finding_verdict(finding) != VERDICT_CONFIRMED || !finding->fix.len)
 			continue;
 		if (run_check(scorer, bug, &finding->fix, &status, err) < 0)
 			return -1;
@@ -100,11 +101,10 @@ static int find_by_proof(struct scorer *scorer, const struct edits *reference,
 			 const struct findings *findings, bool *found, struct error *err)
 {
 	EACH(finding, findings) {
-		if (*found || !reference->len || finding->verdict != VERDICT_CONFIRMED ||
+		if (*found || !reference->len || finding_verdict(finding) != VERDICT_CONFIRMED ||
 		    finding->source != SOURCE_MODEL || !*finding->test_command)
 			continue;
-		if (proof_passes_with(scorer->session.lab, finding, reference, found, err) < 0 &&
-		    err->kind != ERROR_INPUT)
+		if (proof_passes_with(&scorer->session.referee, finding, reference, found, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -118,7 +118,7 @@ static int plan_combined(struct edits *out, struct scorer *scorer, const char *p
 
 	if (!patch)
 		return 0;
-	if (shape_plan(out, scorer->visit.repo, &session->range.tree[SIDE_HEAD], patch, err) < 0)
+	if (fix_plan(out, scorer->case_request.repo, &session->range.tree[SIDE_HEAD], patch, err) < 0)
 		return -1;
 	if (suite_command(&session->suite) && suite_run(&session->suite, SIDE_HEAD, out, &suite, err) < 0)
 		return -1;
@@ -129,16 +129,16 @@ static int plan_combined(struct edits *out, struct scorer *scorer, const char *p
 
 int scorer_judge(struct scorer *scorer, const struct record *record, struct result *out, struct error *err)
 {
-	const struct stage *stage = scorer->stage;
+	const struct case_repo *case_repo = scorer->case_repo;
 	AUTO_EDITS combined = {0};
 
-	if (stage->fixes.len && plan_combined(&combined, scorer, record->patch, err) < 0) {
+	if (case_repo->fixes.len && plan_combined(&combined, scorer, record->patch, err) < 0) {
 		if (err->kind != ERROR_INPUT)
 			return -1;
 		edits_release(&combined);
 	}
-	for (size_t i = 0; i < stage->fixes.len; i++) {
-		const struct bug *bug = &stage->source->bugs.items[i];
+	for (size_t i = 0; i < case_repo->fixes.len; i++) {
+		const struct bug *bug = &case_repo->source->bugs.items[i];
 		struct bug_score *score = PUSH(&out->bugs);
 		int status = -1;
 
@@ -148,7 +148,8 @@ int scorer_judge(struct scorer *scorer, const struct record *record, struct resu
 		/* What the fixes mend together was found, even if none does so alone. */
 		score->found = score->fixed = status == 0;
 		if (find_by_fix(scorer, bug, &record->findings, &score->found, err) < 0 ||
-		    find_by_proof(scorer, &stage->fixes.items[i], &record->findings, &score->found, err) < 0)
+		    find_by_proof(scorer, &case_repo->fixes.items[i], &record->findings, &score->found, err) <
+			    0)
 			return -1;
 	}
 	return 0;

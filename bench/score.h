@@ -1,20 +1,21 @@
 /* bench/score.h: judges a review against a case's hidden checks, by running them in the sandbox. */
 #pragma once
 
+#include "bench/case_repo.h"
 #include "bench/result.h"
-#include "bench/stage.h"
 
-/* A lab on a stage, apart from any review's. Its sandbox boots on first need. Must not move once open. */
+/* A lab on a case, apart from any review's. Its sandbox boots on first need. Must not move once open. */
 struct scorer {
-	const struct stage *stage;
-	struct visit visit;
+	const struct case_repo *case_repo;
+	struct case_request case_request;
 	struct record unused;
 	struct session session;
 };
 
 #define AUTO_SCORER AUTO(scorer_release) struct scorer
 
-int scorer_open(struct scorer *out, const struct stage *stage, const struct request *user, struct error *err);
+int scorer_open(struct scorer *out, const struct case_repo *case_repo, const struct request *user,
+		struct error *err);
 void scorer_release(struct scorer *scorer);
 
 /* Fails, with an ERROR_INPUT, unless each check fails on head and passes with its reference fix. */

@@ -59,7 +59,7 @@ static int check_offer(const struct job *job, struct error *err)
 
 	if (job->finding && !finding_patch(job->finding))
 		return error_set(err, ERROR_INPUT, "%s is %s, and has no verified fix", job->finding->id,
-				 verdict_names[job->finding->verdict]);
+				 verdict_names[finding_verdict(job->finding)]);
 	if (!job->finding && !record->patch)
 		return error_set(
 			err, ERROR_INPUT, "the review of %s%s%.10s has no fix to apply; see `assay show`",
@@ -135,7 +135,7 @@ static void list_findings(struct buf *out, const struct job *job)
 	EACH(finding, &job->record.findings) {
 		bool included = apply_includes(finding, job->finding);
 
-		if (!included && finding->verdict != VERDICT_CONFIRMED)
+		if (!included && finding_verdict(finding) != VERDICT_CONFIRMED)
 			continue;
 		if (!included && job->finding)
 			continue;

@@ -58,11 +58,11 @@ static int read_shard(struct bench_plan *plan, const char *text, struct error *e
 	return 0;
 }
 
-static int read_format(report_function **out, const struct invocation *invocation, struct error *err)
+static int read_format(bench_report_function **out, const struct invocation *invocation, struct error *err)
 {
 	const char *format = invocation_option(invocation, "format");
 
-	*out = report_named(format);
+	*out = bench_report_named(format);
 	if (!*out)
 		return error_set(err, ERROR_INPUT, "--format takes text|json|csv|markdown|html, not '%s'",
 				 format);
@@ -112,7 +112,7 @@ static int read_settings(struct settings *out, const struct invocation *invocati
 }
 
 /* Returns the exit status. `out` may be NULL. `*looked` is false if there are reviews, all incomplete. */
-static int publish(const char *const *folders, report_function *render, const char *out, bool *looked)
+static int publish(const char *const *folders, bench_report_function *render, const char *out, bool *looked)
 {
 	AUTO_SUMMARY summary = {0};
 	AUTO_BUF text = {0};
@@ -140,7 +140,7 @@ static int run(const struct invocation *invocation)
 	struct request user = {
 		.settings = &settings, .halt = invocation->halt, .observer = invocation->observer};
 	struct bench_plan plan = {.user = &user, .cases = &cases, .models = &models};
-	report_function *render;
+	bench_report_function *render;
 	size_t missing;
 	bool looked;
 	struct error err;
@@ -164,7 +164,7 @@ static int run(const struct invocation *invocation)
 static int report(const struct invocation *invocation)
 {
 	const char *out = invocation_option(invocation, "out");
-	report_function *render;
+	bench_report_function *render;
 	bool looked;
 	struct error err;
 

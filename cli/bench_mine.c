@@ -8,7 +8,7 @@
 	"\\b(fix|bug|hotfix|regress|crash|correct|incorrect|repair|mend|broke|wrong|handle|prevent|avoid|"   \
 	"restore|revert|off.by.one|(close|resolve)[sd]? #)"
 
-static void print_yield(const struct yield *yield, const char *out)
+static void print_counts(const struct mine_counts *counts, const char *out)
 {
 	AUTO_BUF folder = {0};
 	AUTO_BUF word = {0};
@@ -16,12 +16,12 @@ static void print_yield(const struct yield *yield, const char *out)
 
 	text_one_line(&folder, span_of(out));
 	text_shell_word(&word, buf_text(&folder));
-	buf_printf(&text, "%zu case%s from %zu fix%s with a test.\n", yield->cases, plural(yield->cases),
-		   yield->fixes, yield->fixes == 1 ? "" : "es");
-	if (yield->cases)
+	buf_printf(&text, "%zu case%s from %zu fix%s with a test.\n", counts->cases, plural(counts->cases),
+		   counts->fixes, counts->fixes == 1 ? "" : "es");
+	if (counts->cases)
 		buf_printf(&text, "Run them: assay bench run --cases %s --model MODEL --out DIR\n",
 			   buf_text(&word));
-	else if (yield->untried)
+	else if (counts->untried)
 		buf_puts(&text, "Some commits could not be tested; see the reasons above, and --setup.\n");
 	else
 		buf_puts(&text, "To look further, raise --commits, or take any message with --grep .\n");
@@ -37,7 +37,7 @@ static int run(const struct invocation *invocation)
 		.out = invocation_option(invocation, "out"),
 		.pattern = pattern ? pattern : FIX_WORDS,
 	};
-	struct yield yield = {0};
+	struct mine_counts counts = {0};
 	struct error err;
 
 	if (!mine.out || !*mine.out)
@@ -46,10 +46,10 @@ static int run(const struct invocation *invocation)
 	    bench_count(&mine.limit, invocation, "limit", &err) < 0 ||
 	    command_context_open(&context, invocation, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	if (mine_run(&mine, &yield, &err) < 0)
+	if (mine_run(&mine, &counts, &err) < 0)
 		return run_failed(&err);
-	print_yield(&yield, mine.out);
-	return !yield.cases && yield.untried ? EXIT_INCOMPLETE : EXIT_CLEAN;
+	print_counts(&counts, mine.out);
+	return !counts.cases && counts.untried ? EXIT_INCOMPLETE : EXIT_CLEAN;
 }
 
 const struct command bench_mine_command = {

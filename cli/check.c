@@ -2,7 +2,6 @@
 #include "agent/review/check.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "report/report.h"
 
 static int run(const struct invocation *invocation)
 {
@@ -17,7 +16,7 @@ static int run(const struct invocation *invocation)
 	if (command_context_open(&context, invocation, NULL, &err) < 0 ||
 	    check_run(&context.request, repro, &record, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	output_print(&record, &context.settings);
+	command_print_report(&record, &context.settings);
 	return record.complete && !record.findings.len ? EXIT_CLEAN : EXIT_BLOCKED;
 }
 

@@ -1,6 +1,9 @@
 #include "cli/command.h"
 
 #include "cli/console.h"
+#include "report/report.h"
+
+#include <unistd.h>
 
 int usage_error(const char *format, ...)
 {
@@ -14,6 +17,19 @@ int usage_error(const char *format, ...)
 int run_failed(const struct error *err)
 {
 	return console_fail(err, err->kind == ERROR_INPUT ? EXIT_USAGE : EXIT_INCOMPLETE);
+}
+
+void command_print_report(const struct record *record, const struct settings *settings)
+{
+	struct style style = {
+		.colour = console_has_colour(STDOUT_FILENO),
+		.show_dropped = settings->show_dropped,
+		.notices_seen = !record->reused && console_is_one_stream(),
+	};
+	AUTO_BUF report = {0};
+
+	report_named(settings->format)(&report, record, &style);
+	console_write(buf_span(&report));
 }
 
 const struct option *command_option_at(const struct command *command, size_t index)

@@ -14,6 +14,9 @@ enum exit_status {
 int usage_error(const char *format, ...) PRINTF(1, 2);
 int run_failed(const struct error *err);
 
+/* Prints the report of a run that has just ended to stdout, as the settings ask. */
+void command_print_report(const struct record *record, const struct settings *settings);
+
 struct invocation {
 	const struct command *command;
 	struct strvec flags;		 /* "name=value" for each setting, as settings_load takes them */

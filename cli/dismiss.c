@@ -20,10 +20,11 @@ static int dismiss(struct buf *out, struct repo *repo, const char *name, const c
 
 	if (stored_finding(&record, &finding, repo, name, err) < 0)
 		return -1;
-	if (finding->verdict == VERDICT_DROPPED || finding->verdict == VERDICT_UNJUDGED)
+	if (!finding_is_proven(finding))
 		return error_set(err, ERROR_INPUT, "no test confirmed %s, so it blocks nothing", finding->id);
 	if (!reason)
-		reason = finding->verdict == VERDICT_DISMISSED ? finding->reason : "no reason was given";
+		reason = finding_verdict(finding) == VERDICT_DISMISSED ? finding_reason(finding)
+								       : "no reason was given";
 	if (store_dismiss(repo_common_folder(repo), finding, reason, err) < 0)
 		return -1;
 	describe(out, "Dismissed ", finding);
@@ -48,7 +49,7 @@ static int undo(struct buf *out, struct repo *repo, const struct findings *dismi
 		found = dismissal;
 	}
 	if (!found && stored_finding(&record, &covered, repo, name, err) == 0)
-		found = findings_find(dismissals, covered->dismissed_as);
+		found = findings_find(dismissals, covered->dismissal.id);
 	if (!found)
 		return error_set(err, ERROR_INPUT,
 				 "'%s' is not dismissed; `assay dismiss --list` shows what is", name);
@@ -63,7 +64,7 @@ static void list(struct buf *out, const struct findings *dismissals)
 	EACH(dismissal, dismissals) {
 		describe(out, "", dismissal);
 		buf_puts(out, "  because: ");
-		text_one_line(out, span_of(dismissal->reason));
+		text_one_line(out, span_of(finding_reason(dismissal)));
 		buf_putc(out, '\n');
 	}
 	if (!dismissals->len)

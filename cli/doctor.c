@@ -187,7 +187,7 @@ static void check_project(struct doctor *doctor)
 	AUTO_SESSION session = {0};
 	struct error err;
 
-	if (session_open(&session, &request, &record, &err) < 0 || session_begin(&session, NULL, &err) < 0) {
+	if (session_open(&session, &request, &record, &err) < 0 || session_open_lab(&session, &err) < 0) {
 		report(doctor, ILL, "repository", "%s", err.message);
 		return;
 	}

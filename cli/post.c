@@ -81,9 +81,9 @@ static int find_review(struct record *out, struct repo *repo, const struct invoc
 {
 	if (stored_run(out, repo, invocation_operand(invocation, 0), err) < 0)
 		return -1;
-	if (!streq(out->kind, "review"))
+	if (out->kind != RUN_REVIEW)
 		return error_set(err, ERROR_INPUT, "%s is a run of `assay %s`; only a review can be posted",
-				 out->id, out->kind);
+				 out->id, run_kind_names[out->kind]);
 	return 0;
 }
 

@@ -2,7 +2,6 @@
 #include "agent/review/review.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "report/report.h"
 
 static int run(const struct invocation *invocation)
 {
@@ -13,7 +12,7 @@ static int run(const struct invocation *invocation)
 	if (command_context_open(&context, invocation, NULL, &err) < 0 ||
 	    review_run(&context.request, &record, &err) < 0)
 		return run_failed(&err);
-	output_print(&record, &context.settings);
+	command_print_report(&record, &context.settings);
 	if (record_blocks(&record))
 		return EXIT_BLOCKED;
 	return record.complete ? EXIT_CLEAN : EXIT_INCOMPLETE;

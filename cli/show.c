@@ -21,8 +21,8 @@ static void list_as_text(struct buf *out, const struct records *runs)
 	EACH(run, runs) {
 		AUTO_BUF line = {0};
 
-		buf_printf(&line, "%s  %-6s  %.10s  %-*s  ", run->id, run->kind, run->head, (int)width,
-			   run->branch ? run->branch : "-");
+		buf_printf(&line, "%s  %-6s  %.10s  %-*s  ", run->id, run_kind_names[run->kind], run->head,
+			   (int)width, run->branch ? run->branch : "-");
 		words_outcome(&line, run);
 		text_one_line(out, buf_span(&line));
 		buf_putc(out, '\n');
@@ -40,7 +40,7 @@ static void list_as_json(struct buf *out, const struct records *runs)
 		cJSON *entry = json_add_object(list, NULL);
 
 		json_add_text(entry, "id", run->id);
-		json_add_text(entry, "kind", run->kind);
+		json_add_text(entry, "kind", run_kind_names[run->kind]);
 		json_add_text(entry, "started", run->started);
 		json_add_text(entry, "status", run->complete ? "complete" : "incomplete");
 		json_add_text(entry, "branch", run->branch);
@@ -88,7 +88,7 @@ static int show(struct buf *out, const struct command_context *place, const stru
 	}
 	if (events)
 		return timeline_write(out, buf_span(&trail), streq(place->settings.format, "json"), err);
-	output_named(place->settings.format)(out, &record, &style);
+	report_named(place->settings.format)(out, &record, &style);
 	return 0;
 }
 

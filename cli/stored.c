@@ -84,7 +84,7 @@ static struct record *latest_review(const struct records *runs, struct repo *rep
 	struct record *latest = NULL;
 
 	EACH(run, runs) {
-		if (!streq(run->kind, "review"))
+		if (run->kind != RUN_REVIEW)
 			continue;
 		if (is_of(run, &here))
 			return run;
@@ -107,7 +107,7 @@ static int find_finding(struct record **out, char *id, const struct records *run
 	EACH(run, runs) {
 		EACH(finding, &run->findings) {
 			if (!stored_is_finding(prefix) || !starts_with(finding->id, prefix) ||
-			    streq(run->kind, "verify"))
+			    run->kind == RUN_VERIFY)
 				continue;
 			if (*out && !streq(finding->id, id))
 				return error_set(err, ERROR_INPUT, "'%s' could be %s or %s; give more of it",
@@ -171,12 +171,12 @@ static int check_newest(const struct record *chosen, struct repo *repo, struct e
 static void adopt_dismissals(struct findings *dismissals, const struct record *run)
 {
 	EACH(finding, &run->findings) {
-		if (finding->verdict != VERDICT_DISMISSED || !finding->dismissed_as)
+		if (!finding->dismissal.id)
 			continue;
 		struct finding *theirs = PUSH(dismissals);
 
 		*theirs = finding_copy(finding);
-		snprintf(theirs->id, sizeof(theirs->id), "%s", finding->dismissed_as);
+		snprintf(theirs->id, sizeof(theirs->id), "%s", finding->dismissal.id);
 	}
 }
 

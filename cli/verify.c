@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/stored.h"
-#include "report/report.h"
 
 /* Someone who has just run `assay apply` expects the fix to count. */
 static void warn_of_uncommitted(const struct command_context *place)
@@ -30,7 +29,7 @@ static int run(const struct invocation *invocation)
 	    stored_either(&saved, &only, place.repo, name, &err) < 0 ||
 	    verify_run(&place.request, &saved, only, &record, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
-	output_print(&record, &place.settings);
+	command_print_report(&record, &place.settings);
 	if (record.findings.len)
 		warn_of_uncommitted(&place);
 	return record.complete && !record.findings.len ? EXIT_CLEAN : EXIT_BLOCKED;

@@ -59,17 +59,17 @@ static double spent(const struct budget *budget)
 	return budget->total.cost + (budget->unpriced.requests ? estimate(budget, &budget->unpriced) : 0);
 }
 
-static int exhausted(const struct budget *budget, double needed, double reserve, struct error *err)
+static int exhausted(struct budget *budget, double needed, double reserve, struct error *err)
 {
 	AUTO_BUF detail = {0};
 
+	budget->total.capped = true;
 	if (!isnan(needed))
 		buf_printf(&detail, ", and the next request could cost $%.4f", needed);
 	if (reserve > 0)
 		buf_printf(&detail, ", with $%.4f kept back", reserve);
 	return error_set(err, ERROR_FATAL,
-			 BUDGET_CAP_WORDS
-			 " $%g is reached: $%.4f is spent%s; raise --max-cost (assay.maxCost)",
+			 "the cost cap of $%g is reached: $%.4f is spent%s; raise --max-cost (assay.maxCost)",
 			 budget->cap, fmax(spent(budget), 0), buf_text(&detail));
 }
 

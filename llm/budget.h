@@ -10,9 +10,6 @@
 
 #include <pthread.h>
 
-/* Part of each refusal for lack of money, by which a reader of the record can know one. */
-#define BUDGET_CAP_WORDS "the cost cap of"
-
 /* The fewest output tokens worth asking for. Claude's smallest allowance for thinking is 1,024. */
 #define BUDGET_LEAST_OUTPUT 1200
 

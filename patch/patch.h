@@ -3,6 +3,7 @@
 
 #include "util/edits.h"
 #include "util/error.h"
+#include "util/strvec.h"
 
 #define PATCH_LIMIT (16 * MIB)
 
@@ -25,8 +26,15 @@ int v4a_plan(struct edits *out, struct span patch, const struct patch_source *so
 /* Appends a redacted V4A patch, checked by applying it. Fails for edits that V4A cannot express. */
 int v4a_emit(struct buf *out, const struct edits *edits, struct error *err);
 
+/* Receives each hunk of a file that existed before. Its lines are UTF-8, and start with ' ', '-' or '+'. */
+struct hunk_listener {
+	void (*take)(void *context, const char *path, int first_line, const struct strvec *lines);
+	void *context;
+};
+
 /* Appends a redacted unified diff for `git apply`, whose context stops short of any secret. */
 void unified_emit(struct buf *out, const struct edits *edits);
+void unified_emit_to(struct buf *out, const struct edits *edits, const struct hunk_listener *listener);
 
 /*
  * Merges `other` into `merged`; both start from the same tree. Changes to different lines combine, even

@@ -3,6 +3,7 @@
 #include "patch/parse.h"
 #include "patch/patch.h"
 #include "patch/paths.h"
+#include "util/text.h"
 
 static bool needs_escape(char byte)
 {
@@ -58,7 +59,7 @@ static void write_line(struct buf *out, char sign, struct span line)
 		buf_puts(out, "\n" NO_NEWLINE "\n");
 }
 
-/* What keeping secrets out costs; the reader is told. */
+/* The ways in which redaction has made the diff harder to apply. Its first line then says so. */
 struct caveats {
 	bool no_context, tags;
 };
@@ -91,8 +92,27 @@ static void write_hunk(struct buf *out, const struct extent *extent, const struc
 	extent_write(out, extent, comparison, write_line);
 }
 
+static void write_terminated(struct buf *out, char sign, struct span line)
+{
+	buf_putc(out, sign);
+	text_repair(out, line);
+	buf_putc(out, '\0');
+}
+
+static void tell_listener(const struct hunk_listener *listener, const char *path, const struct extent *extent,
+			  const struct comparison *comparison)
+{
+	AUTO_BUF text = {0};
+	AUTO_STRVEC lines = {0};
+
+	extent_write(&text, extent, comparison, write_terminated);
+	for (struct span rest = buf_span(&text), line; span_next(&rest, '\0', &line);)
+		strvec_push(&lines, line.data);
+	listener->take(listener->context, path, (int)extent->start + (extent->end > extent->start), &lines);
+}
+
 static void write_file(struct buf *out, const struct edit *from, const struct edit *to,
-		       struct caveats *caveats)
+		       struct caveats *caveats, const struct hunk_listener *listener)
 {
 	AUTO_COMPARISON comparison = {0};
 	AUTO_EXTENTS extents = {0};
@@ -106,11 +126,19 @@ static void write_file(struct buf *out, const struct edit *from, const struct ed
 		return;
 	write_name(out, "--- ", "a/", from->path, from->before.exists);
 	write_name(out, "+++ ", "b/", to->path, to->after.exists);
-	EACH(extent, &extents)
+	EACH(extent, &extents) {
 		write_hunk(out, extent, &comparison, caveats);
+		if (listener && from->before.exists)
+			tell_listener(listener, from->path, extent, &comparison);
+	}
 }
 
 void unified_emit(struct buf *out, const struct edits *edits)
+{
+	unified_emit_to(out, edits, NULL);
+}
+
+void unified_emit_to(struct buf *out, const struct edits *edits, const struct hunk_listener *listener)
 {
 	AUTO_FREE const struct edit **partners = paths_pair_moves(edits);
 	AUTO_BUF diff = {0};
@@ -120,7 +148,7 @@ void unified_emit(struct buf *out, const struct edits *edits)
 		const struct edit *partner = partners[edit - edits->items];
 
 		if (!content_equal(&edit->before, &edit->after) && (!partner || edit->after.exists))
-			write_file(&diff, partner ? partner : edit, edit, &caveats);
+			write_file(&diff, partner ? partner : edit, edit, &caveats, listener);
 	}
 	if (caveats.tags)
 		buf_puts(

@@ -35,13 +35,13 @@ static void annotate(struct buf *out, const char *level, const struct finding *p
 
 static const char *level_of(const struct record *record, const struct finding *finding)
 {
-	if (finding->verdict != VERDICT_CONFIRMED)
+	if (finding_verdict(finding) != VERDICT_CONFIRMED)
 		return "notice";
 	return record_blocks_on(record, finding) ? "error" : "warning";
 }
 
 /* GitHub shows ten annotations of each level, so what matters most comes first. */
-void output_annotations(struct buf *out, const struct record *record, const struct style *style)
+void report_annotations(struct buf *out, const struct record *record, const struct style *style)
 {
 	AUTO_BUF outcome = {0};
 
@@ -49,11 +49,11 @@ void output_annotations(struct buf *out, const struct record *record, const stru
 	if (!record->complete)
 		annotate(out, "warning", NULL, buf_text(&outcome), record->reason);
 	EACH(finding, &record->findings) {
-		AUTO_FREE char *title = xformat("%s: %s", output_label(finding), finding->title);
+		AUTO_FREE char *title = xformat("%s: %s", report_label(finding), finding->title);
 		AUTO_BUF message = {0};
 
-		output_describe(&message, finding);
-		if (output_shows(finding, style->show_dropped))
+		report_describe(&message, finding);
+		if (report_shows(finding, style->show_dropped))
 			annotate(out, level_of(record, finding), finding, title, buf_text(&message));
 	}
 	EACH(notice, &record->notices)

@@ -43,19 +43,19 @@ static void add_plain_runs(struct buf *out, const struct evidence *runs)
 	size_t shown = 0;
 
 	EACH(run, runs)
-		if (output_shows_run(runs, run) && shown++ < PLAIN_RUNS)
+		if (report_shows_run(runs, run) && shown++ < PLAIN_RUNS)
 			add_run(out, run, NULL);
 }
 
 static void add_evidence(struct buf *out, const struct finding *finding)
 {
-	const struct command_run *fails = evidence_find(&finding->runs, "fails", NULL);
-	const struct command_run *origin = evidence_find(&finding->runs, "origin", NULL);
-	const struct command_run *suite = evidence_find(&finding->runs, "suite", "head+fix");
+	const struct command_run *fails = evidence_find(&finding->judgement.runs, "fails", NULL);
+	const struct command_run *origin = evidence_find(&finding->judgement.runs, "origin", NULL);
+	const struct command_run *suite = evidence_find(&finding->judgement.runs, "suite", "head+fix");
 
 	markup_block(out, "sh", span_of(finding->test_command), BLOCK_LIMIT);
 	if (!fails) {
-		add_plain_runs(out, &finding->runs);
+		add_plain_runs(out, &finding->judgement.runs);
 		return;
 	}
 	add_run(out, fails, finding->failure_text);
@@ -83,22 +83,22 @@ static void add_proof(struct buf *out, const struct edits *proof)
 
 void markdown_headline(struct buf *out, const struct finding *finding)
 {
-	buf_printf(out, "**%s**: ", output_label(finding));
+	buf_printf(out, "**%s**: ", report_label(finding));
 	markup_prose(out, finding->title, TITLE_LIMIT);
 	buf_puts(out, " (");
 	markup_code(out, span_of(finding->path), PATH_LIMIT);
 	buf_printf(out, ", line %d)", finding->line);
 }
 
-void markdown_finding(struct buf *out, const struct finding *finding, const struct buf *suggestion)
+void markdown_finding(struct buf *out, const struct finding *finding, const char *suggestion)
 {
 	add_paragraph(out, "", finding->explanation);
 	add_paragraph(out, "Expected because: ", finding->expected_because);
-	add_paragraph(out, "Note: ", finding->reason);
+	add_paragraph(out, "Note: ", finding_reason(finding));
 	add_evidence(out, finding);
 	add_proof(out, &finding->proof);
 	if (suggestion)
-		markup_block(out, "suggestion", buf_span(suggestion), FIX_LIMIT);
+		markup_block(out, "suggestion", span_of(suggestion), FIX_LIMIT);
 	else if (finding_patch(finding))
 		markup_block(out, "diff", span_of(finding->diff), FIX_LIMIT);
 	if (finding->separate)
@@ -110,7 +110,7 @@ void markdown_finding(struct buf *out, const struct finding *finding, const stru
 
 static void add_details(struct buf *out, const struct finding *finding, bool folded)
 {
-	switch (finding->verdict) {
+	switch (finding_verdict(finding)) {
 	case VERDICT_CONFIRMED:
 		buf_puts(out, folded ? "<details><summary>Evidence and fix</summary>\n\n" : "");
 		markdown_finding(out, finding, NULL);
@@ -118,7 +118,7 @@ static void add_details(struct buf *out, const struct finding *finding, bool fol
 		break;
 	case VERDICT_DISPUTED:
 		add_paragraph(out, "Did you mean this? ", finding->explanation);
-		add_paragraph(out, "It does not block: ", finding->reason);
+		add_paragraph(out, "It does not block: ", finding_reason(finding));
 		break;
 	case VERDICT_PRE_EXISTING:
 		buf_puts(out, "Base has it too, so it does not block.\n\n");
@@ -127,7 +127,7 @@ static void add_details(struct buf *out, const struct finding *finding, bool fol
 		buf_puts(out, "The review ended before the referee had tried this claim.\n\n");
 		break;
 	default:
-		add_paragraph(out, "Why: ", finding->reason);
+		add_paragraph(out, "Why: ", finding_reason(finding));
 	}
 }
 
@@ -141,7 +141,7 @@ static void add_findings(struct buf *out, const struct record *record, const str
 	EACH(finding, &record->findings) {
 		AUTO_BUF headline = {0};
 
-		if (!output_shows(finding, layout->show_dropped))
+		if (!report_shows(finding, layout->show_dropped))
 			continue;
 		buf_puts(&headline, layout->folded ? "" : "### ");
 		markdown_headline(&headline, finding);
@@ -154,7 +154,7 @@ static void add_findings(struct buf *out, const struct record *record, const str
 	EACH(finding, &record->findings) {
 		AUTO_BUF details = {0};
 
-		if (!output_shows(finding, layout->show_dropped) || shown == headlines.len)
+		if (!report_shows(finding, layout->show_dropped) || shown == headlines.len)
 			continue;
 		buf_puts(out, headlines.items[shown++]);
 		add_details(&details, finding, layout->folded);
@@ -216,7 +216,7 @@ static void add_ending(struct buf *out, const struct record *record)
 		buf_printf(out, "The receipt has %zu more notes.\n\n", record->notices.len - LISTED);
 	add_facts(out, record);
 	buf_puts(out, "<sub>assay ");
-	markup_prose(out, record->kind, 20);
+	markup_prose(out, run_kind_names[record->kind], 20);
 	buf_puts(out, " of ");
 	markup_code(out, span_head(span_of(record->head), 10), 20);
 	if (record->files.len)
@@ -239,7 +239,7 @@ void markdown_report(struct buf *out, const struct record *record, const struct 
 		words_fixed(out, record);
 		buf_puts(out, "\n\n");
 	}
-	if (!streq(record->kind, "review") || !record->model)
+	if (record->kind != RUN_REVIEW || !record->model)
 		add_plain_runs(out, &record->runs);
 	buf_add(&ending, layout->aside);
 	add_ending(&ending, record);
@@ -248,7 +248,7 @@ void markdown_report(struct buf *out, const struct record *record, const struct 
 	buf_add(out, buf_span(&ending));
 }
 
-void output_markdown(struct buf *out, const struct record *record, const struct style *style)
+void report_markdown(struct buf *out, const struct record *record, const struct style *style)
 {
 	markdown_report(out, record,
 			&(struct layout){JOB_SUMMARY_LIMIT, .show_dropped = style->show_dropped});

@@ -12,7 +12,7 @@
 void markdown_headline(struct buf *out, const struct finding *finding);
 
 /* The claim, its evidence and its fix, in at most 45,000 bytes. A `suggestion` stands in for the diff. */
-void markdown_finding(struct buf *out, const struct finding *finding, const struct buf *suggestion);
+void markdown_finding(struct buf *out, const struct finding *finding, const char *suggestion);
 
 struct layout {
 	size_t limit; /* in bytes; findings that do not fit are shortened, then counted */

@@ -1,5 +1,4 @@
 /* report/sarif.c: the report in SARIF 2.1.0. */
-#include "report/fix.h"
 #include "report/markup.h"
 #include "report/report.h"
 #include "report/words.h"
@@ -56,17 +55,17 @@ static void add_artifact(cJSON *parent, const char *path)
 static void add_replacement(cJSON *replacements, const struct replacement *replacement)
 {
 	cJSON *json = json_add_object(replacements, NULL), *region = json_add_object(json, "deletedRegion");
-	bool ends_line = span_ends(buf_span(&replacement->old), "\n");
+	bool ends_line = ends_with(replacement->old, "\n");
 
 	/* Without a column, a region stops short of its last line's ending. */
 	json_add_number(region, "startLine", replacement->first);
 	json_add_number(region, "endLine", replacement->last + ends_line);
 	if (ends_line)
 		json_add_number(region, "endColumn", 1);
-	json_add_text(json_add_object(json, "insertedContent"), "text", buf_text(&replacement->new));
+	json_add_text(json_add_object(json, "insertedContent"), "text", replacement->new);
 }
 
-static void add_fix(cJSON *result, const struct fix *fix)
+static void add_fix(cJSON *result, const struct fix_lines *fix)
 {
 	cJSON *json = json_add_object(json_add_array(result, "fixes"), NULL);
 	cJSON *changes = json_add_array(json, "artifactChanges"), *replacements = NULL;
@@ -95,6 +94,17 @@ static void fingerprints_release(struct fingerprints *fingerprints)
 	strvec_release(&fingerprints->seen);
 }
 
+/* It survives moved lines, new indentation and, if there is a fix, new words. */
+static struct digest fingerprint_of(const struct finding *finding)
+{
+	const struct strvec *sites = &finding->fix_lines.sites;
+	struct hasher hasher = hasher_start();
+
+	hasher_add(&hasher, span_of(finding_site_path(finding)));
+	hasher_add_all(&hasher, sites->len ? strvec_strings(sites) : STRINGS(finding->title));
+	return hasher_finish(&hasher);
+}
+
 static void add_fingerprints(cJSON *result, struct fingerprints *all, struct digest digest)
 {
 	cJSON *json = json_add_object(result, "partialFingerprints");
@@ -109,23 +119,22 @@ static void add_fingerprints(cJSON *result, struct fingerprints *all, struct dig
 
 static const char *level_of(const struct record *record, const struct finding *finding)
 {
-	if (finding->verdict == VERDICT_CONFIRMED)
+	if (finding_verdict(finding) == VERDICT_CONFIRMED)
 		return record_blocks_on(record, finding) ? "error" : "warning";
-	return finding->verdict == VERDICT_PRE_EXISTING || finding->verdict == VERDICT_DISPUTED ? "note"
-												: "none";
+	return finding_verdict(finding) == VERDICT_PRE_EXISTING ||
+			       finding_verdict(finding) == VERDICT_DISPUTED
+		       ? "note"
+		       : "none";
 }
 
 static void add_result(cJSON *result, const struct record *record, const struct finding *finding,
 		       struct fingerprints *fingerprints)
 {
 	AUTO_BUF message = {0};
-	AUTO_FIX fix = {0};
-
-	fix_read(&fix, finding);
 	buf_printf(&message, "%s\n\n", finding->title);
-	output_describe(&message, finding);
-	json_add_text(result, "ruleId", verdict_names[finding->verdict]);
-	json_add_number(result, "ruleIndex", finding->verdict);
+	report_describe(&message, finding);
+	json_add_text(result, "ruleId", verdict_names[finding_verdict(finding)]);
+	json_add_number(result, "ruleIndex", finding_verdict(finding));
 	json_add_text(result, "level", level_of(record, finding));
 	add_message(result, "message", buf_text(&message));
 	cJSON *place = json_add_object(json_add_object(json_add_array(result, "locations"), NULL),
@@ -133,14 +142,14 @@ static void add_result(cJSON *result, const struct record *record, const struct 
 
 	add_artifact(place, finding->path);
 	json_add_number(json_add_object(place, "region"), "startLine", MAX(finding->line, 1));
-	add_fingerprints(result, fingerprints, fix_fingerprint(&fix, finding));
-	if (fix.exact)
-		add_fix(result, &fix);
+	add_fingerprints(result, fingerprints, fingerprint_of(finding));
+	if (finding_has_exact_lines(finding))
+		add_fix(result, &finding->fix_lines);
 	cJSON *properties = json_add_object(result, "properties");
 
 	json_add_text(properties, "id", finding->id);
 	json_add_text(properties, "severity", severity_names[finding->severity]);
-	json_add_text(properties, "origin", origin_names[finding->origin]);
+	json_add_text(properties, "origin", origin_names[finding->judgement.origin]);
 }
 
 static void add_driver(cJSON *driver)
@@ -181,7 +190,7 @@ static void add_invocation(cJSON *invocation, const struct record *record)
 		add_notification(notifications, "warning", *notice);
 }
 
-void output_sarif(struct buf *out, const struct record *record, const struct style *style)
+void report_sarif(struct buf *out, const struct record *record, const struct style *style)
 {
 	AUTO(fingerprints_release) struct fingerprints fingerprints = {0};
 	AUTO_JSON *log = cJSON_CreateObject();
@@ -196,10 +205,10 @@ void output_sarif(struct buf *out, const struct record *record, const struct sty
 	cJSON *results = json_add_array(run, "results"), *properties = json_add_object(run, "properties");
 
 	EACH(finding, &record->findings)
-		if (output_shows(finding, style->show_dropped))
+		if (report_shows(finding, style->show_dropped))
 			add_result(json_add_object(results, NULL), record, finding, &fingerprints);
 	json_add_text(properties, "id", record->id);
-	json_add_text(properties, "kind", record->kind);
+	json_add_text(properties, "kind", run_kind_names[record->kind]);
 	json_add_text(properties, "base", record->base);
 	json_add_text(properties, "head", record->head);
 	json_add_text(properties, "model", record->model);

@@ -123,16 +123,16 @@ static void show_plain_runs(const struct page *page, const struct evidence *runs
 		AUTO_FREE char *label =
 			xformat("the %s %s on %s", run->gate, run->status ? "fails" : "passes", run->tree);
 
-		if (output_shows_run(runs, run))
+		if (report_shows_run(runs, run))
 			show_run(page, label, run, NULL);
 	}
 }
 
 static void show_evidence(const struct page *page, const struct finding *finding)
 {
-	const struct command_run *fails = evidence_find(&finding->runs, "fails", NULL);
-	const struct command_run *origin = evidence_find(&finding->runs, "origin", NULL);
-	const struct command_run *suite = evidence_find(&finding->runs, "suite", "head+fix");
+	const struct command_run *fails = evidence_find(&finding->judgement.runs, "fails", NULL);
+	const struct command_run *origin = evidence_find(&finding->judgement.runs, "origin", NULL);
+	const struct command_run *suite = evidence_find(&finding->judgement.runs, "suite", "head+fix");
 
 	EACH(file, &finding->proof) {
 		put(page, DIM, "    # with the new file %s", file->path);
@@ -140,7 +140,7 @@ static void show_evidence(const struct page *page, const struct finding *finding
 	}
 	block(page, CYAN, "$ ", span_of(finding->test_command), COMMAND_LINES);
 	if (!fails) {
-		show_plain_runs(page, &finding->runs);
+		show_plain_runs(page, &finding->judgement.runs);
 		return;
 	}
 	show_run(page, "fails on head", fails, finding->failure_text);
@@ -158,7 +158,7 @@ static void show_heading(const struct page *page, const struct finding *finding,
 	AUTO_BUF provenance = {0};
 
 	end_line(page);
-	put(page, colour, "%s", output_label(finding));
+	put(page, colour, "%s", report_label(finding));
 	put(page, BOLD, "  %s", finding->title);
 	end_line(page);
 	put(page, CYAN, "  %s:%d", finding->path, finding->line);
@@ -173,8 +173,8 @@ static void show_confirmed(const struct page *page, const struct finding *findin
 	paragraph(page, PLAIN, 2, "", finding->explanation);
 	if (span_of(finding->expected_because).len)
 		paragraph(page, DIM, 2, "Expected because: ", finding->expected_because);
-	if (finding->reason)
-		paragraph(page, YELLOW, 2, "Note: ", finding->reason);
+	if (finding_reason(finding))
+		paragraph(page, YELLOW, 2, "Note: ", finding_reason(finding));
 	end_line(page);
 	show_evidence(page, finding);
 	if (finding_patch(finding)) {
@@ -191,10 +191,10 @@ static void show_confirmed(const struct page *page, const struct finding *findin
 
 static void show_finding(const struct page *page, const struct finding *finding)
 {
-	const char *reason = finding->reason ? finding->reason : "";
+	const char *reason = finding_reason(finding) ? finding_reason(finding) : "";
 	AUTO_FREE char *label = NULL;
 
-	switch (finding->verdict) {
+	switch (finding_verdict(finding)) {
 	case VERDICT_CONFIRMED:
 		show_confirmed(page, finding);
 		break;
@@ -215,8 +215,8 @@ static void show_finding(const struct page *page, const struct finding *finding)
 	default:
 		if (!page->style->show_dropped)
 			break;
-		label = finding->verdict == VERDICT_DROPPED
-				? xformat("Stopped at the %s gate: ", gate_names[finding->gate])
+		label = finding_verdict(finding) == VERDICT_DROPPED
+				? xformat("Stopped at the %s gate: ", gate_names[finding->judgement.gate])
 				: xstrdup("You dismissed it: ");
 		show_heading(page, finding, DIM);
 		paragraph(page, DIM, 2, label, reason);
@@ -256,13 +256,13 @@ static void show_subject(const struct page *page)
 	AUTO_FREE char *model =
 		record->model ? xformat("%s%s", record->model, record->replayed ? " (replayed)" : "") : NULL;
 
-	put(page, BOLD, "assay %s of %s%s%.10s", record->kind, record->branch ? record->branch : "",
-	    record->branch ? " at " : "", record->head);
+	put(page, BOLD, "assay %s of %s%s%.10s", run_kind_names[record->kind],
+	    record->branch ? record->branch : "", record->branch ? " at " : "", record->head);
 	if (record->files.len)
 		put(page, DIM, ", %zu changed file%s", record->files.len, plural(record->files.len));
 	end_line(page);
 	show_fact(page, "base", base);
-	if (streq(record->kind, "review") && !record->files.len && record->complete)
+	if (record->kind == RUN_REVIEW && !record->files.len && record->complete)
 		return;
 	show_fact(page, "model", model);
 	show_fact(page, "sandbox", record->sandbox);
@@ -288,11 +288,11 @@ static void show_next_steps(const struct page *page)
 	const struct record *record = page->record;
 	const struct finding *first = record->findings.items;
 
-	if (!streq(record->kind, "review"))
+	if (record->kind != RUN_REVIEW)
 		return;
 	if (record->patch)
 		show_step(page, "apply", "", "apply the fixes; --with-tests adds the proofs' files");
-	if (first && first->verdict == VERDICT_CONFIRMED)
+	if (first && finding_verdict(first) == VERDICT_CONFIRMED)
 		show_step(page, "dismiss", first->id, "if that one is meant; add --reason TEXT");
 	if (!record->complete && record->usage.requests)
 		show_step(page, "review", "--resume", "go on from here");
@@ -333,12 +333,12 @@ static void show_ending(const struct page *page)
 	show_next_steps(page);
 }
 
-void output_text(struct buf *out, const struct record *record, const struct style *style)
+void report_text(struct buf *out, const struct record *record, const struct style *style)
 {
 	struct page page = {out, record, style};
 
 	show_subject(&page);
-	if (record->runs.len && (!streq(record->kind, "review") || !record->model)) {
+	if (record->runs.len && (record->kind != RUN_REVIEW || !record->model)) {
 		end_line(&page);
 		show_plain_runs(&page, &record->runs);
 	}

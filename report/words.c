@@ -9,14 +9,14 @@ static void add_headline(struct buf *out, const struct record *record)
 
 	if (!record->complete)
 		buf_puts(out, confirmed ? "Incomplete, with " : "Incomplete: this is not a clean result");
-	if (streq(record->kind, "check") && record->complete)
+	if (record->kind == RUN_CHECK && record->complete)
 		buf_puts(out,
 			 confirmed ? "Not proven" : "Proven: the repro fails on base and passes on head");
-	else if (streq(record->kind, "verify") && confirmed)
+	else if (record->kind == RUN_VERIFY && confirmed)
 		buf_printf(out, "%zu saved proof%s still failing", confirmed, plural(confirmed));
 	else if (confirmed)
 		buf_printf(out, "%zu confirmed bug%s", confirmed, plural(confirmed));
-	else if (record->complete && streq(record->kind, "verify"))
+	else if (record->complete && record->kind == RUN_VERIFY)
 		buf_puts(out, "No saved proof fails");
 	else if (record->complete && !record->files.len)
 		buf_puts(out, "Nothing to review: head does not differ from base");
@@ -70,8 +70,8 @@ void words_fixed(struct buf *out, const struct record *record)
 
 void words_provenance(struct buf *out, const struct finding *finding)
 {
-	if (finding->origin != ORIGIN_UNKNOWN)
-		buf_printf(out, ", %s", origin_names[finding->origin]);
+	if (finding->judgement.origin != ORIGIN_UNKNOWN)
+		buf_printf(out, ", %s", origin_names[finding->judgement.origin]);
 	if (finding->carried_from)
 		buf_puts(out, ", from an earlier review");
 }

@@ -75,10 +75,10 @@ static int build_layer(void *context, const char *draft, struct error *err)
 	EACH(secret, &order.secrets)
 		redact_value(&result->output, span_of(*secret));
 	if (result->timed_out)
-		return error_set(err, ERROR_INPUT, "the set-up command did not finish in %.0f s",
+		return error_set(err, ERROR_COMMAND, "the set-up command did not finish in %.0f s",
 				 result->seconds);
 	if (result->status)
-		return error_set(err, ERROR_INPUT, "the set-up command exited with status %d",
+		return error_set(err, ERROR_COMMAND, "the set-up command exited with status %d",
 				 result->status);
 	return 0;
 }

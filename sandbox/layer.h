@@ -28,7 +28,7 @@ void layer_report_release(struct layer_report *report);
 /*
  * Holds the cache entry at `path`, first running the recipe in a sandbox of its own if there is none. The
  * layer holds no path of the job's folders, and all its files carry one time, older than any tree's.
- * If the command itself failed, so does this, with ERROR_INPUT and `report` filled, and nothing is cached.
+ * If the command itself failed, so does this, with ERROR_COMMAND and `report` filled, and nothing is cached.
  */
 int layer_obtain(struct cache_entry *out, const char *path, const struct sandbox_options *options,
 		 const struct layer_recipe *recipe, struct layer_report *report, struct error *err);

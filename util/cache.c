@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -136,6 +137,17 @@ static int wait_for_turn(const char *path, const struct halt *halt, struct error
 	return fd;
 }
 
+/* Builders use git and libraries that report a full disk in their own words, so the disk itself is asked. */
+static int explain_if_full(const char *folder, struct error *err)
+{
+	struct statvfs disk;
+
+	if (err->kind == ERROR_FATAL && statvfs(folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < MIB)
+		error_format(err, err->kind,
+			     "%s; make room for assay's cache, or move it with XDG_CACHE_HOME", err->message);
+	return -1;
+}
+
 int cache_obtain(struct cache_entry *out, const char *path,
 		 int (*build)(void *context, const char *draft, struct error *err), void *context,
 		 const struct halt *halt, struct error *err)
@@ -150,8 +162,10 @@ int cache_obtain(struct cache_entry *out, const char *path,
 		return -1;
 	if (cache_hold(out, path))
 		return 0;
-	if (cache_scratch(&draft, err) < 0 || build(context, draft.path, err) < 0)
+	if (cache_scratch(&draft, err) < 0)
 		return -1;
+	if (build(context, draft.path, err) < 0)
+		return explain_if_full(draft.path, err);
 	unlink(path); /* a stray file in the entry's place */
 	if (rename(draft.path, path) < 0)
 		return error_errno(err, ERROR_FATAL, "cannot store %s", path);

@@ -35,14 +35,3 @@ void error_format_errno(struct error *err, enum error_kind kind, const char *for
 	fill(err, kind, errno, format, arguments);
 	va_end(arguments);
 }
-
-int error_first(struct error *err, const struct error *errors, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (errors[i].kind) {
-			*err = errors[i];
-			return -1;
-		}
-	}
-	return 0;
-}

@@ -4,7 +4,9 @@
 #include "util/base.h"
 
 enum error_kind {
-	ERROR_INPUT = 1, /* whoever asked, the user or the model, can mend it */
+	ERROR_INPUT = 1, /* what the call was given is wrong: an option, a path, a patch */
+	ERROR_TOO_LARGE, /* the change is sound, but more than a model can be shown */
+	ERROR_COMMAND,	 /* a command of the project's ran, and failed */
 	ERROR_TRANSIENT, /* the same call may work later */
 	ERROR_FATAL,	 /* the work cannot go on */
 	ERROR_HALTED,	 /* interrupted, or past the deadline */
@@ -19,9 +21,6 @@ struct error {
 /* The arguments may include `err->message` itself, to put a cause in context. */
 void error_format(struct error *err, enum error_kind kind, const char *format, ...) PRINTF(3, 4);
 void error_format_errno(struct error *err, enum error_kind kind, const char *format, ...) PRINTF(3, 4);
-
-/* For jobs that ran side by side, each with a zeroed error of its own: fails as the first that failed. */
-int error_first(struct error *err, const struct error *errors, size_t count);
 
 /* Each fills `err` and is -1, so that failing takes one `return`. Macros, so analysers see the -1. */
 #define error_set(...) (error_format(__VA_ARGS__), -1)

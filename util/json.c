@@ -135,6 +135,11 @@ const char *json_text(const cJSON *object, const char *key)
 	return cJSON_GetStringValue(json_get(object, key));
 }
 
+char *json_copy_text(const cJSON *object, const char *key)
+{
+	return span_dup(span_of(json_text(object, key)));
+}
+
 double json_number(const cJSON *object, const char *key, double fallback)
 {
 	const cJSON *member = json_get(object, key);

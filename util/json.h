@@ -29,6 +29,7 @@ void json_print_pretty(struct buf *out, const cJSON *json); /* indented, with a 
 /* Lenient getters: `object` may be NULL, and a missing or mistyped member gives NULL or the fallback. */
 cJSON *json_get(const cJSON *object, const char *key); /* NULL for a JSON null too */
 const char *json_text(const cJSON *object, const char *key);
+char *json_copy_text(const cJSON *object, const char *key); /* for the caller to free; "" if missing */
 double json_number(const cJSON *object, const char *key, double fallback);
 int json_int(const cJSON *object, const char *key, int fallback);
 bool json_is_true(const cJSON *object, const char *key);

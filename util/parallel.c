@@ -67,6 +67,35 @@ void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t 
 		task_wait(&tasks[i]);
 }
 
+struct attempts {
+	int (*work)(void *context, size_t index, struct error *err);
+	void *context;
+	struct error *errors;
+};
+
+static void attempt(void *context, size_t index)
+{
+	const struct attempts *attempts = context;
+
+	if (attempts->work(attempts->context, index, &attempts->errors[index]) == 0)
+		attempts->errors[index].kind = 0;
+}
+
+int parallel_try(size_t count, size_t jobs, int (*work)(void *context, size_t index, struct error *err),
+		 void *context, struct error *err)
+{
+	AUTO_FREE struct error *errors = xalloc(count, sizeof(*errors));
+
+	parallel_for(count, jobs, attempt, &(struct attempts){work, context, errors});
+	for (size_t i = 0; i < count; i++) {
+		if (errors[i].kind) {
+			*err = errors[i];
+			return -1;
+		}
+	}
+	return 0;
+}
+
 size_t processor_count(void)
 {
 	cpu_set_t set;

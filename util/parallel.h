@@ -1,7 +1,7 @@
 /* util/parallel.h: work on other threads. */
 #pragma once
 
-#include "util/base.h"
+#include "util/error.h"
 
 #include <pthread.h>
 
@@ -27,6 +27,11 @@ void task_wait(struct task *task);
 
 /* Calls `work` for each index below `count`, at most `jobs` at once, and waits for them all. */
 void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t index), void *context);
+
+/* The same for work that can fail. All of it is done, and the error is that of the first index that failed.
+ */
+int parallel_try(size_t count, size_t jobs, int (*work)(void *context, size_t index, struct error *err),
+		 void *context, struct error *err);
 
 /* How many processors this process may use. */
 size_t processor_count(void);

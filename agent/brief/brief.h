@@ -2,19 +2,23 @@
 #pragma once
 
 #include "agent/change/change.h"
-#include "agent/lab/lab.h"
-#include "agent/record/finding.h"
+#include "project/stack.h"
+#include "util/observer.h"
 
-struct subject {
-	struct lab *lab;
+/* Everything is borrowed. */
+struct brief {
+	struct repo *repo;
+	const struct observer *observer;
+	const struct stack *stack;
 	const struct change *whole;
+	const struct range *whole_range;
 	/* What the model is to review: the whole, or else what is new since a commit that was reviewed. */
 	const struct change *change;
 	const struct range *range;
-	const struct findings *known; /* what it need not find again */
+	struct span known; /* a line for each finding that it need not find again */
 };
 
-int brief_render(struct buf *out, const struct subject *subject, size_t part, struct error *err);
+int brief_render(struct buf *out, const struct brief *brief, size_t part, struct error *err);
 
 /* Appends a headed section, unless `body` is blank. */
 void brief_section(struct buf *out, const char *heading, struct span body);

@@ -73,7 +73,7 @@ static int list_files(struct change *change, struct pairs *pairs, struct repo *r
 					    TREE_CHANGE_LIMIT, err);
 
 	if (too_many > 0)
-		return error_set(err, ERROR_INPUT,
+		return error_set(err, ERROR_TOO_LARGE,
 				 "the change is too large: it touches more than %d paths; "
 				 "check the base (%s), or review it in pieces with --base and --head",
 				 TREE_CHANGE_LIMIT, range->how);
@@ -108,7 +108,7 @@ static int fetch_blobs(struct repo *repo, const struct pairs *pairs, struct erro
 static int refuse_size(const struct range *range, struct error *err)
 {
 	return error_set(
-		err, ERROR_INPUT,
+		err, ERROR_TOO_LARGE,
 		"the change is too large: its diff needs more than %d conversations of %zu KiB; check the "
 		"base (%s), review it in pieces with --base and --head, or leave files out with assay.skip",
 		CHANGE_PART_LIMIT, CHANGE_PART_BYTES / KIB, range->how);

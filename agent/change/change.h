@@ -46,7 +46,7 @@ struct change {
 
 void change_release(struct change *change);
 
-/* `skip` lists the user's globs. A change that needs too many parts is an ERROR_INPUT, found quickly. */
+/* `skip` lists the user's globs. A change that needs too many parts quickly fails with ERROR_TOO_LARGE. */
 int change_load(struct change *out, struct repo *repo, const struct range *range, const char *const *skip,
 		struct error *err);
 

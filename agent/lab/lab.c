@@ -6,11 +6,10 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <errno.h>
-
 #define TRAIL_OUTPUT_LIMIT (16 * KIB)
 
-/* One side's part of the lab. */
+/* What the lab keeps for base or for head. Until head is ready, only the holder of head's lock touches
+ * either. */
 struct lab_side {
 	pthread_mutex_t mutex;
 	bool tried;
@@ -47,6 +46,8 @@ int lab_open(struct lab **out, const struct lab_options *options, struct error *
 
 	lab->options = *options;
 	lab->store = snapshot_store(options->repo);
+	for (size_t side = 0; side < COUNT(lab->sides); side++)
+		pthread_mutex_init(&lab->sides[side].mutex, NULL);
 	for (const char *const *name = options->setup_variables; name && *name; name++)
 		if (!getenv(*name))
 			return error_set(
@@ -75,11 +76,6 @@ void lab_release(struct lab **lab)
 	evidence_release(&(*lab)->broken_setup);
 	free((*lab)->store);
 	free(TAKE(*lab));
-}
-
-const struct lab_options *lab_options(const struct lab *lab)
-{
-	return &lab->options;
 }
 
 const struct stack *lab_stack(const struct lab *lab, enum side side)
@@ -126,7 +122,7 @@ static bool share_layer(const struct lab *lab)
 	return streq(lab->stacks[SIDE_BASE].key.hex, lab->stacks[SIDE_HEAD].key.hex);
 }
 
-/* The change is to blame if head fails a second time, with no excuse, where base works. */
+/* The change is to blame only if head fails twice, for no fault of the network or sandbox, and base works. */
 static int set_up_head_again(struct lab *lab, struct setup_failure *failure, struct error *err)
 {
 	AUTO_SETUP_FAILURE on_base = {0};
@@ -209,23 +205,15 @@ static int prepare_base(struct lab *lab, struct error *err)
 	return 0;
 }
 
-/* Trees and layers are all that the lab writes, and libgit2 and libarchive report errno in words alone. */
-static void add_remedy(struct error *err)
-{
-	if (ends_with(err->message, strerror(ENOSPC)) || ends_with(err->message, strerror(EDQUOT)))
-		error_format(err, err->kind,
-			     "%s; make room for assay's cache, or move it with XDG_CACHE_HOME", err->message);
-}
-
 int lab_ready(struct lab *lab, enum side side, struct error *err)
 {
 	struct lab_side *state = &lab->sides[side];
 	LOCKED(&state->mutex);
 
 	if (!state->tried && (side == SIDE_HEAD ? prepare_head(lab, err) : prepare_base(lab, err)) < 0) {
-		add_remedy(err);
+
 		state->problem = *err;
-		/* Whatever the cause, no caller can mend it by asking differently. */
+		/* The caller's own input played no part, so this must not be mistaken for an ERROR_INPUT. */
 		if (err->kind != ERROR_HALTED)
 			state->problem.kind = ERROR_FATAL;
 	}

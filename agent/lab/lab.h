@@ -18,8 +18,7 @@ struct lab_options {
 	enum sandbox_kind sandbox;
 	struct stack_overrides overrides;
 	const char *const *setup_variables; /* names in our environment, passed to set-up alone */
-	double suite_timeout;		    /* native seconds */
-	bool no_cache;			    /* run suites again, whatever is remembered */
+
 	const struct halt *halt;
 	const struct observer *observer;
 	struct trail *trail;
@@ -47,8 +46,6 @@ struct lab;
 /* Quick: works out head's stack, and starts nothing. */
 int lab_open(struct lab **out, const struct lab_options *options, struct error *err);
 void lab_release(struct lab **lab);
-
-const struct lab_options *lab_options(const struct lab *lab);
 
 /* Head's stack is known from the start, base's once that side is ready. */
 const struct stack *lab_stack(const struct lab *lab, enum side side);

@@ -89,7 +89,7 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	AUTO_STRVEC mounts = {0};
 	AUTO_STRVEC secrets = {0};
 	AUTO_LAYER_REPORT report = {0};
-	AUTO(evidence_release) struct evidence ran = {0};
+	AUTO_EVIDENCE ran = {0};
 
 	strvec_push_all(&env, strvec_strings(&stack->env));
 	strvec_push_all(&env, strvec_strings(&stack->setup_env));
@@ -117,7 +117,7 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	observer_progress(setup->lab->observer, "setting up: %s", stack->setup);
 	int obtained = layer_obtain(layer, path, &options, &recipe, &report, err);
 
-	if (!report.ran || (obtained < 0 && err->kind != ERROR_INPUT))
+	if (!report.ran || (obtained < 0 && err->kind != ERROR_COMMAND))
 		return obtained;
 	add_run(&ran, setup, &report.result);
 	log_setup(setup, ran.items, report.result.seconds);

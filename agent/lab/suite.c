@@ -27,6 +27,12 @@ bool suite_is_green(const struct suite_result *result)
 	return result->status == 0 && !result->timed_out;
 }
 
+void suite_start(struct suite *suite)
+{
+	for (size_t side = 0; side < COUNT(suite->sides); side++)
+		pthread_mutex_init(&suite->sides[side].mutex, NULL);
+}
+
 void suite_release(struct suite *suite)
 {
 	for (size_t side = 0; side < COUNT(suite->sides); side++) {
@@ -58,7 +64,7 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 			      .with_fix = edits != NULL,
 			      .edits = edits,
 			      .output_limit = SUITE_OUTPUT_LIMIT,
-			      .timeout = lab_options(suite->lab)->suite_timeout};
+			      .timeout = suite->timeout};
 
 	suite_result_release(out);
 	if (!trial.command) {
@@ -81,18 +87,18 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 	return 0;
 }
 
-static char *memory_path(const struct suite *suite)
+static char *green_path(const struct suite *suite)
 {
-	return cache_path("suites/%s/%s/green.json", repo_key(lab_options(suite->lab)->repo),
+	return cache_path("suites/%s/%s/green.json", suite->repo_key,
 			  lab_key(suite->lab, SIDE_HEAD, suite_command(suite)).hex);
 }
 
-static bool recall_green(const struct suite *suite, struct suite_result *out)
+static bool load_green(const struct suite *suite, struct suite_result *out)
 {
-	AUTO_FREE char *path = memory_path(suite);
+	AUTO_FREE char *path = green_path(suite);
 	AUTO_JSON *json = NULL;
 
-	if (lab_options(suite->lab)->no_cache || json_load(&json, path, SUITE_FORMAT, &(struct error){0}) < 0)
+	if (suite->no_cache || json_load(&json, path, SUITE_FORMAT, &(struct error){0}) < 0)
 		return false;
 	out->seconds = json_number(json, "seconds", 0);
 	json_get_strings(&out->passed, json, "passed");
@@ -100,9 +106,9 @@ static bool recall_green(const struct suite *suite, struct suite_result *out)
 	return true;
 }
 
-static void remember_green(const struct suite *suite, const struct suite_result *result)
+static void save_green(const struct suite *suite, const struct suite_result *result)
 {
-	AUTO_FREE char *path = memory_path(suite);
+	AUTO_FREE char *path = green_path(suite);
 	AUTO_JSON *json = cJSON_CreateObject();
 
 	json_add_number(json, "format", SUITE_FORMAT);
@@ -119,20 +125,19 @@ static int learn_head(struct suite *suite, struct remembered_suite *head, struct
 {
 	if (lab_ready(suite->lab, SIDE_HEAD, err) < 0)
 		return -1;
-	if (recall_green(suite, &head->first))
+	if (load_green(suite, &head->first))
 		return 0;
-	observer_progress(lab_options(suite->lab)->observer, "running the suite on head");
+	observer_progress(suite->observer, "running the suite on head");
 	if (suite_run(suite, SIDE_HEAD, NULL, &head->first, err) < 0)
 		return -1;
 	if (suite_is_green(&head->first)) {
-		remember_green(suite, &head->first);
+		save_green(suite, &head->first);
 		return 0;
 	}
 	if (suite_run(suite, SIDE_HEAD, NULL, &head->retry, err) < 0)
 		return -1;
 	if (suite_is_green(&head->retry)) {
-		observer_notice(lab_options(suite->lab)->observer,
-				"the suite is flaky: on head it failed, then passed");
+		observer_notice(suite->observer, "the suite is flaky: on head it failed, then passed");
 		suite_result_release(&head->first);
 		head->first = TAKE(head->retry);
 	}
@@ -154,7 +159,7 @@ int suite_on(struct suite *suite, enum side side, const struct suite_result **ou
 	return status;
 }
 
-/* Names repeat, so each one in `after` answers for just one in `before`. */
+/* Several tests may share a name, so each name in `after` is matched with only one in `before`. */
 void suite_lost_tests(struct strvec *out, const struct suite_result *before, const struct suite_result *after)
 {
 	size_t at = 0;
@@ -198,7 +203,6 @@ static void find_losses(struct strvec *lost, const struct suite_result *base, co
 	}
 }
 
-/* NULL if nothing did. `base` is NULL when head is green, since only a red head needs it. */
 /* A fix may not bring tests, so the lines that it adds can pull coverage under a threshold. */
 static bool lacks_only_coverage(const struct suite_result *head, const struct suite_result *fixed)
 {
@@ -209,6 +213,7 @@ static bool lacks_only_coverage(const struct suite_result *head, const struct su
 	       !fixed->failed.len;
 }
 
+/* NULL if nothing broke. `base` is NULL when head is green, since only a red head needs it. */
 static char *what_broke(const struct suite_result *base, const struct suite_result *head,
 			const struct suite_result *fixed)
 {

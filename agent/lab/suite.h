@@ -18,9 +18,13 @@ struct suite_result {
 void suite_result_release(struct suite_result *result);
 bool suite_is_green(const struct suite_result *result);
 
-/* All zero but for `lab` is ready for use. */
+/* The caller sets the first five members, which are borrowed, and then calls suite_start. */
 struct suite {
 	struct lab *lab;
+	const struct observer *observer;
+	const char *repo_key;
+	double timeout; /* native seconds */
+	bool no_cache;	/* run it again, whatever is remembered */
 	struct remembered_suite {
 		pthread_mutex_t mutex;
 		bool known;
@@ -28,6 +32,7 @@ struct suite {
 	} sides[2];
 };
 
+void suite_start(struct suite *suite);
 void suite_release(struct suite *suite);
 
 /* Head's command, or NULL if the project has none; the calls below need one. */

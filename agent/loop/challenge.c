@@ -14,7 +14,7 @@
 #define REASON_LIMIT KIB
 #define EXPECTED_OUTPUT_TOKENS 2500
 
-struct docket {
+struct finding_list {
 	struct finding **items;
 	size_t len;
 };
@@ -39,8 +39,8 @@ static void quote(struct buf *out, const char *label, struct span text)
 
 static void render_finding(struct buf *out, const struct finding *finding, size_t number)
 {
-	const struct command_run *on_head = evidence_find(&finding->runs, "fails", NULL);
-	const struct command_run *on_base = evidence_find(&finding->runs, "origin", NULL);
+	const struct command_run *on_head = evidence_find(&finding->judgement.runs, "fails", NULL);
+	const struct command_run *on_base = evidence_find(&finding->judgement.runs, "origin", NULL);
 
 	buf_printf(out, "\n# Finding %zu: %s (%s:%d)\n%s\nExpected because: %s\n", number, finding->title,
 		   finding->path, finding->line, finding->explanation, finding->expected_because);
@@ -54,31 +54,28 @@ static void render_finding(struct buf *out, const struct finding *finding, size_
 		      command_run_excerpt(on_base, strstr(on_base->output, "Error") ? "Error" : NULL, 4));
 	else
 		buf_puts(out, "On base it passes.\n");
-	if (finding->diff) {
-		const char *past_headers = strstr(finding->diff, "+++ ");
-
-		quote(out, "Fix", span_of(past_headers ? past_headers : finding->diff));
-	}
+	if (finding->diff)
+		quote(out, "Fix", span_of(finding->diff));
 }
 
-static bool is_accused(const struct docket *docket, const char *path)
+static bool is_concerned(const struct finding_list *challenged, const char *path)
 {
-	EACH(finding, docket)
+	EACH(finding, challenged)
 		if (streq((*finding)->path, path) || edits_find(&(*finding)->fix, path))
 			return true;
 	return false;
 }
 
-/* The files under accusation come first, so that the limit falls on the others. */
-static void render_diff(struct buf *out, const struct change *change, const struct docket *docket)
+/* The files that the findings are about come first, so that the limit falls on the others.  */
+static void render_diff(struct buf *out, const struct change *change, const struct finding_list *challenged)
 {
 	size_t left_out = 0;
 
-	for (int accused = 1; accused >= 0; accused--) {
+	for (int concerned = 1; concerned >= 0; concerned--) {
 		EACH(file, &change->files) {
-			if (is_accused(docket, file->path) != accused)
+			if (is_concerned(challenged, file->path) != concerned)
 				continue;
-			if (out->len + file->text.len <= DIFF_LIMIT || (accused && out->len < DIFF_LIMIT))
+			if (out->len + file->text.len <= DIFF_LIMIT || (concerned && out->len < DIFF_LIMIT))
 				buf_add(out, buf_span(&file->text));
 			else
 				left_out++;
@@ -88,51 +85,46 @@ static void render_diff(struct buf *out, const struct change *change, const stru
 		buf_printf(out, "[%zu more changed file%s not shown]\n", left_out, plural(left_out));
 }
 
-static int render_case(struct buf *out, struct lab *lab, const struct change *change,
-		       const struct docket *docket, struct error *err)
+static int render_question(struct buf *out, const struct referee *referee, const struct change *change,
+			   const struct finding_list *challenged, struct error *err)
 {
-	const struct lab_options *options = lab_options(lab);
+
 	AUTO_BUF contract = {0};
 	AUTO_BUF diff = {0};
 
 	for (size_t part = 0; part < change->parts; part++) {
-		bool accused = change->parts == 1;
+		bool concerned = change->parts == 1;
 
 		EACH(file, &change->files)
-			accused |= change_part_has(file, part) && is_accused(docket, file->path);
-		if (accused &&
-		    contract_render(&contract, options->repo, options->range, change, part, NULL, err) < 0)
+			concerned |= change_part_has(file, part) && is_concerned(challenged, file->path);
+		if (concerned &&
+		    contract_render(&contract, referee->repo, referee->range, change, part, NULL, err) < 0)
 			return -1;
 	}
-	render_diff(&diff, change, docket);
+	render_diff(&diff, change, challenged);
 	brief_section(out, "The contract", buf_span(&contract));
 	brief_section(out, "Commit messages", buf_span(&change->messages));
 	brief_section(out, "The change", buf_span(&diff));
-	for (size_t i = 0; i < docket->len; i++)
-		render_finding(out, docket->items[i], i + 1);
+	for (size_t i = 0; i < challenged->len; i++)
+		render_finding(out, challenged->items[i], i + 1);
 	return 0;
 }
 
-static void apply_ruling(const struct docket *docket, const cJSON *ruling)
+static void apply_ruling(const struct finding_list *challenged, const cJSON *ruling)
 {
 	int number = json_int(ruling, "finding", 0);
 
-	if (number < 1 || (size_t)number > docket->len || !cJSON_IsBool(json_get(ruling, "stands")))
+	if (number < 1 || (size_t)number > challenged->len || !cJSON_IsBool(json_get(ruling, "stands")))
 		return;
-	struct finding *finding = docket->items[number - 1];
+	struct finding *finding = challenged->items[number - 1];
 	AUTO_FREE char *reason = redact_dup(json_text(ruling, "reason"));
 
-	if (json_is_true(ruling, "stands")) {
-		finding->challenged = true;
-		return;
-	}
-	finding->verdict = VERDICT_DISPUTED;
-	finding->gate = GATE_CHALLENGE;
-	replace(&finding->reason, span_dup(text_head(span_of(reason), REASON_LIMIT)));
+	referee_take_ruling(finding, json_is_true(ruling, "stands"),
+			    text_head(span_of(reason), REASON_LIMIT));
 }
 
 /* Returns whether the reply ruled at all. */
-static bool apply_reply(const struct docket *docket, const struct reply *reply,
+static bool apply_reply(const struct finding_list *challenged, const struct reply *reply,
 			struct conversation *conversation)
 {
 	bool ruled = false;
@@ -145,14 +137,15 @@ static bool apply_reply(const struct docket *docket, const struct reply *reply,
 			rulings = json_get(arguments, "rulings");
 		ruled |= cJSON_IsArray(rulings);
 		cJSON_ArrayForEach(ruling, rulings)
-			apply_ruling(docket, ruling);
+			apply_ruling(challenged, ruling);
 		conversation_answer(conversation, call->id,
 				    span_of("error: call `rule` with a list of rulings"));
 	}
 	return ruled;
 }
 
-static int hear(const struct loop *loop, const struct docket *docket, struct span text, struct error *err)
+static int ask_for_rulings(const struct loop *loop, const struct finding_list *challenged, struct span text,
+			   struct error *err)
 {
 	struct prompt prompt = prompt_challenge();
 	AUTO_CONVERSATION *conversation = conversation_start("challenge", prompt.instructions, prompt.tools);
@@ -164,7 +157,7 @@ static int hear(const struct loop *loop, const struct docket *docket, struct spa
 		conversation_say(conversation, attempt ? span_of("Call `rule` now.") : text);
 		if (loop_ask(loop, conversation, &reply, err) < 0)
 			return -1;
-		if (apply_reply(docket, &reply, conversation))
+		if (apply_reply(challenged, &reply, conversation))
 			return 0;
 	}
 	return error_set(err, ERROR_FATAL, "the model gave no ruling");
@@ -172,27 +165,27 @@ static int hear(const struct loop *loop, const struct docket *docket, struct spa
 
 bool challenge_awaits(const struct finding *finding)
 {
-	return finding->verdict == VERDICT_CONFIRMED && finding->source == SOURCE_MODEL &&
-	       !finding->challenged;
+	return finding_verdict(finding) == VERDICT_CONFIRMED && finding->source == SOURCE_MODEL &&
+	       !finding->judgement.challenged;
 }
 
 int challenge_run(const struct loop *loop, const struct change *change, struct error *err)
 {
-	const struct observer *observer = lab_options(loop->suite->lab)->observer;
-	AUTO_FREE struct finding **findings = xalloc(loop->record->findings.len, sizeof(*findings));
-	struct docket docket = {.items = findings};
+	const struct observer *observer = loop->referee->observer;
+	AUTO_FREE struct finding **findings = xalloc(loop->referee->record->findings.len, sizeof(*findings));
+	struct finding_list challenged = {.items = findings};
 	AUTO_BUF text = {0};
 
-	EACH(finding, &loop->record->findings)
+	EACH(finding, &loop->referee->record->findings)
 		if (challenge_awaits(finding))
-			docket.items[docket.len++] = finding;
-	if (!docket.len)
+			challenged.items[challenged.len++] = finding;
+	if (!challenged.len)
 		return 0;
-	observer_progress(observer, "challenging %zu finding%s", docket.len, plural(docket.len));
-	if (render_case(&text, loop->suite->lab, change, &docket, err) < 0 ||
-	    hear(loop, &docket, buf_span(&text), err) < 0)
+	observer_progress(observer, "challenging %zu finding%s", challenged.len, plural(challenged.len));
+	if (render_question(&text, loop->referee, change, &challenged, err) < 0 ||
+	    ask_for_rulings(loop, &challenged, buf_span(&text), err) < 0)
 		return -1;
-	EACH(finding, &docket)
+	EACH(finding, &challenged)
 		if (challenge_awaits(*finding))
 			observer_notice(observer, "the challenge did not rule on %s, so its verdict stands",
 					(*finding)->id);

@@ -2,34 +2,48 @@
 
 #include "agent/loop/turn.h"
 #include "prompts/prompts.h"
-#include "util/parallel.h"
 
 #define IDLE_LIMIT 3
+#define KNOWN_LIMIT 40
 
 int loop_ask(const struct loop *loop, struct conversation *conversation, struct reply *out, struct error *err)
 {
 	int status = llm_ask(loop->llm, conversation, loop->reserve, out, err);
 
-	record_spend(loop->record, llm_usage(loop->llm));
+	record_spend(loop->referee->record, llm_usage(loop->llm));
 	return status;
 }
 
-/* The suite runs while the model thinks, so its news comes in a later turn. Returns whether there was any. */
+void loop_list_known(struct buf *out, const struct findings *known)
+{
+	for (size_t i = 0; i < MIN(known->len, KNOWN_LIMIT); i++) {
+		const struct finding *finding = &known->items[i];
+		enum verdict verdict = finding_verdict(finding);
+
+		buf_printf(out, "- %s:%d %s: %s", finding->path, finding->line, finding->title,
+			   verdict_names[verdict]);
+		if (verdict == VERDICT_DROPPED)
+			buf_printf(out, " (%s); submit it again if you can mend it", finding_reason(finding));
+		else if (verdict == VERDICT_CONFIRMED && !finding_patch(finding))
+			buf_puts(out, ", but its fix is out of date; submit it again with a new one");
+		buf_putc(out, '\n');
+	}
+}
+
+/* The suite runs while the model thinks, so a failure is told in a later turn. Returns whether there was one.
+ */
 static bool tell_of_suite(struct record *record, struct conversation *conversation)
 {
-	LOCKED(&record->mutex);
+	AUTO_FINDING finding = {0};
 
-	EACH(finding, &record->findings) {
-		if (finding->source != SOURCE_SUITE)
-			continue;
-		AUTO_FREE char *news =
-			xformat("%s Submit the cause, if you have not.\n%.*s", finding->explanation,
-				SPAN_ARGS(command_run_excerpt(finding->runs.items, NULL, 30)));
+	if (!record_copy_finding(record, SOURCE_SUITE, &finding))
+		return false;
+	AUTO_FREE char *text =
+		xformat("%s Submit the cause, if you have not.\n%.*s", finding.explanation,
+			SPAN_ARGS(command_run_excerpt(finding.judgement.runs.items, NULL, 30)));
 
-		conversation_say(conversation, span_of(news));
-		return true;
-	}
-	return false;
+	conversation_say(conversation, span_of(text));
+	return true;
 }
 
 static const char *nudge(const struct reply *reply, int turns_left)
@@ -43,7 +57,7 @@ static const char *nudge(const struct reply *reply, int turns_left)
 
 static int converse(const struct loop *loop, struct conversation *conversation, struct error *err)
 {
-	const struct observer *observer = lab_options(loop->suite->lab)->observer;
+	const struct observer *observer = loop->referee->observer;
 	bool finished = false, told_of_suite = false;
 
 	for (int turn = 1, idle = 0; turn <= loop->max_turns; turn++) {
@@ -51,7 +65,7 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 
 		observer_progress(observer, "waiting for the model (turn %d)", turn);
 		if (loop_ask(loop, conversation, &reply, err) < 0 ||
-		    turn_take(loop->suite, loop->record, &reply, conversation, &finished, err) < 0)
+		    turn_take(loop, &reply, conversation, &finished, err) < 0)
 			return -1;
 		if (finished)
 			return 0;
@@ -61,7 +75,7 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 					 "the model %s %d times in a row; choose another with --model",
 					 reply.cut_off ? "ran out of output tokens" : "called no tool",
 					 IDLE_LIMIT);
-		told_of_suite = told_of_suite || tell_of_suite(loop->record, conversation);
+		told_of_suite = told_of_suite || tell_of_suite(loop->referee->record, conversation);
 		const char *reminder = nudge(&reply, loop->max_turns - turn);
 
 		if (reminder)
@@ -71,16 +85,16 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 			 loop->max_turns, plural((size_t)loop->max_turns));
 }
 
-int loop_review(const struct loop *loop, const struct subject *subject, size_t part, struct error *err)
+int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct error *err)
 {
 	AUTO_FREE char *name = part ? xformat("review-%zu", part + 1) : xstrdup("review");
 	struct prompt prompt = prompt_review();
-	AUTO_BUF brief = {0};
+	AUTO_BUF text = {0};
 
-	if (brief_render(&brief, subject, part, err) < 0)
+	if (brief_render(&text, brief, part, err) < 0)
 		return -1;
 	AUTO_CONVERSATION *conversation = conversation_start(name, prompt.instructions, prompt.tools);
 
-	conversation_say(conversation, buf_span(&brief));
+	conversation_say(conversation, buf_span(&text));
 	return converse(loop, conversation, err);
 }

@@ -2,20 +2,23 @@
 #pragma once
 
 #include "agent/brief/brief.h"
-#include "agent/lab/suite.h"
-#include "agent/record/record.h"
+#include "agent/referee/referee.h"
 #include "llm/llm.h"
 
+/* Everything is borrowed. */
 struct loop {
 	struct llm *llm;
-	struct suite *suite;
-	struct record *record; /* gets the findings as they come */
+	const struct referee *referee; /* its record gets the findings as they come */
+	const struct halt *halt;
 	int max_turns;
 	double reserve; /* dollars kept back for the challenge */
 };
 
 /* Succeeds only if the model calls `finish`. */
-int loop_review(const struct loop *loop, const struct subject *subject, size_t part, struct error *err);
+int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct error *err);
+
+/* Appends the text for a brief's `known`. */
+void loop_list_known(struct buf *out, const struct findings *known);
 
 /* Asks for a turn, and keeps the record's count of what has been spent up to date. */
 int loop_ask(const struct loop *loop, struct conversation *conversation, struct reply *out,

@@ -11,13 +11,14 @@
 #define SEARCH_LIMIT (8 * KIB)
 #define LINE_LIMIT 1000
 
-static int choose_tree(const struct oid **out, struct lab *lab, const cJSON *arguments, struct error *err)
+static int choose_tree(const struct oid **out, const struct loop *loop, const cJSON *arguments,
+		       struct error *err)
 {
 	const char *name = json_text(arguments, "tree");
 
 	if (json_get(arguments, "tree") && !streq(name, "head") && !streq(name, "base"))
 		return error_set(err, ERROR_INPUT, "'tree' must be \"head\" or \"base\"");
-	*out = &lab_options(lab)->range->tree[streq(name, "base") ? SIDE_BASE : SIDE_HEAD];
+	*out = &loop->referee->range->tree[streq(name, "base") ? SIDE_BASE : SIDE_HEAD];
 	return 0;
 }
 
@@ -66,9 +67,9 @@ static int add_numbered(struct buf *out, struct span bytes, int first, int last,
 	return out->len ? 0 : error_set(err, ERROR_INPUT, "the file has %d lines", number);
 }
 
-int tool_read(struct buf *out, struct lab *lab, const cJSON *arguments, struct error *err)
+int tool_read(struct buf *out, const struct loop *loop, const cJSON *arguments, struct error *err)
 {
-	struct repo *repo = lab_options(lab)->repo;
+	struct repo *repo = loop->referee->repo;
 	int first = 1, last = INT_MAX;
 	const struct oid *tree;
 	const char *given;
@@ -77,7 +78,7 @@ int tool_read(struct buf *out, struct lab *lab, const cJSON *arguments, struct e
 	struct error unreadable;
 
 	if (json_need_text(&given, arguments, "path", err) < 0 ||
-	    choose_tree(&tree, lab, arguments, err) < 0 ||
+	    choose_tree(&tree, loop, arguments, err) < 0 ||
 	    (json_get(arguments, "first") && json_need_int(&first, arguments, "first", err) < 0) ||
 	    (json_get(arguments, "last") && json_need_int(&last, arguments, "last", err) < 0))
 		return -1;
@@ -101,16 +102,16 @@ int tool_read(struct buf *out, struct lab *lab, const cJSON *arguments, struct e
 				    : "that tree has no such file; `search` or list its folder");
 }
 
-int tool_search(struct buf *out, struct lab *lab, const cJSON *arguments, struct error *err)
+int tool_search(struct buf *out, const struct loop *loop, const cJSON *arguments, struct error *err)
 {
 	struct search search = {
-		.glob = json_text(arguments, "glob"), .limit = SEARCH_LIMIT, .halt = lab_options(lab)->halt};
+		.glob = json_text(arguments, "glob"), .limit = SEARCH_LIMIT, .halt = loop->halt};
 	const struct oid *tree;
 
 	if (search.glob && !*search.glob)
 		search.glob = NULL;
 	if (json_need_text(&search.pattern, arguments, "pattern", err) < 0 ||
-	    choose_tree(&tree, lab, arguments, err) < 0)
+	    choose_tree(&tree, loop, arguments, err) < 0)
 		return -1;
-	return search_tree(out, lab_options(lab)->repo, tree, &search, err);
+	return search_tree(out, loop->referee->repo, tree, &search, err);
 }

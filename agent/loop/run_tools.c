@@ -20,7 +20,7 @@ static void add_status(struct buf *out, const struct sandbox_result *result)
 		buf_printf(out, "exit status %d", result->status);
 }
 
-int tool_shell(struct buf *out, struct lab *lab, const cJSON *arguments, struct error *err)
+int tool_shell(struct buf *out, const struct loop *loop, const cJSON *arguments, struct error *err)
 {
 	struct trial trial = {.purpose = "shell", .side = SIDE_HEAD, .scratch = SCRATCH_WORKSPACE};
 	AUTO_SANDBOX_RESULT result = {0};
@@ -31,7 +31,7 @@ int tool_shell(struct buf *out, struct lab *lab, const cJSON *arguments, struct 
 		return error_set(err, ERROR_INPUT, "'timeout' must be a positive number of seconds");
 	trial.timeout = fmin(trial.timeout, LONGEST_SECONDS);
 	if (json_need_text(&trial.command, arguments, "command", err) < 0 ||
-	    lab_run(lab, &trial, &result, err) < 0)
+	    lab_run(loop->referee->lab, &trial, &result, err) < 0)
 		return -1;
 	text_clip(out, buf_span(&result.output), ANSWER_LIMIT);
 	buf_end_line(out);
@@ -43,7 +43,6 @@ struct comparison {
 	struct lab *lab;
 	struct trial trial;
 	struct sandbox_result results[2];
-	struct error errors[2];
 };
 
 static void comparison_release(struct comparison *comparison)
@@ -52,15 +51,13 @@ static void comparison_release(struct comparison *comparison)
 	sandbox_result_release(&comparison->results[SIDE_HEAD]);
 }
 
-static void run_side(void *context, size_t side)
+static int run_side(void *context, size_t side, struct error *err)
 {
 	struct comparison *comparison = context;
 	struct trial trial = comparison->trial;
-	struct error err;
 
 	trial.side = (enum side)side;
-	if (lab_run(comparison->lab, &trial, &comparison->results[side], &err) < 0)
-		comparison->errors[side] = err;
+	return lab_run(comparison->lab, &trial, &comparison->results[side], err);
 }
 
 static void add_lines(struct buf *out, const char *label, struct span lines)
@@ -95,21 +92,20 @@ static void add_differences(struct buf *out, struct span base, struct span head)
 	text_clip(out, head, ANSWER_LIMIT / 4);
 }
 
-int tool_compare(struct buf *out, struct lab *lab, const cJSON *arguments, struct error *err)
+int tool_compare(struct buf *out, const struct loop *loop, const cJSON *arguments, struct error *err)
 {
 	AUTO_EDITS files = {0};
 	AUTO(comparison_release)
 	struct comparison comparison = {
-		.lab = lab, .trial = {.purpose = "compare", .edits = &files, .timeout = DEFAULT_SECONDS}};
+		.lab = loop->referee->lab,
+		.trial = {.purpose = "compare", .edits = &files, .timeout = DEFAULT_SECONDS}};
 	const struct sandbox_result *base = &comparison.results[SIDE_BASE],
 				    *head = &comparison.results[SIDE_HEAD];
 
 	if (json_need_text(&comparison.trial.command, arguments, "command", err) < 0 ||
 	    files_from_json(&files, arguments, "files", err) < 0)
 		return -1;
-	parallel_for(2, 2, run_side, &comparison);
-	*err = comparison.errors[comparison.errors[SIDE_HEAD].kind ? SIDE_HEAD : SIDE_BASE];
-	if (err->kind)
+	if (parallel_try(2, 2, run_side, &comparison, err) < 0)
 		return -1;
 	buf_puts(out, "base: ");
 	add_status(out, base);

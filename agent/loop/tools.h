@@ -1,10 +1,11 @@
 /* agent/loop/tools.h: the tools with which the model looks around. Nothing that they show is evidence. */
 #pragma once
 
-#include "agent/lab/lab.h"
+#include "agent/loop/loop.h"
 
 /* Appends the tool's answer. An ERROR_INPUT is the model's mistake, and goes back to it as the answer. */
-typedef int tool_function(struct buf *out, struct lab *lab, const cJSON *arguments, struct error *err);
+typedef int tool_function(struct buf *out, const struct loop *loop, const cJSON *arguments,
+			  struct error *err);
 
 /* In a sandbox. */
 tool_function tool_shell, tool_compare;

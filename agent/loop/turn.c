@@ -1,8 +1,7 @@
 #include "agent/loop/turn.h"
 
 #include "agent/loop/tools.h"
-#include "agent/referee/referee.h"
-#include "util/parallel.h"
+
 #include "util/redact.h"
 #include "util/text.h"
 
@@ -23,8 +22,7 @@ struct outcome {
 };
 
 struct turn {
-	struct suite *suite;
-	struct record *record;
+	const struct loop *loop;
 	struct findings submitted;
 	bool refused; /* a submission was dropped, or could not be read */
 	ARRAY(struct outcome) outcomes;
@@ -56,15 +54,17 @@ int call_arguments(cJSON **out, const struct call *call, struct error *err)
 void verdict_render(struct buf *out, const struct finding *finding)
 {
 	const struct command_run *last =
-		finding->runs.len ? &finding->runs.items[finding->runs.len - 1] : NULL;
+		finding->judgement.runs.len ? &finding->judgement.runs.items[finding->judgement.runs.len - 1]
+					    : NULL;
 
-	buf_puts(out, verdict_names[finding->verdict]);
-	if (finding->origin && !finding->gate)
-		buf_printf(out, " (%s)", origin_names[finding->origin]);
-	if (!finding->gate)
+	buf_puts(out, verdict_names[finding_verdict(finding)]);
+	if (finding->judgement.origin && !finding->judgement.gate)
+		buf_printf(out, " (%s)", origin_names[finding->judgement.origin]);
+	if (!finding->judgement.gate)
 		return;
-	buf_printf(out, " at the %s gate: %s.", gate_names[finding->gate], finding->reason);
-	if (finding->gate == GATE_ORIGIN)
+	buf_printf(out, " at the %s gate: %s.", gate_names[finding->judgement.gate],
+		   finding->judgement.reason);
+	if (finding->judgement.gate == GATE_ORIGIN)
 		buf_puts(
 			out,
 			" If base fails only because it lacks a feature that the change adds, have the proof "
@@ -82,7 +82,7 @@ static int take_submission(struct turn *turn, struct outcome *outcome, const cJS
 	if (finding_from_submission(&finding, arguments, err) < 0)
 		return -1;
 	/* At once, since the turn's other calls may take minutes. */
-	record_put(turn->record, &finding);
+	record_put(turn->loop->referee->record, &finding);
 	*PUSH(&turn->submitted) = TAKE(finding);
 	outcome->finding = turn->submitted.len;
 	return 0;
@@ -95,9 +95,8 @@ static int take_finish(struct turn *turn, struct outcome *outcome, const cJSON *
 	if (json_need_text(&summary, arguments, "summary", err) < 0)
 		return -1;
 	AUTO_FREE char *redacted = redact_dup(summary);
-	LOCKED(&turn->record->mutex);
 
-	replace(&turn->record->summary, span_dup(text_head(span_of(redacted), SUMMARY_LIMIT)));
+	record_set_summary(turn->loop->referee->record, text_head(span_of(redacted), SUMMARY_LIMIT));
 	outcome->finishes = true;
 	return 0;
 }
@@ -117,9 +116,8 @@ static int take_call(struct turn *turn, struct outcome *outcome, const struct ca
 		return take_finish(turn, outcome, arguments, err);
 	for (size_t i = 0; i < COUNT(tools); i++) {
 		if (streq(call->name, tools[i].name)) {
-			observer_progress(lab_options(turn->suite->lab)->observer, "the model calls %s",
-					  call->name);
-			return tools[i].run(&outcome->answer, turn->suite->lab, arguments, err);
+			observer_progress(turn->loop->referee->observer, "the model calls %s", call->name);
+			return tools[i].run(&outcome->answer, turn->loop, arguments, err);
 		}
 	}
 	return error_set(err, ERROR_INPUT,
@@ -157,13 +155,13 @@ static void log_answer(struct trail *trail, const struct call *call, const struc
 	trail_log(trail, "result", event);
 }
 
-int turn_take(struct suite *suite, struct record *record, const struct reply *reply,
-	      struct conversation *conversation, bool *finished, struct error *err)
+int turn_take(const struct loop *loop, const struct reply *reply, struct conversation *conversation,
+	      bool *finished, struct error *err)
 {
-	AUTO(turn_release) struct turn turn = {.suite = suite, .record = record};
+	AUTO(turn_release) struct turn turn = {.loop = loop};
 	int status = take_calls(&turn, reply, err);
 
-	if (referee_judge_all(suite, &turn.submitted, record, err) < 0 || status < 0)
+	if (referee_judge_all(loop->referee, &turn.submitted, err) < 0 || status < 0)
 		return -1;
 	turn.refused |= findings_count(&turn.submitted, VERDICT_DROPPED) > 0;
 	for (size_t i = 0; i < turn.outcomes.len; i++) {
@@ -178,7 +176,7 @@ int turn_take(struct suite *suite, struct record *record, const struct reply *re
 					      : "finished");
 		*finished |= outcome->finishes && !turn.refused;
 		conversation_answer(conversation, reply->calls.items[i].id, buf_span(&outcome->answer));
-		log_answer(lab_options(suite->lab)->trail, &reply->calls.items[i], outcome);
+		log_answer(loop->referee->trail, &reply->calls.items[i], outcome);
 	}
 	return 0;
 }

@@ -1,13 +1,11 @@
 /* agent/loop/turn.h: carries out the calls of one reply, and answers each. */
 #pragma once
 
-#include "agent/lab/suite.h"
-#include "agent/record/record.h"
-#include "llm/llm.h"
+#include "agent/loop/loop.h"
 
 /* `*finished` says that `finish` was called and accepted. Fails only if the review cannot go on. */
-int turn_take(struct suite *suite, struct record *record, const struct reply *reply,
-	      struct conversation *conversation, bool *finished, struct error *err);
+int turn_take(const struct loop *loop, const struct reply *reply, struct conversation *conversation,
+	      bool *finished, struct error *err);
 
 /* Parses a call's arguments, which must be one JSON object. */
 int call_arguments(cJSON **out, const struct call *call, struct error *err);

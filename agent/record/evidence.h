@@ -18,6 +18,8 @@ struct evidence {
 	size_t len;
 };
 
+#define AUTO_EVIDENCE AUTO(evidence_release) struct evidence
+
 void evidence_release(struct evidence *evidence);
 
 /* `focus`, if not NULL, is text that clipping must not lose. */

@@ -1,6 +1,7 @@
 #include "agent/record/finding.h"
 
 #include "agent/record/fields.h"
+#include "agent/record/upgrade.h"
 #include "util/hash.h"
 #include "util/path.h"
 
@@ -14,7 +15,7 @@ static const char *const source_names[SOURCE_COUNT] = {"model", "suite", "set-up
 #define FILES_LIMIT 50
 
 static const struct text_field texts[] = {
-	{"reason", offsetof(struct finding, reason)},
+
 	{"title", offsetof(struct finding, title)},
 	{"path", offsetof(struct finding, path)},
 	{"explanation", offsetof(struct finding, explanation)},
@@ -23,17 +24,16 @@ static const struct text_field texts[] = {
 	{"failure_text", offsetof(struct finding, failure_text)},
 	{"diff", offsetof(struct finding, diff)},
 	{"carried_from", offsetof(struct finding, carried_from)},
-	{"dismissed_as", offsetof(struct finding, dismissed_as)},
+	{"dismissed_as", offsetof(struct finding, dismissal.id)},
 	{0},
 };
 
 void finding_release(struct finding *finding)
 {
+	finding_reopen(finding);
 	fields_release(finding, texts);
 	free(finding->patch);
 	edits_release(&finding->proof);
-	edits_release(&finding->fix);
-	evidence_release(&finding->runs);
 	*finding = (struct finding){0};
 }
 
@@ -43,11 +43,14 @@ struct finding finding_copy(const struct finding *finding)
 
 	fields_duplicate(&copy, texts);
 	copy.patch = xstrdup(finding->patch);
+	copy.fix_lines = fix_lines_copy(&finding->fix_lines);
+	copy.judgement.reason = xstrdup(finding->judgement.reason);
+	copy.dismissal.reason = xstrdup(finding->dismissal.reason);
 	copy.proof = copy.fix = (struct edits){0};
-	copy.runs = (struct evidence){0};
+	copy.judgement.runs = (struct evidence){0};
 	edits_add_all(&copy.proof, &finding->proof);
 	edits_add_all(&copy.fix, &finding->fix);
-	evidence_add_all(&copy.runs, &finding->runs);
+	evidence_add_all(&copy.judgement.runs, &finding->judgement.runs);
 	return copy;
 }
 
@@ -63,39 +66,79 @@ void finding_name(struct finding *finding, const char *const *facts)
 
 void finding_reopen(struct finding *finding)
 {
-	finding->verdict = VERDICT_UNJUDGED;
-	finding->gate = GATE_NONE;
-	finding->origin = ORIGIN_UNKNOWN;
-	finding->mends_suite = finding->separate = false;
-	replace(&finding->reason, NULL);
+	free(finding->judgement.reason);
+	evidence_release(&finding->judgement.runs);
+	finding->judgement = (struct judgement){.challenged = finding->judgement.challenged};
+	finding->separate = false;
+	finding_dismiss(finding, NULL);
 	replace(&finding->diff, NULL);
-	replace(&finding->dismissed_as, NULL);
+	fix_lines_release(&finding->fix_lines);
 	edits_release(&finding->fix);
-	evidence_release(&finding->runs);
+}
+
+enum verdict finding_verdict(const struct finding *finding)
+{
+	return finding->dismissal.id ? VERDICT_DISMISSED : finding->judgement.verdict;
+}
+
+const char *finding_reason(const struct finding *finding)
+{
+	return finding->dismissal.id ? finding->dismissal.reason : finding->judgement.reason;
+}
+
+bool finding_is_proven(const struct finding *finding)
+{
+	return finding->judgement.verdict != VERDICT_DROPPED &&
+	       finding->judgement.verdict != VERDICT_UNJUDGED;
+}
+
+void finding_dismiss(struct finding *finding, const struct dismissal *dismissal)
+{
+	replace(&finding->dismissal.id, dismissal ? xstrdup(dismissal->id) : NULL);
+	replace(&finding->dismissal.reason, dismissal ? xstrdup(dismissal->reason) : NULL);
 }
 
 const char *finding_patch(const struct finding *finding)
 {
-	bool offered = finding->verdict == VERDICT_CONFIRMED || finding->verdict == VERDICT_PRE_EXISTING;
+	bool offered = finding_verdict(finding) == VERDICT_CONFIRMED ||
+		       finding_verdict(finding) == VERDICT_PRE_EXISTING;
 
 	return offered && finding->diff ? finding->patch : NULL;
+}
+
+bool finding_has_exact_lines(const struct finding *finding)
+{
+	return finding_patch(finding) && finding->fix_lines.replacements.len && !finding->fix_lines.partial;
+}
+
+const char *finding_site_path(const struct finding *finding)
+{
+	return finding->fix_lines.path ? finding->fix_lines.path : finding->path;
+}
+
+/* Stored lines are used only with the diff that they were made with, so a suggestion never differs from it.
+ */
+static struct digest digest_of_diff(const cJSON *finding)
+{
+	return digest_of(span_of(json_text(finding, "diff")));
 }
 
 void finding_to_json(cJSON *json, const struct finding *finding)
 {
 	json_add_text(json, "id", finding->id);
-	json_add_text(json, "verdict", verdict_names[finding->verdict]);
-	json_add_text(json, "gate", gate_names[finding->gate]);
-	json_add_text(json, "origin", origin_names[finding->origin]);
+	json_add_text(json, "verdict", verdict_names[finding_verdict(finding)]);
+	json_add_text(json, "gate", gate_names[finding->judgement.gate]);
+	json_add_text(json, "origin", origin_names[finding->judgement.origin]);
 	json_add_text(json, "severity", severity_names[finding->severity]);
 	json_add_text(json, "source", source_names[finding->source]);
 	json_add_number(json, "line", finding->line);
+	json_add_text(json, "reason", finding_reason(finding));
 	fields_to_json(json, finding, texts);
 	json_add_text(json, "patch", finding_patch(finding));
 	json_add_text(json, "withheld_patch", finding_patch(finding) ? NULL : finding->patch);
 	json_add_bool(json, "separate", finding->separate);
-	json_add_bool(json, "challenged", finding->challenged);
-	json_add_bool(json, "mends_suite", finding->mends_suite);
+	json_add_bool(json, "challenged", finding->judgement.challenged);
+	json_add_bool(json, "mends_suite", finding->judgement.mends_suite);
 	cJSON *files = json_add_array(json, "test_files");
 
 	EACH(file, &finding->proof) {
@@ -104,7 +147,29 @@ void finding_to_json(cJSON *json, const struct finding *finding)
 		json_add_text(entry, "path", file->path);
 		json_add_span(entry, "content", buf_span(&file->after.bytes));
 	}
-	evidence_to_json(json_add_array(json, "runs"), &finding->runs);
+	evidence_to_json(json_add_array(json, "runs"), &finding->judgement.runs);
+	json_add_text(json_add(json, "fix_lines", fix_lines_to_json(&finding->fix_lines)), "of",
+		      digest_of_diff(json).hex);
+	cJSON *judged =
+		json_add(json, "judged", finding->dismissal.id ? cJSON_CreateObject() : cJSON_CreateNull());
+
+	if (finding->dismissal.id) {
+		json_add_text(judged, "verdict", verdict_names[finding->judgement.verdict]);
+		json_add_text(judged, "reason", finding->judgement.reason);
+	}
+}
+
+/* For a dismissed finding, "verdict" and "reason" are the dismissal's, and "judged" has the referee's. */
+static void separate_dismissal(struct finding *finding, const cJSON *judged)
+{
+	struct judgement *judgement = &finding->judgement;
+	int verdict = name_index(verdict_names, VERDICT_COUNT, json_text(judged, "verdict"));
+
+	if (!finding->dismissal.id)
+		finding->dismissal.id = xstrdup(finding->id);
+	finding->dismissal.reason = judgement->reason;
+	judgement->reason = xstrdup(json_text(judged, "reason"));
+	judgement->verdict = verdict < 0 ? upgrade_dismissed_verdict(judgement->gate) : (enum verdict)verdict;
 }
 
 int files_from_json(struct edits *out, const cJSON *object, const char *key, struct error *err)
@@ -146,17 +211,27 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 	if (files_from_json(&finding.proof, json, "test_files", err) < 0)
 		return -1;
 	memcpy(finding.id, id, FINDING_ID_LENGTH);
-	finding.verdict = (enum verdict)verdict;
-	finding.gate = (enum gate)gate;
-	finding.origin = (enum origin)origin;
+
 	finding.severity = (enum severity)severity;
 	finding.source = (enum finding_source)source;
 	finding.line = json_int(json, "line", 1);
 	finding.patch = xstrdup(patch ? patch : json_text(json, "withheld_patch"));
 	finding.separate = json_is_true(json, "separate");
-	finding.challenged = json_is_true(json, "challenged");
-	finding.mends_suite = json_is_true(json, "mends_suite");
-	evidence_from_json(&finding.runs, json_get(json, "runs"));
+	finding.judgement = (struct judgement){
+		.verdict = (enum verdict)verdict,
+		.gate = (enum gate)gate,
+		.reason = xstrdup(json_text(json, "reason")),
+		.origin = (enum origin)origin,
+		.challenged = json_is_true(json, "challenged"),
+		.mends_suite = json_is_true(json, "mends_suite"),
+	};
+	evidence_from_json(&finding.judgement.runs, json_get(json, "runs"));
+	if (verdict == VERDICT_DISMISSED)
+		separate_dismissal(&finding, json_get(json, "judged"));
+	if (streq(json_text(json_get(json, "fix_lines"), "of"), digest_of_diff(json).hex))
+		finding.fix_lines = fix_lines_from_json(json_get(json, "fix_lines"));
+	else
+		upgrade_fix_lines(&finding.fix_lines, finding.diff);
 	*out = TAKE(finding);
 	return 0;
 }
@@ -189,6 +264,6 @@ size_t findings_count(const struct findings *findings, enum verdict verdict)
 	size_t count = 0;
 
 	EACH(finding, findings)
-		count += finding->verdict == verdict;
+		count += finding_verdict(finding) == verdict;
 	return count;
 }

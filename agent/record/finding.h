@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/record/evidence.h"
+#include "agent/record/fix_lines.h"
 #include "util/edits.h"
 
 enum verdict {
@@ -9,7 +10,7 @@ enum verdict {
 	VERDICT_CONFIRMED,
 	VERDICT_PRE_EXISTING,
 	VERDICT_DISPUTED,
-	VERDICT_DISMISSED,
+	VERDICT_DISMISSED, /* never in a judgement: see finding_verdict */
 	VERDICT_DROPPED,
 	VERDICT_COUNT,
 };
@@ -56,6 +57,23 @@ extern const char *const severity_names[SEVERITY_COUNT];
 
 #define FINDING_ID_LENGTH 8
 
+/* What the referee made of a finding. Only agent/referee/ writes one. All zero is unjudged. */
+struct judgement {
+	enum verdict verdict;
+	enum gate gate; /* the gate that stopped it */
+	char *reason;
+	enum origin origin;
+	struct evidence runs;
+	bool challenged;  /* the challenge upheld it */
+	bool mends_suite; /* head's suite fails, and passes with the fix */
+};
+
+/* The user's word that a bug is meant. It lies beside the judgement, so that it can be taken back. */
+struct dismissal {
+	char *id; /* of the finding that the user dismissed, which may be a twin of this one; NULL if none */
+	char *reason;
+};
+
 /* Its text is redacted, but untrusted. `title`, `path`, `explanation` and `test_command` are never NULL. */
 struct finding {
 	char id[FINDING_ID_LENGTH + 1]; /* hex; a bug keeps it from review to review */
@@ -69,19 +87,16 @@ struct finding {
 
 	/* V4A: as submitted at first, and made anew from the bytes once they pass the `fixed` gate. */
 	char *patch;
-	char *diff;	  /* the verified fix as a unified diff; NULL if there is none */
-	struct edits fix; /* the same as edits to head. Not stored */
+	char *diff;		    /* the verified fix as a unified diff; NULL if there is none */
+	struct fix_lines fix_lines; /* the same as ranges of lines */
+	struct edits fix;	    /* the same as edits to head. Not stored */
+	bool separate;		    /* its fix is not in the combined patch */
 
-	enum verdict verdict;
-	enum gate gate; /* that stopped it */
-	char *reason;
-	enum origin origin;
-	struct evidence runs;
-	bool challenged;    /* and stood */
-	bool mends_suite;   /* head's suite is red, and green with the fix */
-	bool separate;	    /* its fix is not in the combined patch */
+	struct judgement judgement;
+	struct dismissal dismissal;
 	char *carried_from; /* the run that first confirmed it, if not this one */
-	char *dismissed_as; /* the id of the dismissal that covers it */
+	bool base_is_own;   /* base is an earlier push of the branch that has this bug, and so no excuse. Not
+			       stored */
 };
 
 struct findings {
@@ -98,11 +113,28 @@ struct finding finding_copy(const struct finding *finding);
 /* Sets the id from what tells this finding from others. */
 void finding_name(struct finding *finding, const char *const *facts);
 
-/* Forgets the verdict and its evidence, so that the finding can be judged again. */
+/* Forgets the judgement, the verified fix and any dismissal, so that the finding can be judged again. */
 void finding_reopen(struct finding *finding);
+
+/* The verdict and its reason as the user is told them: a dismissal's if there is one, else the judgement's.
+ */
+enum verdict finding_verdict(const struct finding *finding);
+const char *finding_reason(const struct finding *finding);
+
+/* Whether its proof was seen to fail and its fix to work. Only such a finding can be dismissed. */
+bool finding_is_proven(const struct finding *finding);
+
+/* Covers the finding with a copy of `dismissal`, or with none if that is NULL. */
+void finding_dismiss(struct finding *finding, const struct dismissal *dismissal);
 
 /* The patch that a user may apply, or NULL: only confirmed and pre-existing findings offer theirs. */
 const char *finding_patch(const struct finding *finding);
+
+/* Whether it offers a patch, and its `fix_lines` give exactly the verified bytes. */
+bool finding_has_exact_lines(const struct finding *finding);
+
+/* The file of its fix's first site, or else its own. */
+const char *finding_site_path(const struct finding *finding);
 
 void finding_to_json(cJSON *json, const struct finding *finding);
 int finding_from_json(struct finding *out, const cJSON *json, struct error *err);

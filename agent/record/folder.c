@@ -38,11 +38,11 @@ int record_save(const struct record *record, const char *folder, struct error *e
 	AUTO_FREE char *path = xformat("%s/" RECORD_NAME, folder);
 	AUTO_JSON *json = record_to_json(record);
 
-	/* The rest waits for the end, when verdicts are final. review.json comes last, to seal it. */
+	/* The other files are written once the verdicts are final, and before review.json says that they are.
+	 */
 	if (record->complete || record->reason) {
 		EACH(finding, &record->findings)
-			if (finding->verdict != VERDICT_DROPPED && finding->verdict != VERDICT_UNJUDGED &&
-			    save_proof(finding, folder, err) < 0)
+			if (finding_is_proven(finding) && save_proof(finding, folder, err) < 0)
 				return -1;
 		if (save_fix(folder, record->patch, record->diff, err) < 0)
 			return -1;

@@ -1,6 +1,7 @@
 #include "agent/record/record.h"
 
 #include "agent/record/fields.h"
+#include "agent/record/upgrade.h"
 #include "util/hash.h"
 #include "util/parallel.h"
 #include "util/redact.h"
@@ -8,14 +9,22 @@
 #include <math.h>
 #include <time.h>
 
+const char *const run_kind_names[] = {"review", "check", "verify", "diff-only"};
+static const char *const suite_state_names[SUITE_STATE_COUNT] = {"not-run", "passes", "broken",
+								 "fails-on-both", "flaky"};
+
+/* One lock serves all records, which leaves each a plain value that can be zeroed and moved. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
 static const struct text_field texts[] = {
 	{"id", offsetof(struct record, id)},
-	{"kind", offsetof(struct record, kind)},
+
 	{"started", offsetof(struct record, started)},
 	{"reason", offsetof(struct record, reason)},
 	{"base", offsetof(struct record, base)},
 	{"head", offsetof(struct record, head)},
 	{"base_reason", offsetof(struct record, base_reason)},
+	{"reviewed_since", offsetof(struct record, reviewed_since)},
 	{"branch", offsetof(struct record, branch)},
 	{"model", offsetof(struct record, model)},
 	{"sandbox", offsetof(struct record, sandbox)},
@@ -40,13 +49,14 @@ void record_release(struct record *record)
 	free(record->files.items);
 	findings_release(&record->findings);
 	strvec_release(&record->fixed);
+	strvec_release(&record->unclear);
 	evidence_release(&record->runs);
 	strvec_release(&record->notices);
 	free(record->folder);
 	*record = (struct record){0};
 }
 
-void record_begin(struct record *record, const char *kind)
+void record_begin(struct record *record, enum run_kind kind)
 {
 	struct timespec now;
 	struct tm utc;
@@ -57,13 +67,13 @@ void record_begin(struct record *record, const char *kind)
 	strftime(compact, sizeof(compact), "%Y%m%d-%H%M%S", &utc);
 	strftime(iso, sizeof(iso), "%Y-%m-%dT%H:%M:%SZ", &utc);
 	record->id = xformat("%s-%03ld%.4s", compact, now.tv_nsec / 1000000, digest_random().hex);
-	record->kind = xstrdup(kind);
+	record->kind = kind;
 	record->started = xstrdup(iso);
 }
 
 bool record_blocks_on(const struct record *record, const struct finding *finding)
 {
-	return finding->verdict == VERDICT_CONFIRMED && finding->severity >= record->block_at;
+	return finding_verdict(finding) == VERDICT_CONFIRMED && finding->severity >= record->block_at;
 }
 
 bool record_blocks(const struct record *record)
@@ -84,8 +94,8 @@ static int report_order(const void *left, const void *right)
 	const struct finding *a = left, *b = right;
 	int by_path = strcmp(a->path, b->path);
 
-	if (a->verdict != b->verdict)
-		return place_of(a->verdict) - place_of(b->verdict);
+	if (finding_verdict(a) != finding_verdict(b))
+		return place_of(finding_verdict(a)) - place_of(finding_verdict(b));
 	if (a->severity != b->severity)
 		return (int)b->severity - (int)a->severity;
 	if (by_path)
@@ -105,16 +115,76 @@ static void save_quietly(const struct record *record)
 		record_save(record, record->folder, &(struct error){0});
 }
 
+void record_update(struct record *record, void (*change)(struct record *record))
+{
+	LOCKED(&lock);
+
+	change(record);
+	save_quietly(record);
+}
+
+void record_set_suite(struct record *record, enum suite_state state, const char *words)
+{
+	LOCKED(&lock);
+
+	record->suite_state = state;
+	replace(&record->suite, xstrdup(words));
+}
+
+void record_set_summary(struct record *record, struct span summary)
+{
+	LOCKED(&lock);
+
+	replace(&record->summary, span_dup(summary));
+}
+
+void record_add_runs(struct record *record, const struct evidence *runs)
+{
+	LOCKED(&lock);
+
+	evidence_add_all(&record->runs, runs);
+}
+
+void record_set_file(struct record *record, size_t index, const char *path, const char *reason)
+{
+	LOCKED(&lock);
+
+	if (index == record->files.len)
+		PUSH(&record->files)->path = xstrdup(path);
+	record->files.items[index].reviewed = !reason;
+	replace(&record->files.items[index].reason, xstrdup(reason));
+}
+
+void record_close_proof(struct record *record, const char *id, bool passes)
+{
+	LOCKED(&lock);
+
+	strvec_push(passes ? &record->fixed : &record->unclear, id);
+}
+
+bool record_copy_finding(struct record *record, enum finding_source source, struct finding *out)
+{
+	LOCKED(&lock);
+
+	EACH(finding, &record->findings) {
+		if (finding->source == source) {
+			*out = finding_copy(finding);
+			return true;
+		}
+	}
+	return false;
+}
+
 void record_checkpoint(struct record *record)
 {
-	LOCKED(&record->mutex);
+	LOCKED(&lock);
 
 	save_quietly(record);
 }
 
 void record_spend(struct record *record, struct usage usage)
 {
-	LOCKED(&record->mutex);
+	LOCKED(&lock);
 
 	record->usage = usage;
 	save_quietly(record);
@@ -122,7 +192,7 @@ void record_spend(struct record *record, struct usage usage)
 
 bool record_notice(struct record *record, const char *text)
 {
-	LOCKED(&record->mutex);
+	LOCKED(&lock);
 
 	if (strvec_has(&record->notices, text))
 		return false;
@@ -132,7 +202,7 @@ bool record_notice(struct record *record, const char *text)
 
 void record_fail(struct record *record, const char *format, ...)
 {
-	LOCKED(&record->mutex);
+	LOCKED(&lock);
 	AUTO_BUF reason = {0};
 
 	BUF_ADD_FORMATTED(&reason, format);
@@ -143,15 +213,16 @@ void record_fail(struct record *record, const char *format, ...)
 
 static bool may_replace(const struct finding *later, const struct finding *earlier)
 {
-	return later->verdict == VERDICT_CONFIRMED || earlier->verdict != VERDICT_CONFIRMED;
+	return finding_verdict(later) == VERDICT_CONFIRMED || finding_verdict(earlier) != VERDICT_CONFIRMED;
 }
 
 /* Of two judged findings with one path and title, keeps one. The list is in the order of submission. */
 static void supersede(struct findings *findings, struct finding *judged)
 {
 	EACH(twin, findings) {
-		if (twin == judged || twin->verdict == VERDICT_UNJUDGED || twin->source != judged->source ||
-		    !streq(twin->path, judged->path) || !streq(twin->title, judged->title))
+		if (twin == judged || finding_verdict(twin) == VERDICT_UNJUDGED ||
+		    twin->source != judged->source || !streq(twin->path, judged->path) ||
+		    !streq(twin->title, judged->title))
 			continue;
 		struct finding *earlier = MIN(twin, judged), *later = MAX(twin, judged);
 
@@ -164,17 +235,17 @@ static void supersede(struct findings *findings, struct finding *judged)
 
 void record_put(struct record *record, const struct finding *finding)
 {
-	LOCKED(&record->mutex);
+	LOCKED(&lock);
 	struct finding *kept = findings_find(&record->findings, finding->id);
 
-	if (kept &&
-	    (!may_replace(finding, kept) || (kept->carried_from && kept->verdict == VERDICT_CONFIRMED)))
+	if (kept && (!may_replace(finding, kept) ||
+		     (kept->carried_from && finding_verdict(kept) == VERDICT_CONFIRMED)))
 		return;
 	if (!kept)
 		kept = PUSH(&record->findings);
 	finding_release(kept);
 	*kept = finding_copy(finding);
-	if (kept->verdict != VERDICT_UNJUDGED)
+	if (finding_verdict(kept) != VERDICT_UNJUDGED)
 		supersede(&record->findings, kept);
 	save_quietly(record);
 }
@@ -209,7 +280,10 @@ cJSON *record_to_json(const struct record *record)
 
 	json_add_number(json, "format", RECORD_FORMAT);
 	json_add_text(json, "status", record->complete ? "complete" : "incomplete");
+	json_add_text(json, "kind", run_kind_names[record->kind]);
 	fields_to_json(json, record, texts);
+	json_add_text(json, "suite_state", suite_state_names[record->suite_state]);
+	json_add_bool(json, "base_is_pushed", record->base_is_pushed);
 	/* This is what a run that is killed leaves behind. */
 	if (!record->complete && !record->reason)
 		cJSON_ReplaceItemInObjectCaseSensitive(
@@ -231,6 +305,7 @@ cJSON *record_to_json(const struct record *record)
 	EACH(finding, &record->findings)
 		finding_to_json(json_add_object(findings, NULL), finding);
 	json_add_strings(json, "fixed", &record->fixed);
+	json_add_strings(json, "unclear", &record->unclear);
 	evidence_to_json(json_add_array(json, "runs"), &record->runs);
 	json_add_strings(json, "notices", &record->notices);
 	usage_to_json(json_add_object(json, "usage"), &record->usage);
@@ -241,27 +316,36 @@ int record_from_json(struct record *out, const cJSON *json, struct error *err)
 {
 	const cJSON *files = json_get(json, "files"), *findings = json_get(json, "findings"), *item;
 	int block_at = name_index(severity_names, SEVERITY_COUNT, json_text(json, "block_at"));
+	int kind = name_index(run_kind_names, RUN_KIND_COUNT, json_text(json, "kind"));
+	int suite_state = name_index(suite_state_names, SUITE_STATE_COUNT, json_text(json, "suite_state"));
 	AUTO_RECORD record = {0};
 
 	fields_from_json(&record, json, texts);
-	if (!record.id || !record.kind || !record.base || !record.head || block_at < 0 ||
+	if (!record.id || kind < 0 || !record.base || !record.head || block_at < 0 ||
 	    !cJSON_IsArray(findings))
 		return error_set(err, ERROR_INPUT, "it lacks its id, commits or findings");
 	cJSON_ArrayForEach(item, findings)
 		if (finding_from_json(PUSH(&record.findings), item, err) < 0)
 			return -1;
 	cJSON_ArrayForEach(item, files)
-		*PUSH(&record.files) = (struct record_file){span_dup(span_of(json_text(item, "path"))),
-							    json_is_true(item, "reviewed"),
-							    xstrdup(json_text(item, "reason"))};
+		*PUSH(&record.files) =
+			(struct record_file){json_copy_text(item, "path"), json_is_true(item, "reviewed"),
+					     xstrdup(json_text(item, "reason"))};
+	record.kind = (enum run_kind)kind;
+	record.base_is_pushed = json_is_true(json, "base_is_pushed");
 	record.complete = streq(json_text(json, "status"), "complete");
 	record.seconds = json_number(json, "seconds", 0);
 	record.block_at = (enum severity)block_at;
 	record.replayed = json_is_true(json, "replayed");
 	json_get_strings(&record.fixed, json, "fixed");
+	json_get_strings(&record.unclear, json, "unclear");
 	evidence_from_json(&record.runs, json_get(json, "runs"));
 	json_get_strings(&record.notices, json, "notices");
 	record.usage = usage_from_json(json_get(json, "usage"));
+	if (suite_state < 0)
+		upgrade_record(&record);
+	else
+		record.suite_state = (enum suite_state)suite_state;
 	*out = TAKE(record);
 	return 0;
 }

@@ -5,9 +5,26 @@
 #include "util/format.h"
 #include "util/usage.h"
 
-#include <pthread.h>
-
 #define RECORD_NAME "review.json"
+
+enum run_kind {
+	RUN_REVIEW,
+	RUN_CHECK,
+	RUN_VERIFY,
+	RUN_DIFF_ONLY, /* the benchmark's baseline */
+	RUN_KIND_COUNT,
+};
+
+enum suite_state {
+	SUITE_NOT_RUN,
+	SUITE_PASSES,
+	SUITE_BROKEN, /* it fails on head, and passes on base */
+	SUITE_FAILS_ON_BOTH,
+	SUITE_FLAKY,
+	SUITE_STATE_COUNT,
+};
+
+extern const char *const run_kind_names[RUN_KIND_COUNT];
 
 struct record_file {
 	char *path;
@@ -17,15 +34,17 @@ struct record_file {
 
 /* All zero is empty. Any string may be NULL. */
 struct record {
-	char *id;      /* sorts by time */
-	char *kind;    /* "review", "check" or "verify" */
+	char *id; /* sorts by time */
+	enum run_kind kind;
 	char *started; /* ISO 8601, UTC */
 	bool complete;
 	char *reason; /* why it is incomplete: the cause and the remedy */
 	double seconds;
 
-	char *base, *head; /* commit ids */
-	char *base_reason; /* how base was chosen */
+	char *base, *head;    /* commit ids */
+	char *base_reason;    /* how base was chosen */
+	bool base_is_pushed;  /* base is this branch as the remote has it */
+	char *reviewed_since; /* the model was shown only what is new since this commit */
 	char *branch;
 	ARRAY(struct record_file) files;
 
@@ -36,9 +55,11 @@ struct record {
 	enum severity block_at;
 
 	struct findings findings;
-	struct strvec fixed;  /* the ids of earlier findings whose proofs pass now */
-	char *patch, *diff;   /* the confirmed fixes, combined */
-	char *suite;	      /* how the suite did, in words */
+	struct strvec fixed;   /* the ids of earlier findings whose proofs pass now */
+	struct strvec unclear; /* the ids of those whose proofs neither pass nor show their bugs */
+	char *patch, *diff;    /* the confirmed fixes, combined */
+	enum suite_state suite_state;
+	char *suite;	      /* the same in words */
 	struct evidence runs; /* that belong to no finding */
 	char *summary;	      /* the model's own words, which prove nothing */
 	struct strvec notices;
@@ -47,7 +68,6 @@ struct record {
 	/* Not stored. */
 	char *folder; /* where it is kept; NULL if nowhere */
 	bool reused;  /* an earlier run's result, at no new cost */
-	pthread_mutex_t mutex;
 };
 
 #define AUTO_RECORD AUTO(record_release) struct record
@@ -55,7 +75,7 @@ struct record {
 void record_release(struct record *record);
 
 /* Gives an empty record its id, kind and time. */
-void record_begin(struct record *record, const char *kind);
+void record_begin(struct record *record, enum run_kind kind);
 
 /* Whether a finding, or any of a record's, is confirmed and severe enough to stop a push. */
 bool record_blocks_on(const struct record *record, const struct finding *finding);
@@ -64,7 +84,24 @@ bool record_blocks(const struct record *record);
 /* Puts the findings in the order of a report: by verdict, then the most severe first. */
 void record_sort(struct record *record);
 
-/* While a run is under way, any thread may call these five. */
+/* While a run has several threads, they use the record only through the calls from here to record_put. */
+
+/* Calls `change` with no other thread at the record, then saves it. `change` must use none of these calls. */
+void record_update(struct record *record, void (*change)(struct record *record));
+
+void record_set_suite(struct record *record, enum suite_state state, const char *words);
+void record_set_summary(struct record *record, struct span summary);
+void record_add_runs(struct record *record, const struct evidence *runs);
+
+/* Lists the changed file that has this place in the change, or updates it. `reason` is NULL if it was read.
+ */
+void record_set_file(struct record *record, size_t index, const char *path, const char *reason);
+
+/* Notes that an earlier finding's proof now passes, or else that it fails in some new way. */
+void record_close_proof(struct record *record, const char *id, bool passes);
+
+/* Copies the first finding from this source. False if there is none. */
+bool record_copy_finding(struct record *record, enum finding_source source, struct finding *out);
 
 /* Saves the record as it stands, so that a crash loses nothing. Only the last save reports a failure. */
 void record_checkpoint(struct record *record);

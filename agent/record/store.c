@@ -110,7 +110,8 @@ void store_load_dismissals(struct findings *out, const char *common, struct strv
 		} else if (finding_from_json(&finding, json_get(json, "finding"), &err) < 0) {
 			strvec_pushf(damaged, "%s is damaged: %s", path, err.message);
 		} else {
-			replace(&finding.reason, xstrdup(json_text(json, "reason")));
+			finding_dismiss(&finding,
+					&(struct dismissal){finding.id, (char *)json_text(json, "reason")});
 			*PUSH(out) = finding;
 		}
 	}

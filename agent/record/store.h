@@ -32,7 +32,7 @@ void store_mark_used(const struct record *run);
 /* Reorders loaded runs, so that the one most recently made or used comes first. */
 void store_sort_by_use(struct records *runs);
 
-/* Each dismissed finding, with the user's reason as its `reason`. */
+/* Each dismissed finding, covered by its own dismissal. */
 void store_load_dismissals(struct findings *out, const char *common, struct strvec *damaged);
 
 int store_dismiss(const char *common, const struct finding *finding, const char *reason, struct error *err);

@@ -26,7 +26,7 @@ int trail_open(struct trail **out, const char *folder, struct error *err)
 	if (fd < 0)
 		return -1;
 	*out = xalloc(1, sizeof(**out));
-	**out = (struct trail){.fd = fd, .started = clock_seconds()};
+	**out = (struct trail){.fd = fd, .started = clock_seconds(), .mutex = PTHREAD_MUTEX_INITIALIZER};
 	return 0;
 }
 

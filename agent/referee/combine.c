@@ -22,7 +22,7 @@ static void combination_release(struct combination *combination)
 
 static bool has_fix(const struct finding *finding)
 {
-	return finding->verdict == VERDICT_CONFIRMED && finding->fix.len;
+	return finding_verdict(finding) == VERDICT_CONFIRMED && finding->fix.len;
 }
 
 static bool combination_add(struct combination *combination, struct finding *finding)
@@ -34,59 +34,55 @@ static bool combination_add(struct combination *combination, struct finding *fin
 }
 
 struct joint_check {
-	struct suite *suite;
+	const struct referee *referee;
 	struct combination *combination;
 	atomic_bool unsound;
-	struct error *errors;
 };
 
-/* The first job is the suite, since it takes longest; each of the others is one member's proof. */
-static void check_one(void *context, size_t index)
+/* The first job is the suite, since it takes longest. Each of the others is one member's proof. */
+static int check_one(void *context, size_t index, struct error *err)
 {
 	struct joint_check *check = context;
 	struct combination *combination = check->combination;
 	AUTO_SUITE_RULING ruling = {0};
-	AUTO(evidence_release) struct evidence runs = {0};
+	AUTO_EVIDENCE runs = {0};
 	bool sound = true;
-	struct error err;
 	int status = 0;
 
 	if (index == 0) {
-		status = suite_judge_fix(check->suite, &combination->edits, &ruling, &runs, &err);
+		status = suite_judge_fix(check->referee->suite, &combination->edits, &ruling, &runs, err);
 		sound = !ruling.broken;
 		combination->mends_suite = ruling.mended;
 		EACH(member, &combination->members)
-			sound &= ruling.mended || !(*member)->mends_suite;
+			sound &= ruling.mended || !(*member)->judgement.mends_suite;
 	} else if (combination->members.items[index - 1]->source == SOURCE_MODEL) {
-		status = proof_passes_with(check->suite->lab, combination->members.items[index - 1],
-					   &combination->edits, &sound, &err);
+		status = proof_passes_with(check->referee, combination->members.items[index - 1],
+					   &combination->edits, &sound, err);
 	}
-	if (status < 0 && err.kind != ERROR_INPUT)
-		check->errors[index] = err;
 	if (status < 0 || !sound)
 		check->unsound = true;
+	return status < 0 && err->kind != ERROR_INPUT ? -1 : 0;
 }
 
-static int combination_verify(struct suite *suite, struct combination *combination, bool *sound,
+static int combination_verify(const struct referee *referee, struct combination *combination, bool *sound,
 			      struct error *err)
 {
-	size_t jobs = combination->members.len + 1;
-	AUTO_FREE struct error *errors = xalloc(jobs, sizeof(*errors));
-	struct joint_check check = {.suite = suite, .combination = combination, .errors = errors};
+	struct joint_check check = {referee, combination};
+	size_t count = combination->members.len;
+	int status = 0;
 
 	/* A lone fix has been through the gates. */
-	if (combination->members.len > 1)
-		parallel_for(jobs, processor_count(), check_one, &check);
+	if (count > 1)
+		status = parallel_try(count + 1, processor_count(), check_one, &check, err);
 	else
-		combination->mends_suite =
-			combination->members.len && combination->members.items[0]->mends_suite;
+		combination->mends_suite = count && combination->members.items[0]->judgement.mends_suite;
 	*sound = !check.unsound;
-	return error_first(err, errors, jobs);
+	return status;
 }
 
 /* When all together are unsound: takes the fixes one at a time, and keeps each that does no harm. */
-static int combination_grow(struct suite *suite, struct findings *findings, struct combination *good,
-			    struct error *err)
+static int combination_grow(const struct referee *referee, struct findings *findings,
+			    struct combination *good, struct error *err)
 {
 	EACH(finding, findings) {
 		AUTO_COMBINATION trial = {0};
@@ -94,7 +90,7 @@ static int combination_grow(struct suite *suite, struct findings *findings, stru
 
 		EACH(member, &good->members)
 			combination_add(&trial, *member);
-		if (combination_add(&trial, finding) && combination_verify(suite, &trial, &sound, err) < 0)
+		if (combination_add(&trial, finding) && combination_verify(referee, &trial, &sound, err) < 0)
 			return -1;
 		if (sound) {
 			combination_release(good);
@@ -104,7 +100,7 @@ static int combination_grow(struct suite *suite, struct findings *findings, stru
 	return 0;
 }
 
-static void publish(struct record *record, const struct combination *combination)
+static void write_to_record(struct record *record, const struct combination *combination)
 {
 	AUTO_BUF patch = {0};
 	AUTO_BUF diff = {0};
@@ -120,30 +116,31 @@ static void publish(struct record *record, const struct combination *combination
 		(*member)->separate = !emitted;
 }
 
-int combine_verified(struct suite *suite, struct record *record, bool *mends_suite, struct error *err)
+int combine_verified(const struct referee *referee, bool *mends_suite, struct error *err)
 {
+	struct record *record = referee->record;
 	AUTO_COMBINATION combination = {0};
 	bool sound;
 
 	EACH(finding, &record->findings)
 		combination_add(&combination, finding);
 	if (combination.members.len > 1)
-		observer_progress(lab_options(suite->lab)->observer, "checking the %zu fixes together",
+		observer_progress(referee->observer, "checking the %zu fixes together",
 				  combination.members.len);
-	int status = combination_verify(suite, &combination, &sound, err);
+	int status = combination_verify(referee, &combination, &sound, err);
 
 	if (status == 0 && !sound) {
 		combination_release(&combination);
-		status = combination_grow(suite, &record->findings, &combination, err);
+		status = combination_grow(referee, &record->findings, &combination, err);
 	}
 	if (status < 0) {
-		observer_notice(lab_options(suite->lab)->observer,
+		observer_notice(referee->observer,
 				"each fix was verified alone, but they could not be checked together");
 		combine_unverified(record);
 		return -1;
 	}
 	*mends_suite = combination.mends_suite;
-	publish(record, &combination);
+	write_to_record(record, &combination);
 	return 0;
 }
 
@@ -153,18 +150,5 @@ void combine_unverified(struct record *record)
 
 	EACH(finding, &record->findings)
 		combination_add(&combination, finding);
-	publish(record, &combination);
-}
-
-static void merge_under_lock(struct record *record)
-{
-	LOCKED(&record->mutex);
-
-	combine_unverified(record);
-}
-
-void combine_for_now(struct record *record)
-{
-	merge_under_lock(record);
-	record_checkpoint(record);
+	write_to_record(record, &combination);
 }

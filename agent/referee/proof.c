@@ -36,7 +36,7 @@ static enum proof_outcome outcome_of(const struct sandbox_result *result, const 
 	return shows(result, failure_text) ? PROOF_SHOWED : PROOF_FAILED;
 }
 
-int proof_run(struct lab *lab, const struct finding *finding, const struct proof_run *run,
+int proof_run(const struct referee *referee, const struct finding *finding, const struct proof_run *run,
 	      enum proof_outcome *out, struct error *err)
 {
 	AUTO_EDITS edits = {0};
@@ -55,10 +55,11 @@ int proof_run(struct lab *lab, const struct finding *finding, const struct proof
 			      .command = finding->test_command,
 			      .edits = &edits,
 			      .watched = strvec_strings(&watched),
-			      .timeout = fmin(PROOF_SECONDS, lab_options(lab)->suite_timeout)};
+			      .timeout = fmin(PROOF_SECONDS, referee->suite->timeout)};
 
-	if (lab_run(lab, &trial, &result, err) < 0)
-		return -1;
+	*out = PROOF_NO_ROOM;
+	if (lab_run(referee->lab, &trial, &result, err) < 0)
+		return err->kind == ERROR_INPUT ? 0 : -1;
 	*out = outcome_of(&result, finding->failure_text);
 	if (run->runs)
 		evidence_add(run->runs, run->gate, trial_tree(&trial), result.status,
@@ -66,14 +67,13 @@ int proof_run(struct lab *lab, const struct finding *finding, const struct proof
 	return 0;
 }
 
-int proof_passes_with(struct lab *lab, const struct finding *finding, const struct edits *fix, bool *out,
-		      struct error *err)
+int proof_passes_with(const struct referee *referee, const struct finding *finding, const struct edits *fix,
+		      bool *out, struct error *err)
 {
 	struct proof_run run = {.gate = "cross-check", .side = SIDE_HEAD, .edits = fix, .with_fix = true};
-	enum proof_outcome outcome = PROOF_FAILED;
+	enum proof_outcome outcome;
 
-	/* Another finding's fix may leave no room for this proof's files. */
-	if (proof_run(lab, finding, &run, &outcome, err) < 0 && err->kind != ERROR_INPUT)
+	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return -1;
 	*out = outcome == PROOF_PASSED;
 	return 0;

@@ -1,8 +1,7 @@
 /* agent/referee/proof.h: runs a finding's proof once, in a fresh workspace. */
 #pragma once
 
-#include "agent/lab/lab.h"
-#include "agent/record/finding.h"
+#include "agent/referee/referee.h"
 
 enum proof_outcome {
 	PROOF_PASSED,
@@ -11,6 +10,7 @@ enum proof_outcome {
 	PROOF_NOT_FOUND, /* exit 126 or 127: its command did not run */
 	PROOF_TIMED_OUT,
 	PROOF_TAMPERED, /* it failed after writing to a file that the fix touches */
+	PROOF_NO_ROOM,	/* its files could not be written to that tree; `err` says why */
 };
 
 struct proof_run {
@@ -21,9 +21,10 @@ struct proof_run {
 	struct evidence *runs;	   /* gets the run; may be NULL */
 };
 
-int proof_run(struct lab *lab, const struct finding *finding, const struct proof_run *run,
+/* Fails only if the lab does. */
+int proof_run(const struct referee *referee, const struct finding *finding, const struct proof_run *run,
 	      enum proof_outcome *out, struct error *err);
 
 /* Whether the proof passes on head with some fix, leaving no evidence. */
-int proof_passes_with(struct lab *lab, const struct finding *finding, const struct edits *fix, bool *out,
-		      struct error *err);
+int proof_passes_with(const struct referee *referee, const struct finding *finding, const struct edits *fix,
+		      bool *out, struct error *err);

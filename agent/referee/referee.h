@@ -4,16 +4,28 @@
 #include "agent/lab/suite.h"
 #include "agent/record/record.h"
 
+/* Everything is borrowed. Any thread may use one. */
+struct referee {
+	struct repo *repo;
+	const struct range *range;
+	struct lab *lab;
+	struct suite *suite;
+	struct record *record; /* gets each finding as it is judged */
+	struct trail *trail;
+	const struct observer *observer;
+};
+
 /*
- * Takes findings through the gates, side by side, and sets each one's verdict, gate, reason and evidence. The
- * reason of a refusal says what would have passed. The record gets each as it is judged. Fails, leaving some
- * unjudged, only if the lab does.
+ * Takes findings through the gates, side by side, and writes each one's judgement. The reason for a refusal
+ * says what would have passed. This fails, leaving some findings unjudged, only if the lab does.
  *
  * A carried finding was confirmed on an earlier commit. It stays confirmed for as long as its proof shows
- * the bug, with no patch if its fix has stopped working.
+ * the bug, and has no patch if its fix has stopped working.
  */
-int referee_judge_all(struct suite *suite, struct findings *findings, struct record *record,
-		      struct error *err);
+int referee_judge_all(const struct referee *referee, struct findings *findings, struct error *err);
 
-/* Gives a finding the patch and the diff that its `fix` comes to. */
-int referee_emit(struct finding *finding, struct error *err);
+/* Enters the challenge's ruling on a confirmed finding. `reason` must be redacted. */
+void referee_take_ruling(struct finding *finding, bool stands, struct span reason);
+
+/* Confirms a finding without running anything. Only the benchmark's baseline, which has no proofs, may. */
+void referee_accept_unproven(struct finding *finding, struct repo *repo, const struct oid *head);

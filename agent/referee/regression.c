@@ -1,15 +1,8 @@
 #include "agent/referee/regression.h"
 
 #include "project/file_kind.h"
-#include "util/parallel.h"
+
 #include "util/redact.h"
-
-static void describe_suite(struct record *record, char *owned)
-{
-	LOCKED(&record->mutex);
-
-	replace(&record->suite, owned);
-}
 
 /* Until a search finds better, the finding points at the first changed file that could be the cause. */
 static struct finding new_finding(enum finding_source source, const struct change *change,
@@ -21,28 +14,29 @@ static struct finding new_finding(enum finding_source source, const struct chang
 		if (!path && !path_is_test(file->path) && !path_is_prose(file->path))
 			path = file->path;
 	return (struct finding){.source = source,
-				.verdict = VERDICT_CONFIRMED,
-				.origin = ORIGIN_REGRESSION,
+				.judgement = {.verdict = VERDICT_CONFIRMED, .origin = ORIGIN_REGRESSION},
 				.severity = SEVERITY_HIGH,
 				.path = xstrdup(path ? path : change->files.items[0].path),
 				.line = 1,
 				.test_command = redact_dup(command)};
 }
 
-static void report_setup(struct lab *lab, const struct change *change, struct record *record)
+static void report_setup(const struct referee *referee, const struct change *change)
 {
+	const struct lab *lab = referee->lab;
 	const struct stack *stack = lab_stack(lab, SIDE_HEAD);
 	AUTO_FINDING finding = new_finding(SOURCE_SETUP, change, stack->setup);
 
 	finding.title = xstrdup("The change breaks the project's set-up");
 	finding.explanation = xstrdup("Installing the dependencies works on base, and failed twice on head.");
-	evidence_add_all(&finding.runs, lab_broken_setup(lab));
+	evidence_add_all(&finding.judgement.runs, lab_broken_setup(lab));
 	finding_name(&finding, STRINGS("set-up", stack->key.hex));
-	record_put(record, &finding);
+	record_put(referee->record, &finding);
 }
 
-static void report_suite(struct suite *suite, const struct change *change, struct record *record)
+static void report_suite(const struct referee *referee, const struct change *change)
 {
+	const struct suite *suite = referee->suite;
 	const struct remembered_suite *head = &suite->sides[SIDE_HEAD];
 	AUTO_FINDING finding = new_finding(SOURCE_SUITE, change, suite_command(suite));
 	AUTO_BUF names = {0};
@@ -52,15 +46,25 @@ static void report_suite(struct suite *suite, const struct change *change, struc
 	finding.explanation = xformat("The suite passes on base, and %s twice on head%s%s.",
 				      head->first.timed_out ? "ran out of time" : "failed",
 				      names.len ? ": " : "", buf_text(&names));
-	evidence_add(&finding.runs, "fails", "head", head->first.status, buf_span(&head->first.output), NULL);
-	evidence_add(&finding.runs, "fails", "head", head->retry.status, buf_span(&head->retry.output), NULL);
-	evidence_add(&finding.runs, "origin", "base", 0, buf_span(&suite->sides[SIDE_BASE].first.output),
-		     NULL);
+	evidence_add(&finding.judgement.runs, "fails", "head", head->first.status,
+		     buf_span(&head->first.output), NULL);
+	evidence_add(&finding.judgement.runs, "fails", "head", head->retry.status,
+		     buf_span(&head->retry.output), NULL);
+	evidence_add(&finding.judgement.runs, "origin", "base", 0,
+		     buf_span(&suite->sides[SIDE_BASE].first.output), NULL);
 	/* Named by what fails, so that dismissing it does not dismiss the next breakage too. */
 	finding_name(&finding,
-		     STRINGS("suite", names.len ? buf_text(&names)
-						: lab_options(suite->lab)->range->tree[SIDE_HEAD].hex));
-	record_put(record, &finding);
+		     STRINGS("suite", names.len ? buf_text(&names) : referee->range->tree[SIDE_HEAD].hex));
+	record_put(referee->record, &finding);
+}
+
+/* Keeps the run of a suite that is red on head, but that is not the change's doing. */
+static void keep_run(struct record *record, const struct suite_result *head)
+{
+	AUTO_EVIDENCE runs = {0};
+
+	evidence_add(&runs, "suite", "head", head->status, buf_span(&head->output), NULL);
+	record_add_runs(record, &runs);
 }
 
 static int explain_red_pair(const struct suite_result *base, const struct suite_result *head,
@@ -69,15 +73,15 @@ static int explain_red_pair(const struct suite_result *base, const struct suite_
 	AUTO_STRVEC lost = {0};
 	AUTO_STRVEC broken = {0};
 	AUTO_BUF text = {0};
-	LOCKED(&record->mutex);
 
-	evidence_add(&record->runs, "suite", "head", head->status, buf_span(&head->output), NULL);
+	keep_run(record, head);
 	if (status_is_unrunnable(head->status))
 		return error_set(
 			err, ERROR_FATAL,
 			"the suite cannot be run; choose it with --test, and what it needs "
 			"with --setup or --mount. It ended:\n%.*s",
-			SPAN_ARGS(command_run_excerpt(&record->runs.items[record->runs.len - 1], NULL, 3)));
+			SPAN_ARGS(command_run_excerpt(
+				&(struct command_run){.output = (char *)buf_text(&head->output)}, NULL, 3)));
 	if (head->timed_out)
 		return error_set(err, ERROR_FATAL,
 				 "the suite ran out of time; raise --test-timeout, or choose a "
@@ -94,7 +98,7 @@ static int explain_red_pair(const struct suite_result *base, const struct suite_
 		buf_puts(&text,
 			 ", and names no test that passes, so it checked nothing (see --test and --setup)");
 	}
-	replace(&record->suite, buf_take(&text));
+	record_set_suite(record, SUITE_FAILS_ON_BOTH, buf_text(&text));
 	return 0;
 }
 
@@ -102,12 +106,11 @@ static int explain_red_pair(const struct suite_result *base, const struct suite_
 static int excuse_head(const struct suite_result *base, const struct suite_result *head,
 		       struct record *record, struct error *err)
 {
-	LOCKED(&record->mutex);
 
 	EACH(cause, &head->obstacles) {
 		if (strvec_has(&base->obstacles, *cause))
 			continue;
-		evidence_add(&record->runs, "suite", "head", head->status, buf_span(&head->output), NULL);
+		keep_run(record, head);
 		return error_set(
 			err, ERROR_FATAL,
 			"the suite fails on head alone, but perhaps only because the sandbox %s; leave "
@@ -159,32 +162,35 @@ static int is_steady(struct suite *suite, bool *out, struct error *err)
 	return 0;
 }
 
-static int blame_change(struct suite *suite, const struct change *change, struct record *record,
-			struct error *err)
+static int blame_change(const struct referee *referee, const struct change *change, struct error *err)
 {
+	struct suite *suite = referee->suite;
+	struct record *record = referee->record;
 	bool steady;
 
 	if (excuse_head(&suite->sides[SIDE_BASE].first, &suite->sides[SIDE_HEAD].first, record, err) < 0 ||
 	    is_steady(suite, &steady, err) < 0)
 		return -1;
-	describe_suite(record, xstrdup(steady ? "fails on head, and passes on base"
-					      : "is flaky, so its failure on head does not block"));
+	record_set_suite(record, steady ? SUITE_BROKEN : SUITE_FLAKY,
+			 steady ? "fails on head, and passes on base"
+				: "is flaky, so its failure on head does not block");
 	if (steady)
-		report_suite(suite, change, record);
+		report_suite(referee, change);
 	else
-		observer_notice(lab_options(suite->lab)->observer,
+		observer_notice(referee->observer,
 				"the suite is flaky: it failed on head, but runs of the same code disagree");
 	return 0;
 }
 
-int regression_look(struct suite *suite, const struct change *change, struct record *record,
-		    struct error *err)
+int regression_look(const struct referee *referee, const struct change *change, struct error *err)
 {
+	struct suite *suite = referee->suite;
+	struct record *record = referee->record;
 	const struct suite_result *head, *base;
 
 	if (lab_ready(suite->lab, SIDE_HEAD, err) < 0) {
 		if (lab_broken_setup(suite->lab))
-			report_setup(suite->lab, change, record);
+			report_setup(referee, change);
 		return -1;
 	}
 	if (!suite_command(suite))
@@ -192,9 +198,10 @@ int regression_look(struct suite *suite, const struct change *change, struct rec
 	if (suite_on(suite, SIDE_HEAD, &head, err) < 0)
 		return -1;
 	if (suite_is_green(head)) {
-		describe_suite(record, head->passed.len ? xformat("passes on head (%zu test%s)",
-								  head->passed.len, plural(head->passed.len))
-							: xstrdup("passes on head"));
+		AUTO_FREE char *counted =
+			xformat("passes on head (%zu test%s)", head->passed.len, plural(head->passed.len));
+
+		record_set_suite(record, SUITE_PASSES, head->passed.len ? counted : "passes on head");
 		return 0;
 	}
 	if (suite_on(suite, SIDE_BASE, &base, err) < 0)
@@ -202,5 +209,5 @@ int regression_look(struct suite *suite, const struct change *change, struct rec
 	/* Running out of time is the change's fault only if base was nowhere near it. */
 	if (!suite_is_green(base) || (head->timed_out && base->seconds * 4 > head->seconds))
 		return explain_red_pair(base, head, record, err);
-	return blame_change(suite, change, record, err);
+	return blame_change(referee, change, err);
 }

@@ -1,5 +1,5 @@
 /* agent/referee/revert.c: searches for the fewest hunks whose reversal turns the suite green. */
-#include "agent/referee/referee.h"
+#include "agent/referee/fix.h"
 #include "agent/referee/regression.h"
 #include "project/file_kind.h"
 #include "util/diff.h"
@@ -8,7 +8,7 @@
 #define SINGLES_LIMIT 8
 #define FILE_LIMIT 200
 
-struct hunk {
+struct changed_hunk {
 	const struct edit *file;      /* from head back to base */
 	struct difference difference; /* unused if only one side has the file */
 	bool in_test;
@@ -16,9 +16,9 @@ struct hunk {
 };
 
 struct search {
-	struct suite *suite;
+	const struct referee *referee;
 	struct edits files;
-	ARRAY(struct hunk) hunks;
+	ARRAY(struct changed_hunk) hunks;
 	struct suite_result last;
 	int runs;
 };
@@ -32,15 +32,15 @@ static void search_release(struct search *search)
 
 static void add_file(struct search *search, const char *path)
 {
-	const struct lab_options *lab = lab_options(search->suite->lab);
+	const struct referee *referee = search->referee;
 	AUTO_CONTENT head = {0};
 	AUTO_CONTENT base = {0};
 	struct error err;
 
 	/* Links and submodules cannot be read, nor patched. */
 	if (!path || path_is_prose(path) || edits_find(&search->files, path) ||
-	    repo_read(lab->repo, &head, &lab->range->tree[SIDE_HEAD], path, &err) < 0 ||
-	    repo_read(lab->repo, &base, &lab->range->tree[SIDE_BASE], path, &err) < 0)
+	    repo_read(referee->repo, &head, &referee->range->tree[SIDE_HEAD], path, &err) < 0 ||
+	    repo_read(referee->repo, &base, &referee->range->tree[SIDE_BASE], path, &err) < 0)
 		return;
 	*PUSH(&search->files) =
 		(struct edit){.path = xstrdup(path), .before = TAKE(head), .after = TAKE(base)};
@@ -61,12 +61,12 @@ static void collect_hunks(struct search *search, const struct change *change)
 		else
 			PUSH(&differences);
 		EACH(difference, &differences)
-			*PUSH(&search->hunks) = (struct hunk){file, *difference, in_test};
+			*PUSH(&search->hunks) = (struct changed_hunk){file, *difference, in_test};
 	}
 }
 
 /* Reverts the chosen hunks of one file, which start at `first`. */
-static void revert_file(struct edits *out, const struct hunk *first, const struct hunk *end)
+static void revert_file(struct edits *out, const struct changed_hunk *first, const struct changed_hunk *end)
 {
 	const struct edit *file = first->file;
 	struct edit edit = {.path = xstrdup(file->path), .before = content_copy(&file->before)};
@@ -79,7 +79,7 @@ static void revert_file(struct edits *out, const struct hunk *first, const struc
 		return;
 	}
 	edit.after = (struct content){.exists = true, .executable = file->before.executable};
-	for (const struct hunk *hunk = first; hunk < end && hunk->file == file; hunk++) {
+	for (const struct changed_hunk *hunk = first; hunk < end && hunk->file == file; hunk++) {
 		struct span kept = rest;
 
 		if (!hunk->chosen)
@@ -115,9 +115,9 @@ static int try_chosen(struct search *search, bool *green, struct error *err)
 	*green = false;
 	if (!edits.len)
 		return 0;
-	observer_progress(lab_options(search->suite->lab)->observer,
-			  "looking for what broke the suite (try %d)", ++search->runs);
-	if (suite_run(search->suite, SIDE_HEAD, &edits, &search->last, err) < 0)
+	observer_progress(search->referee->observer, "looking for what broke the suite (try %d)",
+			  ++search->runs);
+	if (suite_run(search->referee->suite, SIDE_HEAD, &edits, &search->last, err) < 0)
 		return err->kind == ERROR_INPUT ? 0 : -1;
 	*green = suite_is_green(&search->last);
 	return 0;
@@ -195,14 +195,14 @@ static void point_at_cause(struct finding *finding, const struct search *search)
 	}
 }
 
-int regression_find_fix(struct suite *suite, const struct change *change, struct finding *finding,
+int regression_find_fix(const struct referee *referee, const struct change *change, struct finding *finding,
 			struct error *err)
 {
-	AUTO(search_release) struct search search = {.suite = suite};
+	AUTO(search_release) struct search search = {.referee = referee};
 	bool found = false;
 
 	/* Each try of a suite that hangs would take its whole time limit. */
-	if (change->files.len > FILE_LIMIT || suite->sides[SIDE_HEAD].first.timed_out)
+	if (change->files.len > FILE_LIMIT || referee->suite->sides[SIDE_HEAD].first.timed_out)
 		return 0;
 	collect_hunks(&search, change);
 	if (try_singles(&search, &found, err) < 0 || (!found && try_halving(&search, &found, err) < 0))
@@ -210,12 +210,12 @@ int regression_find_fix(struct suite *suite, const struct change *change, struct
 	if (!found)
 		return 0;
 	revert_chosen(&finding->fix, &search);
-	if (referee_emit(finding, err) < 0) {
+	if (fix_emit(finding, err) < 0) {
 		edits_release(&finding->fix);
 		return 0;
 	}
 	point_at_cause(finding, &search);
-	finding->mends_suite = true;
-	evidence_add(&finding->runs, "fixed", "head+fix", 0, buf_span(&search.last.output), NULL);
+	finding->judgement.mends_suite = true;
+	evidence_add(&finding->judgement.runs, "fixed", "head+fix", 0, buf_span(&search.last.output), NULL);
 	return 0;
 }

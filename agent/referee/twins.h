@@ -4,14 +4,11 @@
  */
 #pragma once
 
-#include "agent/lab/lab.h"
-#include "agent/record/finding.h"
+#include "agent/referee/referee.h"
 
 /* Leaves one of each set of confirmed, and of pre-existing, findings that are the same bug. */
-int twins_merge(struct lab *lab, struct findings *findings, struct error *err);
+int twins_merge(const struct referee *referee, struct findings *findings, struct error *err);
 
 /* Marks each confirmed finding that is the same bug as a dismissed one. */
-int twins_dismiss(struct lab *lab, struct findings *findings, struct findings *dismissals, struct error *err);
-
-/* Marks `finding` as covered by `dismissal`. */
-void twins_mark_dismissed(struct finding *finding, const struct finding *dismissal);
+int twins_dismiss(const struct referee *referee, struct findings *findings, struct findings *dismissals,
+		  struct error *err);

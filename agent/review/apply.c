@@ -1,6 +1,6 @@
 #include "agent/review/apply.h"
 
-#include "agent/referee/shape.h"
+#include "agent/referee/fix.h"
 #include "patch/disk.h"
 #include "patch/patch.h"
 #include "util/text.h"
@@ -79,7 +79,7 @@ static bool merge_in(struct edits *out, struct repo *repo, const struct record *
 	AUTO_EDITS merged = {0};
 	struct error err;
 
-	if (repo_tree_of(repo, &tree, &head, &err) < 0 || shape_plan(&fix, repo, &tree, patch, &err) < 0)
+	if (repo_tree_of(repo, &tree, &head, &err) < 0 || fix_plan(&fix, repo, &tree, patch, &err) < 0)
 		return false;
 	EACH(edit, &fix) {
 		struct edit *ours = PUSH(&merged);
@@ -120,7 +120,8 @@ static bool is_partly_applied(struct repo *repo, const struct record *record)
 bool apply_includes(const struct finding *finding, const struct finding *only)
 {
 	return only ? finding == only
-		    : finding->verdict == VERDICT_CONFIRMED && finding_patch(finding) && !finding->separate;
+		    : finding_verdict(finding) == VERDICT_CONFIRMED && finding_patch(finding) &&
+			       !finding->separate;
 }
 
 int apply_plan_fix(struct edits *out, struct repo *repo, const struct record *record,

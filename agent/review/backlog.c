@@ -1,9 +1,8 @@
 #include "agent/review/backlog.h"
 
 #include "agent/referee/combine.h"
+#include "agent/referee/fix.h"
 #include "agent/referee/referee.h"
-#include "agent/referee/shape.h"
-#include "util/parallel.h"
 
 void backlog_release(struct backlog *backlog)
 {
@@ -41,13 +40,16 @@ static void withdraw(struct findings *findings, const char *id)
 }
 
 /* A stored finding has its patch, but not the edits that it comes to. */
-static bool restore(struct finding *finding, struct lab *lab, bool same_settings)
+static bool restore(struct finding *finding, const struct session *session, bool same_settings)
 {
-	if (finding->gate == GATE_CHALLENGE)
+	if (finding->judgement.gate == GATE_CHALLENGE)
 		return true;
-	if (!same_settings || finding->verdict == VERDICT_UNJUDGED || finding->verdict == VERDICT_DISMISSED)
+	if (!same_settings || finding_verdict(finding) == VERDICT_UNJUDGED ||
+	    finding_verdict(finding) == VERDICT_DISMISSED)
 		return false;
-	return !finding_patch(finding) || shape_check_fix(finding, lab, &(struct error){0}) == 0;
+	return !finding_patch(finding) ||
+	       fix_plan(&finding->fix, session->request->repo, &session->range.tree[SIDE_HEAD],
+			finding->patch, &(struct error){0}) == 0;
 }
 
 void backlog_resume(struct backlog *backlog, const struct record *interrupted, bool same_settings)
@@ -59,7 +61,7 @@ void backlog_resume(struct backlog *backlog, const struct record *interrupted, b
 
 		if (finding.source != SOURCE_MODEL)
 			continue;
-		if (restore(&finding, session->lab, same_settings)) {
+		if (restore(&finding, session, same_settings)) {
 			withdraw(&backlog->open, finding.id);
 			withdraw(&backlog->settled, finding.id);
 			record_put(session->record, &finding);
@@ -70,44 +72,38 @@ void backlog_resume(struct backlog *backlog, const struct record *interrupted, b
 			submit(backlog, &finding);
 		}
 	}
-	combine_for_now(session->record);
+	record_update(session->record, combine_unverified);
 }
 
-/* For a proof that was open on this branch, and that the referee has not confirmed again. */
-static void account_for_proof(const struct backlog *backlog, struct finding *finding)
+/* For a proof that was open on this branch, and that the referee has now dropped. */
+static void close_proof(const struct backlog *backlog, const struct finding *finding)
 {
-	struct session *session = backlog->session;
+	const struct evidence *runs = &finding->judgement.runs;
+	bool passes = runs->len == 1 && !runs->items->status;
 
-	if (finding->verdict == VERDICT_PRE_EXISTING && session->request->base_is_pushed) {
-		finding->verdict = VERDICT_CONFIRMED;
-		finding->gate = GATE_NONE;
-		replace(&finding->reason,
-			xstrdup("it has been pushed before, but is neither fixed nor dismissed"));
-		record_put(session->record, finding);
-	} else if (finding->verdict == VERDICT_DROPPED && finding->runs.len == 1 &&
-		   !finding->runs.items->status) {
-		LOCKED(&session->record->mutex);
-
-		strvec_push(&session->record->fixed, finding->id);
-	} else if (finding->verdict == VERDICT_DROPPED) {
-		AUTO_FREE char *notice = xformat(
+	record_close_proof(backlog->session->record, finding->id, passes);
+	if (!passes && !history_was_unclear(backlog->history, finding->id))
+		observer_notice(
+			&backlog->session->observer,
 			"the saved proof of %s neither passes nor shows its bug any more, so it does not block",
 			finding->id);
+}
 
-		if (!history_has_noticed(backlog->history, notice))
-			observer_notice(&session->observer, "%s", notice);
-	}
+static bool is_open(const struct backlog *backlog, const struct finding *finding)
+{
+	return finding->carried_from &&
+	       history_is_open(backlog->history, finding->id, backlog->session->record->branch);
 }
 
 static int judge(const struct backlog *backlog, struct findings *carried, struct error *err)
 {
-	struct session *session = backlog->session;
-	int status = referee_judge_all(&session->suite, carried, session->record, err);
+	EACH(finding, carried)
+		finding->base_is_own = backlog->session->request->base_is_pushed && is_open(backlog, finding);
+	int status = referee_judge_all(&backlog->session->referee, carried, err);
 
 	EACH(finding, carried)
-		if (finding->carried_from &&
-		    history_is_open(backlog->history, finding->id, session->record->branch))
-			account_for_proof(backlog, finding);
+		if (finding->judgement.verdict == VERDICT_DROPPED && is_open(backlog, finding))
+			close_proof(backlog, finding);
 	return status;
 }
 
@@ -116,13 +112,14 @@ int backlog_judge_open(struct backlog *backlog, struct error *err)
 	int status = judge(backlog, &backlog->open, err);
 
 	EACH(finding, &backlog->open) {
-		if (finding->carried_from && finding->gate)
+		if (finding->carried_from && finding->judgement.gate)
 			continue;
+		const struct finding *dismissal = findings_find(&backlog->history->dismissals, finding->id);
 		struct finding *known = PUSH(&backlog->known);
 
 		*known = finding_copy(finding);
-		if (findings_find(&backlog->history->dismissals, finding->id))
-			known->verdict = VERDICT_DISMISSED;
+		if (dismissal)
+			finding_dismiss(known, &dismissal->dismissal);
 	}
 	return status;
 }

@@ -22,17 +22,18 @@ static bool explain_suite(struct findings *findings, bool combination_mends_suit
 	if (!suite)
 		return true;
 	EACH(finding, findings) {
-		bool stands = finding->verdict == VERDICT_CONFIRMED || finding->verdict == VERDICT_DISMISSED;
-		bool in_combination =
-			finding->verdict == VERDICT_CONFIRMED && finding->fix.len && !finding->separate;
+		bool stands = finding_verdict(finding) == VERDICT_CONFIRMED ||
+			      finding_verdict(finding) == VERDICT_DISMISSED;
+		bool in_combination = finding_verdict(finding) == VERDICT_CONFIRMED && finding->fix.len &&
+				      !finding->separate;
 
-		if (finding == suite ||
-		    !((stands && finding->mends_suite) || (in_combination && combination_mends_suite)))
+		if (finding == suite || !((stands && finding->judgement.mends_suite) ||
+					  (in_combination && combination_mends_suite)))
 			continue;
 		explained = true;
 		finding->severity = SEVERITY_HIGH;
-		if (suite->verdict == VERDICT_DISMISSED && finding->mends_suite)
-			twins_mark_dismissed(finding, suite);
+		if (finding_verdict(suite) == VERDICT_DISMISSED && finding->judgement.mends_suite)
+			finding_dismiss(finding, &suite->dismissal);
 	}
 	if (explained)
 		findings_remove(findings, suite);
@@ -47,17 +48,17 @@ static int make_patch(struct session *session, const struct change *change, stru
 	/* By single fixes first, so that the combination is credited only if it takes several. */
 	explain_suite(&record->findings, false);
 	record_sort(record);
-	if (combine_verified(&session->suite, record, &mends_suite, err) < 0)
+	if (combine_verified(&session->referee, &mends_suite, err) < 0)
 		return -1;
 	if (explain_suite(&record->findings, mends_suite))
 		return 0;
 	struct finding *suite = suite_finding(&record->findings);
 
-	if (suite->verdict != VERDICT_CONFIRMED)
+	if (finding_verdict(suite) != VERDICT_CONFIRMED)
 		return 0;
-	if (regression_find_fix(&session->suite, change, suite, err) < 0)
+	if (regression_find_fix(&session->referee, change, suite, err) < 0)
 		return -1;
-	return suite->fix.len ? combine_verified(&session->suite, record, &mends_suite, err) : 0;
+	return suite->fix.len ? combine_verified(&session->referee, &mends_suite, err) : 0;
 }
 
 void review_conclude(struct session *session, const struct change *change, struct findings *dismissals,
@@ -66,9 +67,9 @@ void review_conclude(struct session *session, const struct change *change, struc
 	struct record *record = session->record;
 	struct error err;
 
-	if (twins_merge(session->lab, &record->findings, &err) < 0)
+	if (twins_merge(&session->referee, &record->findings, &err) < 0)
 		record_fail(record, "%s", err.message);
-	if (twins_dismiss(session->lab, &record->findings, dismissals, &err) < 0)
+	if (twins_dismiss(&session->referee, &record->findings, dismissals, &err) < 0)
 		record_fail(record, "%s", err.message);
 	if (challenger && challenge_run(challenger, change, &err) < 0) {
 		observer_notice(&session->observer,
@@ -76,7 +77,7 @@ void review_conclude(struct session *session, const struct change *change, struc
 		if (err.kind == ERROR_HALTED)
 			record_fail(record, "%s", err.message);
 	}
-	combine_for_now(record);
+	record_update(record, combine_unverified);
 	if (make_patch(session, change, &err) < 0)
 		record_fail(record, "%s", err.message);
 }

@@ -22,7 +22,7 @@ int exec_run(const struct request *request, const char *command, struct sandbox_
 	AUTO_RECORD record = {0};
 	AUTO_SESSION session = {0};
 
-	if (open_somehow(&session, request, &record, err) < 0 || session_begin(&session, NULL, err) < 0)
+	if (open_somehow(&session, request, &record, err) < 0 || session_open_lab(&session, err) < 0)
 		return -1;
 	struct trial trial = {.purpose = "sandbox",
 			      .side = SIDE_HEAD,

@@ -1,8 +1,8 @@
 #include "agent/review/history.h"
 
 #include "agent/referee/combine.h"
-#include "agent/referee/shape.h"
-#include "agent/referee/twins.h"
+#include "agent/referee/fix.h"
+
 #include "repo/ancestry.h"
 
 #define SETTLED_LIMIT 10 /* proofs that have passed since, and are run again in case the bug is back */
@@ -27,7 +27,7 @@ void history_load(struct history *out, struct repo *repo, const struct observer 
 
 static bool is_review(const struct record *run)
 {
-	return streq(run->kind, "review");
+	return run->kind == RUN_REVIEW;
 }
 
 static bool same_commits(const struct record *a, const struct record *b)
@@ -71,7 +71,7 @@ static bool knows_more(const struct record *later, const struct record *earlier)
 	if (!same_work(later, earlier))
 		return false;
 	EACH(finding, &later->findings)
-		if (finding->verdict == VERDICT_CONFIRMED && finding->source == SOURCE_MODEL &&
+		if (finding_verdict(finding) == VERDICT_CONFIRMED && finding->source == SOURCE_MODEL &&
 		    !findings_find(&earlier->findings, finding->id))
 			return true;
 	return false;
@@ -90,28 +90,15 @@ struct record *history_reusable(const struct history *history, const struct reco
 	return NULL;
 }
 
-/* What a proven finding is when no dismissal covers it, by the gate that stopped it. */
-static enum verdict verdict_after(enum gate gate)
+/* Returns whether the finding has gained or lost a dismissal. */
+static bool refresh_dismissal(struct finding *finding, const struct findings *dismissals)
 {
-	if (gate == GATE_NONE)
-		return VERDICT_CONFIRMED;
-	return gate == GATE_ORIGIN ? VERDICT_PRE_EXISTING : VERDICT_DISPUTED;
-}
+	const struct finding *found =
+		findings_find(dismissals, finding->dismissal.id ? finding->dismissal.id : finding->id);
 
-static bool refresh_verdict(struct finding *finding, const struct findings *dismissals)
-{
-	const struct finding *dismissal =
-		findings_find(dismissals, finding->dismissed_as ? finding->dismissed_as : finding->id);
-
-	if (dismissal && finding->verdict != VERDICT_DISMISSED && finding->verdict != VERDICT_DROPPED) {
-		twins_mark_dismissed(finding, dismissal);
-		return true;
-	}
-	if (dismissal || finding->verdict != VERDICT_DISMISSED)
+	if (!found == !finding->dismissal.id || finding->judgement.verdict == VERDICT_DROPPED)
 		return false;
-	finding->verdict = verdict_after(finding->gate);
-	replace(&finding->reason, NULL);
-	replace(&finding->dismissed_as, NULL);
+	finding_dismiss(finding, found ? &found->dismissal : NULL);
 	return true;
 }
 
@@ -122,7 +109,7 @@ void history_refresh(struct record *record, const struct findings *dismissals, s
 	struct error err;
 
 	EACH(finding, &record->findings)
-		changed |= refresh_verdict(finding, dismissals);
+		changed |= refresh_dismissal(finding, dismissals);
 	if (!changed)
 		return;
 	record_sort(record);
@@ -130,23 +117,22 @@ void history_refresh(struct record *record, const struct findings *dismissals, s
 
 	EACH(finding, &record->findings) {
 		edits_release(&finding->fix);
-		if (readable && finding_patch(finding) &&
-		    shape_plan(&finding->fix, repo, &tree, finding->patch, &err) < 0)
-			edits_release(&finding->fix);
+		if (readable && finding_patch(finding))
+			fix_plan(&finding->fix, repo, &tree, finding->patch, &err);
 	}
 	combine_unverified(record);
 }
 
 static bool was_proven(const struct finding *finding)
 {
-	return finding->source == SOURCE_MODEL &&
-	       (finding->verdict == VERDICT_CONFIRMED || finding->verdict == VERDICT_DISMISSED);
+	return finding->source == SOURCE_MODEL && (finding_verdict(finding) == VERDICT_CONFIRMED ||
+						   finding_verdict(finding) == VERDICT_DISMISSED);
 }
 
 /* The latest word on a finding holds, if it is the challenge's; the gates are run again anyway. */
 static bool has_word_on(const struct finding *finding)
 {
-	return finding && (was_proven(finding) || finding->gate == GATE_CHALLENGE);
+	return finding && (was_proven(finding) || finding->judgement.gate == GATE_CHALLENGE);
 }
 
 /* The run that holds the latest copy of a proof, if that is open on the branch. */
@@ -158,7 +144,7 @@ static const struct record *holder_of(const struct history *history, const char 
 		const struct finding *finding = findings_find(&run->findings, id);
 
 		if (has_word_on(finding))
-			return finding->gate == GATE_CHALLENGE ? NULL : run;
+			return finding->judgement.gate == GATE_CHALLENGE ? NULL : run;
 		if (strvec_has(&run->fixed, id))
 			break;
 	}
@@ -189,10 +175,10 @@ bool history_is_lacking(const struct history *history, const struct record *run,
 	return false;
 }
 
-bool history_has_noticed(const struct history *history, const char *notice)
+bool history_was_unclear(const struct history *history, const char *id)
 {
 	EACH(run, &history->runs)
-		if (strvec_has(&run->notices, notice))
+		if (strvec_has(&run->unclear, id))
 			return true;
 	return false;
 }
@@ -219,7 +205,7 @@ void history_carry(struct findings *open, struct findings *settled, const struct
 			if (!has_word_on(finding) || strvec_has(&decided, finding->id))
 				continue;
 			strvec_push(&decided, finding->id);
-			if (finding->gate == GATE_CHALLENGE)
+			if (finding->judgement.gate == GATE_CHALLENGE)
 				continue;
 			if (history_is_open(history, finding->id, current->branch) ||
 			    (history_is_open(history, finding->id, run->branch) && foreign++ < FOREIGN_LIMIT))
@@ -238,23 +224,23 @@ const struct record *history_interrupted(const struct history *history, const st
 	return NULL;
 }
 
-static bool is_precedent(const struct record *run, const struct record *current)
+static bool is_earlier_review(const struct record *run, const struct record *current)
 {
 	return can_stand_in(run, current) && streq(run->base, current->base);
 }
 
-static const struct record *find_precedent(const struct history *history, const struct record *current,
-					   struct repo *repo)
+static const struct record *find_earlier_review(const struct history *history, const struct record *current,
+						struct repo *repo)
 {
 	int asked = 0;
 
 	/* Its review could not be reused as it is, but the model has seen all of this very commit. */
 	EACH(run, &history->runs)
-		if (is_precedent(run, current) && streq(run->head, current->head))
+		if (is_earlier_review(run, current) && streq(run->head, current->head))
 			return run;
 	/* An amended commit is no ancestor, but it is on the same branch. */
 	EACH(run, &history->runs) {
-		if (!is_precedent(run, current))
+		if (!is_earlier_review(run, current))
 			continue;
 		if (same_branch(run, current))
 			return run;
@@ -266,7 +252,7 @@ static const struct record *find_precedent(const struct history *history, const 
 
 bool history_since(struct range *out, const struct history *history, const struct session *session)
 {
-	const struct record *run = find_precedent(history, session->record, session->request->repo);
+	const struct record *run = find_earlier_review(history, session->record, session->request->repo);
 
 	if (!run)
 		return false;

@@ -38,8 +38,8 @@ bool history_needs(const struct history *history, const struct record *run);
 /* Whether a proof that is open on `branch`, and not dismissed, is missing from `run`. */
 bool history_is_lacking(const struct history *history, const struct record *run, const char *branch);
 
-/* Whether any stored run has given this notice. */
-bool history_has_noticed(const struct history *history, const char *notice);
+/* Whether a stored run has already found that this proof neither passes nor shows its bug. */
+bool history_was_unclear(const struct history *history, const char *id);
 
 /*
  * Copies the proofs that earlier reviews of this work confirmed, ready to be judged again. Those that are

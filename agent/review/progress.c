@@ -1,7 +1,5 @@
 #include "agent/review/progress.h"
 
-#include "util/parallel.h"
-
 void progress_resume(struct progress *progress, const struct record *interrupted)
 {
 	AUTO_STRVEC read = {0};
@@ -27,38 +25,33 @@ static void list_unfinished(struct strvec *out, const struct progress *progress)
 	strvec_sort(out);
 }
 
-static const char *why_unread(const struct progress *progress, const struct changed_file *file,
-			      const struct strvec *unfinished)
+static const char *reason_unread(const struct progress *progress, const struct changed_file *file,
+				 const struct strvec *unfinished)
 {
-	if (progress->excuse)
-		return progress->excuse;
+	if (progress->why_unread)
+		return progress->why_unread;
 	if (file->treatment != FILE_SHOWN)
 		return file->reason;
 	return strvec_sorted_has(unfinished, file->path) ? "the model did not finish with it" : NULL;
 }
 
-void progress_publish(const struct progress *progress)
+void progress_save(const struct progress *progress)
 {
-	struct record *record = progress->record;
+
 	AUTO_STRVEC unfinished = {0};
-	LOCKED(&record->mutex);
 
 	list_unfinished(&unfinished, progress);
 	for (size_t i = 0; i < progress->whole->files.len; i++) {
 		const struct changed_file *file = &progress->whole->files.items[i];
-		const char *reason = why_unread(progress, file, &unfinished);
 
-		if (i == record->files.len)
-			*PUSH(&record->files) = (struct record_file){.path = xstrdup(file->path)};
-		record->files.items[i].reviewed = !reason;
-		replace(&record->files.items[i].reason, xstrdup(reason));
+		record_set_file(progress->record, i, file->path, reason_unread(progress, file, &unfinished));
 	}
 }
 
 void progress_check(const struct progress *progress)
 {
 	EACH(file, &progress->whole->files)
-		if (file->treatment == FILE_UNSEEN && !progress->excuse)
+		if (file->treatment == FILE_UNSEEN && !progress->why_unread)
 			record_fail(progress->record,
 				    "the model never saw %s (%s); --skip leaves a file out on purpose",
 				    file->path, file->reason);

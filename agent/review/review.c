@@ -22,7 +22,7 @@ struct review {
 	struct halt model_halt; /* requested when the lab fails, since nothing could be confirmed any more */
 	struct progress progress;
 	struct backlog backlog;
-	struct task groundwork;
+	struct task preparation;
 };
 
 static void review_release(struct review *review)
@@ -35,7 +35,7 @@ static void review_release(struct review *review)
 	session_release(&review->session);
 }
 
-/* All that could make two reviews of the same commits differ, but for limits: a complete one met none. */
+/* The settings that can change what a review finds. Limits are left out, since a complete review met none. */
 static char *settings_key(const struct settings *settings)
 {
 	AUTO_FREE char *switches =
@@ -75,7 +75,7 @@ static bool reuse(struct review *review, struct record *out)
 	if (!earlier || owes_challenge(earlier, request->settings))
 		return false;
 	/* A review by hand of the same commits lets an open proof go if base fails it too. */
-	if (request->base_is_pushed && !streq(earlier->base_reason, out->base_reason) &&
+	if (request->base_is_pushed && !earlier->base_is_pushed &&
 	    history_is_lacking(&review->history, earlier, request->branch))
 		return false;
 	earlier->block_at = out->block_at;
@@ -105,13 +105,13 @@ static void give_up(struct review *review, const struct error *err)
 }
 
 /* Runs while the model thinks. */
-static void lay_groundwork(void *context)
+static void prepare_and_test(void *context)
 {
 	struct review *review = context;
 	struct session *session = &review->session;
 	struct error err, ignored;
 
-	if (regression_look(&session->suite, &review->whole, session->record, &err) < 0) {
+	if (regression_look(&session->referee, &review->whole, &err) < 0) {
 		record_fail(session->record, "%s", err.message);
 		/* With a lab but no suite, the model can still prove things. */
 		if (lab_ready(session->lab, SIDE_HEAD, &ignored) < 0) {
@@ -134,29 +134,33 @@ static size_t text_size(const struct change *change)
 	return size;
 }
 
-static struct subject choose_subject(struct review *review)
+static struct brief choose_brief(struct review *review)
 {
 	struct session *session = &review->session;
 	const struct request *request = session->request;
-	struct subject subject = {
-		.lab = session->lab,
-		.change = &review->whole,
+	struct brief brief = {
+		.repo = request->repo,
+		.observer = &session->observer,
+		.stack = lab_stack(session->lab, SIDE_HEAD),
 		.whole = &review->whole,
+		.whole_range = &session->range,
+		.change = &review->whole,
 		.range = &session->range,
-		.known = &review->backlog.known,
 	};
 
-	if (review->progress.excuse || !may_reuse(request) ||
+	if (review->progress.why_unread || !may_reuse(request) ||
 	    !history_since(&review->recent_range, &review->history, session) ||
 	    change_load(&review->recent, request->repo, &review->recent_range,
 			strvec_strings(&request->settings->skip), &(struct error){0}) < 0 ||
 	    text_size(&review->recent) > 2 * text_size(&review->whole))
-		return subject;
-	observer_notice(&session->observer, "%.12s " NOTICE_OF_PRECEDENT,
-			review->recent_range.commit[SIDE_BASE].hex);
-	subject.change = &review->recent;
-	subject.range = &review->recent_range;
-	return subject;
+		return brief;
+	session->record->reviewed_since = xstrdup(review->recent_range.commit[SIDE_BASE].hex);
+	observer_notice(&session->observer,
+			"%.12s was reviewed before, so the model reviews what is new since then",
+			session->record->reviewed_since);
+	brief.change = &review->recent;
+	brief.range = &review->recent_range;
+	return brief;
 }
 
 static void resume(struct review *review)
@@ -179,44 +183,47 @@ static void resume(struct review *review)
 	record->summary = xstrdup(interrupted->summary);
 }
 
-static void consult_model(struct review *review, const struct subject *subject)
+static void consult_model(struct review *review, struct brief brief)
 {
 	struct session *session = &review->session;
 	const struct settings *settings = session->request->settings;
 	struct progress *progress = &review->progress;
 	struct loop loop = {
 		.llm = review->llm,
-		.suite = &session->suite,
-		.record = session->record,
+		.referee = &session->referee,
+		.halt = &session->halt,
 		.max_turns = settings->max_turns,
 	};
+	AUTO_BUF known = {0};
 	struct error err;
 
+	loop_list_known(&known, &review->backlog.known);
+	brief.known = buf_span(&known);
 	if (!settings->no_challenge)
 		loop.reserve = challenge_reserve(review->llm, &review->whole, settings->max_cost);
-	while (progress->parts_done < subject->change->parts) {
-		if (loop_review(&loop, subject, progress->parts_done, &err) < 0) {
+	while (progress->parts_done < brief.change->parts) {
+		if (loop_review(&loop, &brief, progress->parts_done, &err) < 0) {
 			record_fail(session->record, "%s", err.message);
 			return;
 		}
 		progress->parts_done++;
-		progress_publish(progress);
+		progress_save(progress);
 		record_checkpoint(session->record);
 	}
 }
 
-static void investigate(struct review *review, const struct subject *subject)
+static void investigate(struct review *review, const struct brief *brief)
 {
 	struct session *session = &review->session;
-	struct loop challenger = {.llm = review->llm, .suite = &session->suite, .record = session->record};
+	struct loop challenger = {.llm = review->llm, .referee = &session->referee};
 	struct error err;
 
-	task_start(&review->groundwork, lay_groundwork, review);
+	task_start(&review->preparation, prepare_and_test, review);
 	if (backlog_judge_open(&review->backlog, &err) < 0)
 		give_up(review, &err);
 	if (review->llm)
-		consult_model(review, subject);
-	task_wait(&review->groundwork);
+		consult_model(review, *brief);
+	task_wait(&review->preparation);
 	/* The challenge needs no lab, and what was confirmed should not block without it. */
 	review->model_halt.requested = false;
 	review_conclude(session, &review->whole, &review->history.dismissals,
@@ -243,15 +250,15 @@ static int load_change(struct review *review, struct error *err)
 	const struct request *request = session->request;
 
 	if (request->settings->no_model)
-		review->progress.excuse = "no model was asked";
+		review->progress.why_unread = "no model was asked";
 	if (change_load(&review->whole, request->repo, &session->range,
 			strvec_strings(&request->settings->skip), err) == 0)
 		return 0;
-	if (err->kind != ERROR_INPUT ||
+	if (err->kind != ERROR_TOO_LARGE ||
 	    change_load(&review->whole, request->repo, &session->range, STRINGS("*"), &(struct error){0}) < 0)
 		return -1;
-	if (!review->progress.excuse) {
-		review->progress.excuse = "the change is too large";
+	if (!review->progress.why_unread) {
+		review->progress.why_unread = "the change is too large";
 		record_fail(session->record, "%s", err->message);
 	}
 	return 0;
@@ -269,15 +276,15 @@ static void examine(struct review *review, const struct error *no_key)
 	}
 	if (!review->whole.files.len)
 		return;
-	struct subject subject = choose_subject(review);
+	struct brief brief = choose_brief(review);
 
-	review->progress.shown = subject.change;
-	progress_publish(&review->progress);
+	review->progress.shown = brief.change;
+	progress_save(&review->progress);
 	backlog_gather(&review->backlog);
 	if (request->settings->resume)
 		resume(review);
-	progress_publish(&review->progress);
-	if (no_key->kind && subject.change->parts)
+	progress_save(&review->progress);
+	if (no_key->kind && brief.change->parts)
 		record_fail(session->record, "%s", no_key->message);
 	check_project(session);
 	if (session->record->folder && record_save(session->record, session->record->folder, &err) < 0)
@@ -285,7 +292,7 @@ static void examine(struct review *review, const struct error *no_key)
 	if (sandbox_check((enum sandbox_kind)request->settings->sandbox, &err) < 0)
 		record_fail(session->record, "%s", err.message);
 	else
-		investigate(review, &subject);
+		investigate(review, &brief);
 	progress_check(&review->progress);
 }
 
@@ -299,6 +306,7 @@ int review_run(const struct request *request, struct record *out, struct error *
 	review.backlog = (struct backlog){.session = &review.session, .history = &review.history};
 	if (session_open(&review.session, request, out, err) < 0)
 		return -1;
+	out->base_is_pushed = request->base_is_pushed;
 	if (request->base_is_pushed)
 		replace(&out->base_reason, xstrdup("already on the remote"));
 	out->settings_key = settings_key(settings);
@@ -308,7 +316,7 @@ int review_run(const struct request *request, struct record *out, struct error *
 		history_load(&review.history, request->repo, &review.session.observer);
 	if (reuse(&review, out))
 		return 0;
-	if (session_begin(&review.session, "review", err) < 0)
+	if (session_begin(&review.session, RUN_REVIEW, err) < 0)
 		return -1;
 	if (!settings->no_model && open_model(&review, err) < 0) {
 		if (err->kind == ERROR_INPUT) {

@@ -3,9 +3,6 @@
 
 #include "agent/review/session.h"
 
-/* Follows a commit's id in a notice that most reviews of a branch give. */
-#define NOTICE_OF_PRECEDENT "was reviewed before, so the model reviews what is new since then"
-
 /*
  * Fails only for a usage or configuration error, before anything is spent. Whatever goes wrong after that
  * leaves a record that is incomplete, and says why.

@@ -5,7 +5,7 @@
 #include "util/file.h"
 #include "util/redact.h"
 
-static void relay(void *context, enum report_kind kind, const char *text)
+static void forward_report(void *context, enum report_kind kind, const char *text)
 {
 	struct session *session = context;
 	const struct observer *observer = session->request->observer;
@@ -52,7 +52,7 @@ int session_open(struct session *session, const struct request *request, struct 
 	session->started = clock_seconds();
 	session->halt.parent = request->halt;
 	session->halt.deadline = settings->deadline > 0 ? session->started + settings->deadline : 0;
-	session->observer = (struct observer){relay, session};
+	session->observer = (struct observer){forward_report, session};
 	repo_heed(request->repo, &session->halt);
 	if (range_resolve(&session->range, request->repo, &wanted, err) < 0 ||
 	    read_project_file(session, err) < 0)
@@ -92,7 +92,7 @@ static void start_trail(struct session *session)
 	trail_log(session->trail, "start", event);
 }
 
-static int open_lab(struct session *session, struct error *err)
+int session_open_lab(struct session *session, struct error *err)
 {
 	const struct settings *settings = session->request->settings;
 	struct lab_options options = {
@@ -102,8 +102,7 @@ static int open_lab(struct session *session, struct error *err)
 		.overrides = {settings->setup, settings->test, strvec_strings(&settings->mounts),
 			      strvec_strings(&settings->hosts)},
 		.setup_variables = strvec_strings(&settings->setup_variables),
-		.suite_timeout = settings->test_timeout,
-		.no_cache = settings->no_cache,
+
 		.halt = &session->halt,
 		.observer = &session->observer,
 		.trail = session->trail,
@@ -115,7 +114,12 @@ static int open_lab(struct session *session, struct error *err)
 		return -1;
 	const struct stack *stack = lab_stack(session->lab, SIDE_HEAD);
 
-	session->suite.lab = session->lab;
+	session->suite = (struct suite){session->lab, &session->observer, repo_key(options.repo),
+					settings->test_timeout, settings->no_cache};
+	suite_start(&session->suite);
+	session->referee =
+		(struct referee){options.repo,	  &session->range, session->lab,      &session->suite,
+				 session->record, session->trail,  &session->observer};
 	session->record->stack = xstrdup(stack->name);
 	session->record->setup = redact_dup(stack->setup);
 	session->record->test = redact_dup(stack->test);
@@ -128,20 +132,18 @@ void session_abandon(struct session *session)
 		folder_remove(session->record->folder);
 }
 
-int session_begin(struct session *session, const char *kind, struct error *err)
+int session_begin(struct session *session, enum run_kind kind, struct error *err)
 {
 	const struct request *request = session->request;
 	struct record *record = session->record;
 
-	if (!kind)
-		return open_lab(session, err);
 	record_begin(record, kind);
 	record->branch = branch_of(request);
 	record->folder = request->no_store ? xstrdup(request->settings->out)
 					   : store_run_folder(repo_common_folder(request->repo), record->id);
 	if (record->folder)
 		start_trail(session);
-	if (open_lab(session, err) < 0) {
+	if (session_open_lab(session, err) < 0) {
 		session_abandon(session);
 		return -1;
 	}

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "agent/lab/suite.h"
-#include "agent/record/record.h"
+#include "agent/referee/referee.h"
 #include "agent/review/settings.h"
 
 /* Everything is borrowed. */
@@ -31,6 +30,7 @@ struct session {
 	struct trail *trail;
 	struct lab *lab;
 	struct suite suite;
+	struct referee referee;
 	double started;
 };
 
@@ -40,11 +40,11 @@ struct session {
 int session_open(struct session *session, const struct request *request, struct record *record,
 		 struct error *err);
 
-/*
- * Opens the lab, and begins the record and its trail as a run of this kind. With a NULL kind nothing is
- * stored. Fails only for a usage error.
- */
-int session_begin(struct session *session, const char *kind, struct error *err);
+/* Opens the lab, which starts nothing yet, and stores nothing. Fails only for a usage error. */
+int session_open_lab(struct session *session, struct error *err);
+
+/* The same, after beginning the record and its trail as a run of this kind. */
+int session_begin(struct session *session, enum run_kind kind, struct error *err);
 
 /* Removes what session_begin stored, when a usage error shows that there will be no run. */
 void session_abandon(struct session *session);

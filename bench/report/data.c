@@ -67,7 +67,7 @@ static cJSON *row_to_json(const struct row *row)
 	return json;
 }
 
-void report_json(struct buf *out, const struct summary *summary)
+void bench_report_json(struct buf *out, const struct summary *summary)
 {
 	AUTO_JSON *json = cJSON_CreateObject();
 
@@ -134,7 +134,7 @@ static void add_csv_line(struct buf *out, const struct row *row, bool heading)
 	out->data[out->len - 1] = '\n';
 }
 
-void report_csv(struct buf *out, const struct summary *summary)
+void bench_report_csv(struct buf *out, const struct summary *summary)
 {
 	add_csv_line(out, &(struct row){.first = &(struct result){0}}, true);
 	EACH(row, &summary->rows)

@@ -93,7 +93,7 @@ static void add_notes(struct buf *out, const struct summary *summary)
 	buf_puts(out, "\n</ul>\n");
 }
 
-void report_html(struct buf *out, const struct summary *summary)
+void bench_report_html(struct buf *out, const struct summary *summary)
 {
 	AUTO_TABLE cases = table_of_cases(summary);
 

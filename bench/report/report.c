@@ -4,13 +4,14 @@
 
 static const struct {
 	const char *name, *extension;
-	report_function *render;
+	bench_report_function *render;
 } formats[] = {
-	{"text", "txt", report_text},	     {"json", "json", report_json}, {"csv", "csv", report_csv},
-	{"markdown", "md", report_markdown}, {"html", "html", report_html},
+	{"text", "txt", bench_report_text},  {"json", "json", bench_report_json},
+	{"csv", "csv", bench_report_csv},    {"markdown", "md", bench_report_markdown},
+	{"html", "html", bench_report_html},
 };
 
-report_function *report_named(const char *format)
+bench_report_function *bench_report_named(const char *format)
 {
 	for (size_t i = 0; i < COUNT(formats); i++)
 		if (streq(formats[i].name, format))

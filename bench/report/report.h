@@ -5,12 +5,13 @@
 
 #define REPORT_FORMAT 1
 
-typedef void report_function(struct buf *out, const struct summary *summary);
+typedef void bench_report_function(struct buf *out, const struct summary *summary);
 
-report_function report_text, report_json, report_csv, report_markdown, report_html;
+bench_report_function bench_report_text, bench_report_json, bench_report_csv, bench_report_markdown,
+	bench_report_html;
 
 /* By the name that --format gives it; NULL if there is none. */
-report_function *report_named(const char *format);
+bench_report_function *bench_report_named(const char *format);
 
 /* Writes report.txt, .json, .csv, .md and .html. */
 int report_save(const struct summary *summary, const char *folder, struct error *err);

@@ -2,7 +2,7 @@
 #include "bench/report/report.h"
 #include "bench/report/table.h"
 
-void report_text(struct buf *out, const struct summary *summary)
+void bench_report_text(struct buf *out, const struct summary *summary)
 {
 	AUTO_STRVEC notes = {0};
 
@@ -44,7 +44,7 @@ static void add_table(struct buf *out, const struct table *table)
 	buf_putc(out, '\n');
 }
 
-void report_markdown(struct buf *out, const struct summary *summary)
+void bench_report_markdown(struct buf *out, const struct summary *summary)
 {
 	AUTO_TABLE cases = table_of_cases(summary);
 	AUTO_STRVEC notes = {0};

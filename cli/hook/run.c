@@ -68,11 +68,10 @@ static int review_target(struct hook *hook, const struct target *target, struct 
 
 static void say_passed(const struct target *target, const struct record *record)
 {
-	size_t notes = 0;
+	/* Most reviews of a branch note where the last one ended, which is not worth pointing out. */
+	size_t notes = record->notices.len - (record->reviewed_since && record->notices.len);
 	AUTO_BUF line = {0};
 
-	EACH(notice, &record->notices)
-		notes += !ends_with(*notice, NOTICE_OF_PRECEDENT);
 	if (!record->files.len) {
 		console_say("%s: No confirmed bugs: together, its commits change nothing.", target->name);
 		return;
@@ -97,7 +96,7 @@ static void say_blocked(const struct record *record)
 	struct style style = {.colour = console_has_colour(STDOUT_FILENO)};
 	AUTO_BUF report = {0};
 
-	output_text(&report, record, &style);
+	report_text(&report, record, &style);
 	buf_putc(&report, '\n');
 	console_write(buf_span(&report));
 }

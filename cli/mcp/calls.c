@@ -120,6 +120,7 @@ void calls_start(struct calls *calls, const cJSON *request)
 
 	call->request = cJSON_Duplicate(request, true);
 	call->toolbox = &calls->toolbox;
+	pthread_mutex_init(&call->mutex, NULL);
 	call->halt.parent = calls->halt;
 	call->reported = clock_seconds();
 	*PUSH(&calls->running) = call;

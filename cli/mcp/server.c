@@ -120,6 +120,7 @@ static int run(const struct invocation *invocation)
 		return console_fail(&err, EXIT_USAGE);
 	server.calls.halt = &server.halt;
 	server.calls.toolbox.flags = strvec_strings(&invocation->flags);
+	pthread_mutex_init(&server.calls.toolbox.spending, NULL);
 	serve(&server);
 	calls_release(&server.calls);
 	buf_release(&server.line);

@@ -29,7 +29,7 @@ struct answer {
 
 static void answer_with_record(struct answer *answer, const struct record *record)
 {
-	output_text(&answer->text, record, &(struct style){.show_dropped = true});
+	report_text(&answer->text, record, &(struct style){.show_dropped = true});
 	if (record->patch)
 		buf_printf(&answer->text, "\nThe combined fix:\n%s", record->patch);
 	answer->data = record_to_json(record);

@@ -1,6 +1,5 @@
 #include "report/github/comment.h"
 
-#include "report/fix.h"
 #include "report/markdown.h"
 #include "report/markup.h"
 #include "util/text.h"
@@ -35,16 +34,15 @@ void comments_release(struct comments *comments)
 
 void comment_mark(struct comment *comment, const struct finding *finding)
 {
-	AUTO_FIX fix = {0};
+	struct marker *marker = PUSH(&comment->markers);
 
-	fix_read(&fix, finding);
-	*PUSH(&comment->markers) = (struct marker){
+	*marker = (struct marker){
 		.id = xstrdup(finding->id),
 		.title = span_dup(text_head(span_of(finding->title), TITLE_LIMIT)),
 		.by_suite = finding->source != SOURCE_MODEL,
-		.path = span_dup(text_head(span_of(fix.path), PATH_LIMIT)),
-		.sites = TAKE(fix.sites),
+		.path = span_dup(text_head(span_of(finding_site_path(finding)), PATH_LIMIT)),
 	};
+	strvec_push_all(&marker->sites, strvec_strings(&finding->fix_lines.sites));
 }
 
 /* Takes `json` over. */

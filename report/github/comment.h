@@ -16,7 +16,7 @@
 struct marker {
 	char *id, *title;
 	bool by_suite; /* the suite or the set-up showed it, so every review looks for it again */
-	char *path;    /* as struct fix has them */
+	char *path;    /* as struct fix_lines has them */
 	struct strvec sites;
 	char *fixed_in; /* a commit, or NULL */
 	bool proven;	/* fixed because its test passes, not merely because its lines are gone */

@@ -1,9 +1,10 @@
 #include "report/github/compose.h"
 
-#include "report/fix.h"
 #include "report/markdown.h"
 #include "report/markup.h"
 #include "report/words.h"
+
+#include <string.h>
 
 #define COMMENT_LIMIT 50 /* in one review; the rest go into its body */
 #define ASIDE_LIMIT 8000
@@ -15,19 +16,32 @@ struct anchor {
 	int first, last;
 };
 
+/* Reads head's first line and count from a line such as "@@ -1,2 +3,4 @@" in the diff that GitHub sent. */
+static bool read_hunk_header(struct span line, long *first, long *count)
+{
+	AUTO_FREE char *header = span_dup(span_head(line, 64));
+	char *at = starts_with(header, "@@ -") ? strchr(header, '+') : NULL;
+
+	if (!at)
+		return false;
+	*first = strtol(at + 1, &at, 10);
+	*count = *at == ',' ? strtol(at + 1, NULL, 10) : 1;
+	return *first >= 0;
+}
+
 /* GitHub refuses the whole review unless both ends of every comment lie in one hunk. */
 static bool is_in_diff(const cJSON *files, struct anchor anchor)
 {
 	const cJSON *file;
-	int first, count;
+	long first, count;
 
 	cJSON_ArrayForEach(file, files) {
 		if (!streq(json_text(file, "filename"), anchor.path))
 			continue;
 		for (struct span rest = span_of(json_text(file, "patch")), line;
 		     span_next(&rest, '\n', &line);)
-			if (hunk_header_read(line, '+', &first, &count) && first <= anchor.first &&
-			    anchor.last < first + count)
+			if (read_hunk_header(line, &first, &count) && first <= anchor.first &&
+			    anchor.last - first < count)
 				return true;
 	}
 	return false;
@@ -37,19 +51,21 @@ static bool is_in_diff(const cJSON *files, struct anchor anchor)
  * The replacement that, as a suggestion, gives the verified bytes. A block cannot say which line endings it
  * means, nor tell one blank line from none.
  */
-static const struct replacement *as_suggestion(const struct fix *fix)
+static const struct replacement *as_suggestion(const struct finding *finding)
 {
-	if (!fix->exact || fix->replacements.len != 1)
+	const struct fix_lines *fix = &finding->fix_lines;
+
+	if (!finding_has_exact_lines(finding) || fix->replacements.len != 1)
 		return NULL;
 	const struct replacement *only = fix->replacements.items;
-	struct span old = buf_span(&only->old), new = buf_span(&only->new);
+	struct span old = span_of(only->old), new = span_of(only->new);
 	bool whole_lines = span_ends(old, "\n") && (!new.len || (span_ends(new, "\n") && span_trim(new).len));
 
 	return whole_lines && !span_has(old, span_of("\r")) && markup_keeps(new, FIX_LIMIT) ? only : NULL;
 }
 
 static void add_comment(cJSON *comments, const struct finding *finding, struct anchor anchor,
-			const struct buf *suggestion)
+			const char *suggestion)
 {
 	cJSON *json = json_add_object(comments, NULL);
 	AUTO_COMMENT comment = {0};
@@ -71,10 +87,8 @@ static void add_comment(cJSON *comments, const struct finding *finding, struct a
 /* On the lines of its suggestion, else on its own line, else where its fix begins. */
 static bool try_comment(cJSON *comments, const struct finding *finding, const cJSON *files)
 {
-	AUTO_FIX fix = {0};
-
-	fix_read(&fix, finding);
-	const struct replacement *suggested = as_suggestion(&fix), *start = fix.replacements.items;
+	const struct replacement *suggested = as_suggestion(finding),
+				 *start = finding->fix_lines.replacements.items;
 	const struct anchor anchors[] = {
 		suggested ? (struct anchor){suggested->path, suggested->first, suggested->last}
 			  : (struct anchor){0},
@@ -85,7 +99,7 @@ static bool try_comment(cJSON *comments, const struct finding *finding, const cJ
 	for (size_t i = 0; i < COUNT(anchors); i++) {
 		if (anchors[i].first > 0 && is_in_diff(files, anchors[i])) {
 			add_comment(comments, finding, anchors[i],
-				    i == 0 && suggested ? &suggested->new : NULL);
+				    i == 0 && suggested ? suggested->new : NULL);
 			return true;
 		}
 	}

@@ -1,7 +1,5 @@
 #include "report/github/reconcile.h"
 
-#include "report/fix.h"
-
 /* From the surest sign that a finding and a marker are one bug to the weakest. */
 enum match {
 	SAME_ID,
@@ -38,11 +36,13 @@ static size_t count_shared(const struct strvec *sites, const struct strvec *othe
 }
 
 static bool matches(enum match match, const struct marker *marker, const struct finding *finding,
-		    const struct fix *fix, const struct head *head)
+		    const struct head *head)
 {
+	const struct fix_lines *fix = &finding->fix_lines;
 	size_t shared = count_shared(&marker->sites, &fix->sites);
 	/* A file that is gone may have been renamed. */
-	bool same_file = streq(marker->path, fix->path) || !strvec_sorted_has(&head->paths, marker->path);
+	bool same_file = streq(marker->path, finding_site_path(finding)) ||
+			 !strvec_sorted_has(&head->paths, marker->path);
 
 	switch (match) {
 	case SAME_ID:
@@ -56,17 +56,13 @@ static bool matches(enum match match, const struct marker *marker, const struct 
 	}
 }
 
-/* A marker stands for one finding: a second bug on the same line is news. */
+/* A marker stands for one finding: a second bug on the same line is a new one. */
 static bool claim(struct comments *comments, enum match match, const struct finding *finding,
 		  const struct head *head)
 {
-	AUTO_FIX fix = {0};
-
-	fix_read(&fix, finding);
 	EACH(comment, comments) {
 		EACH(marker, &comment->markers) {
-			if (marker->claimed || marker->fixed_in ||
-			    !matches(match, marker, finding, &fix, head))
+			if (marker->claimed || marker->fixed_in || !matches(match, marker, finding, head))
 				continue;
 			marker->claimed = true;
 			return true;
@@ -108,7 +104,7 @@ static bool was_read(const struct record *record, const char *path)
 static bool is_proven_fixed(const struct marker *marker, const struct record *record)
 {
 	if (marker->by_suite)
-		return !record->files.len || (record->suite && starts_with(record->suite, "passes"));
+		return !record->files.len || record->suite_state == SUITE_PASSES;
 	return strvec_has(&record->fixed, marker->id);
 }
 
@@ -149,10 +145,10 @@ int reconcile(struct new_findings *out, struct comments *comments, const struct 
 				 err->message);
 	for (enum match match = 0; match < MATCH_COUNT; match++)
 		for (size_t i = 0; i < record->findings.len; i++)
-			if (!known[i] && findings[i].verdict != VERDICT_DROPPED)
+			if (!known[i] && finding_verdict(&findings[i]) != VERDICT_DROPPED)
 				known[i] = claim(comments, match, &findings[i], &head);
 	for (size_t i = 0; i < record->findings.len; i++)
-		if (!known[i] && findings[i].verdict == VERDICT_CONFIRMED)
+		if (!known[i] && finding_verdict(&findings[i]) == VERDICT_CONFIRMED)
 			*PUSH(out) = &findings[i];
 	if (record->complete)
 		mark_fixed(comments, &head);

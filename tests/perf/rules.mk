@@ -1,4 +1,4 @@
-# The speed benchmark. PERF names the groups to run, if not all; docs/speed.md has the method.
+# The speed benchmark. PERF names the groups to run, if not all; docs/measurements.md has the method.
 
 PEER := @openai/codex@0.177.3
 

@@ -126,7 +126,7 @@ static struct layer_report failed_report(const char *command, const char *const 
 	recipe.hosts = hosts;
 	assert_int_equal(layer_obtain(&(struct cache_entry){0}, path, &site.options, &recipe, &report, &err),
 			 -1);
-	assert_int_equal(err.kind, ERROR_INPUT);
+	assert_int_equal(err.kind, ERROR_COMMAND);
 	assert_string_equal(err.message, "the set-up command exited with status 9");
 	assert_false(file_exists(path));
 	return report;

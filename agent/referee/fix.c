@@ -1,0 +1,45 @@
+#include "agent/referee/fix.h"
+
+#include "patch/patch.h"
+
+struct tree_source {
+	struct repo *repo;
+	const struct oid *tree;
+};
+
+static int read_tree(void *context, const char *path, struct content *out, struct error *err)
+{
+	const struct tree_source *source = context;
+
+	return repo_read(source->repo, out, source->tree, path, err);
+}
+
+int fix_plan(struct edits *out, struct repo *repo, const struct oid *tree, const char *patch,
+	     struct error *err)
+{
+	struct tree_source source = {repo, tree};
+
+	edits_release(out);
+	return v4a_plan(out, span_of(patch), &(struct patch_source){read_tree, &source}, err);
+}
+
+static void take_hunk(void *fix_lines, const char *path, int first_line, const struct strvec *lines)
+{
+	fix_lines_add_hunk(fix_lines, path, first_line, lines);
+}
+
+int fix_emit(struct finding *finding, struct error *err)
+{
+	AUTO_BUF patch = {0};
+	AUTO_BUF diff = {0};
+
+	if (v4a_emit(&patch, &finding->fix, err) < 0)
+		return -1;
+	unified_emit_to(&diff, &finding->fix, &(struct hunk_listener){take_hunk, &finding->fix_lines});
+	EACH(edit, &finding->fix)
+		finding->fix_lines.partial |= edit->before.exists != edit->after.exists ||
+					      edit->before.executable != edit->after.executable;
+	replace(&finding->patch, buf_take(&patch));
+	replace(&finding->diff, buf_take(&diff));
+	return 0;
+}

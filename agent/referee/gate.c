@@ -1,0 +1,181 @@
+#include "agent/referee/gate.h"
+
+#include "agent/referee/decoy.h"
+#include "agent/referee/fix.h"
+#include "agent/referee/proof.h"
+#include "util/redact.h"
+
+enum gate_outcome gate_refuse(struct finding *finding, const char *format, ...)
+{
+	AUTO_BUF reason = {0};
+
+	BUF_ADD_FORMATTED(&reason, format);
+	replace(&finding->judgement.reason, redact_dup(buf_text(&reason)));
+	return OUTCOME_REFUSED;
+}
+
+enum gate_outcome gate_excuse_old_fix(struct finding *finding, enum gate_outcome outcome)
+{
+	if (outcome != OUTCOME_REFUSED || !finding->carried_from)
+		return outcome;
+	edits_release(&finding->fix);
+	replace(&finding->judgement.reason,
+		xstrdup("its earlier fix no longer works here, so it has no patch"));
+	return OUTCOME_PASSED;
+}
+
+/* Why a run on head did not show the bug, or NULL if it did. */
+static const char *why_not_shown(enum proof_outcome outcome, const struct error *err)
+{
+	switch (outcome) {
+	case PROOF_SHOWED:
+		break;
+	case PROOF_PASSED:
+		return "the proof passes on head; it must exit non-zero while the bug is there";
+	case PROOF_FAILED:
+		return "the proof fails on head without showing failure_text; copy a literal from its output";
+	case PROOF_NOT_FOUND:
+		return "the proof's command was not found or could not be run (exit 126 or 127)";
+	case PROOF_TIMED_OUT:
+		return "the proof ran into the referee's time limit; to show a hang, end it yourself, as with "
+		       "`timeout 5 COMMAND` and the failure_text \"exit status 124\"";
+	case PROOF_TAMPERED:
+		return "the proof wrote to a file that the fix touches; it must leave the project's files alone";
+	case PROOF_NO_ROOM:
+		return err->message;
+	}
+	return NULL;
+}
+
+enum gate_outcome gate_fails(const struct referee *referee, struct finding *finding, struct error *err)
+{
+	struct proof_run run = {.gate = "fails", .side = SIDE_HEAD, .runs = &finding->judgement.runs};
+	enum proof_outcome outcome;
+	AUTO_EDITS decoy = {0};
+
+	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+		return OUTCOME_ERROR;
+	if (outcome != PROOF_SHOWED)
+		return gate_refuse(finding, "%s", why_not_shown(outcome, err));
+	decoy_of_head(&decoy, &finding->fix);
+	run.edits = &decoy;
+	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+		return OUTCOME_ERROR;
+	if (outcome != PROOF_SHOWED)
+		return gate_refuse(
+			finding,
+			"the proof did not fail the same way a second time, when the fix's lines were in the "
+			"source as comments; it must be deterministic (failure_text too), "
+			"and test behaviour, not source text: run no linter");
+	return OUTCOME_PASSED;
+}
+
+static enum gate_outcome try_fix(const struct referee *referee, struct finding *finding, struct error *err)
+{
+	struct proof_run run = {.gate = "fixed",
+				.side = SIDE_HEAD,
+				.edits = &finding->fix,
+				.with_fix = true,
+				.runs = &finding->judgement.runs};
+	enum proof_outcome outcome;
+	AUTO_EDITS decoy = {0};
+
+	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+		return OUTCOME_ERROR;
+	if (outcome == PROOF_NO_ROOM)
+		return gate_refuse(finding, "%s", err->message);
+	if (outcome != PROOF_PASSED)
+		return gate_refuse(
+			finding,
+			"the proof still fails with the fix; it must exit 0 with this fix alone, so it may "
+			"not depend on another bug being fixed");
+	decoy_of_fix(&decoy, &finding->fix);
+	run.edits = &decoy;
+	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+		return OUTCOME_ERROR;
+	if (outcome != PROOF_PASSED)
+		return gate_refuse(
+			finding,
+			"the proof did not pass a second time, when the removed lines were in the source as "
+			"comments; it must be deterministic, "
+			"and test behaviour, not source text: run no linter");
+	return fix_emit(finding, err) < 0 ? gate_refuse(finding, "%s", err->message) : OUTCOME_PASSED;
+}
+
+enum gate_outcome gate_fixed(const struct referee *referee, struct finding *finding, struct error *err)
+{
+	return finding->fix.len ? gate_excuse_old_fix(finding, try_fix(referee, finding, err))
+				: OUTCOME_PASSED;
+}
+
+/* An old race may let base pass once, so a pass is tried again. That run is evidence only if it fails alike.
+ */
+static int run_on_base(const struct referee *referee, struct finding *finding, enum proof_outcome *out,
+		       struct error *err)
+{
+	AUTO_EVIDENCE again = {0};
+	struct proof_run run = {.gate = "origin", .side = SIDE_BASE, .runs = &finding->judgement.runs};
+	enum proof_outcome second = PROOF_PASSED;
+
+	if (proof_run(referee, finding, &run, out, err) < 0)
+		return -1;
+	run.runs = &again;
+	if (*out == PROOF_PASSED && proof_run(referee, finding, &run, &second, err) < 0)
+		return -1;
+	if (second == PROOF_SHOWED) {
+		evidence_add_all(&finding->judgement.runs, &again);
+		*out = second;
+	}
+	return 0;
+}
+
+enum gate_outcome gate_origin(const struct referee *referee, struct finding *finding, struct error *err)
+{
+	struct judgement *judgement = &finding->judgement;
+	enum proof_outcome outcome;
+
+	if (run_on_base(referee, finding, &outcome, err) < 0)
+		return OUTCOME_ERROR;
+	switch (outcome) {
+	case PROOF_PASSED:
+		judgement->origin = ORIGIN_REGRESSION;
+		break;
+	case PROOF_SHOWED:
+		if (!finding->base_is_own)
+			return gate_refuse(
+				finding,
+				"base fails with the same failure_text, so this change did not cause it");
+		replace(&judgement->reason,
+			xstrdup("it has been pushed before, but is neither fixed nor dismissed"));
+		break;
+	case PROOF_FAILED:
+	case PROOF_NOT_FOUND:
+	case PROOF_TIMED_OUT:
+	case PROOF_TAMPERED:
+	case PROOF_NO_ROOM:
+		judgement->origin = ORIGIN_NEW_CODE;
+		break;
+	}
+	return OUTCOME_PASSED;
+}
+
+enum gate_outcome gate_suite(const struct referee *referee, struct finding *finding, struct error *err)
+{
+	AUTO_SUITE_RULING ruling = {0};
+
+	if (!finding->fix.len)
+		return OUTCOME_PASSED;
+	if (suite_judge_fix(referee->suite, &finding->fix, &ruling, &finding->judgement.runs, err) < 0)
+		return OUTCOME_ERROR;
+	if (ruling.broken)
+		return gate_refuse(finding,
+				   "%s; either the change is meant, or the fix must keep that working",
+				   ruling.broken);
+	if (!ruling.checked)
+		observer_notice(referee->observer, "fixes were not checked against a suite: %s",
+				suite_command(referee->suite)
+					? "it fails on head, and names no test that passes"
+					: "there is none");
+	finding->judgement.mends_suite = ruling.mended;
+	return OUTCOME_PASSED;
+}
