@@ -19,10 +19,7 @@ static void fix_commit_release(struct fix_commit *fix_commit)
 
 void fix_commits_release(struct fix_commits *fix_commits)
 {
-	EACH(fix_commit, fix_commits)
-		fix_commit_release(fix_commit);
-	free(fix_commits->items);
-	*fix_commits = (struct fix_commits){0};
+	RELEASE_ALL(fix_commits, fix_commit_release);
 }
 
 /* Returns 1 if the commit has the shape of a fix with a test. */

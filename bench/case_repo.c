@@ -20,9 +20,7 @@ void case_repo_release(struct case_repo *case_repo)
 {
 	free(case_repo->folder);
 	free(case_repo->key);
-	EACH(fix, &case_repo->fixes)
-		edits_release(fix);
-	free(case_repo->fixes.items);
+	RELEASE_ALL(&case_repo->fixes, edits_release);
 	*case_repo = (struct case_repo){0};
 }
 

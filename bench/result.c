@@ -33,10 +33,7 @@ void result_release(struct result *result)
 
 void results_release(struct results *results)
 {
-	EACH(result, results)
-		result_release(result);
-	free(results->items);
-	*results = (struct results){0};
+	RELEASE_ALL(results, result_release);
 }
 
 char *result_label(const struct result *result)
@@ -144,9 +141,8 @@ static int result_load(struct result *out, const char *folder, struct error *err
 	out->complete = json_is_true(json, "complete");
 	out->blocked = json_is_true(json, "blocked");
 	cJSON_ArrayForEach(bug, bugs)
-		*PUSH(&out->bugs) =
-			(struct bug_score){span_dup(span_of(json_text(bug, "name"))),
-					   json_is_true(bug, "found"), json_is_true(bug, "fixed")};
+		*PUSH(&out->bugs) = (struct bug_score){
+			json_copy_text(bug, "name"), json_is_true(bug, "found"), json_is_true(bug, "fixed")};
 	for (int gate = GATE_SHAPE; gate < GATE_COUNT; gate++)
 		out->stopped[gate] = json_int(json_get(json, "dropped"), gate_names[gate], 0);
 	out->seconds = json_number(json, "seconds", 0);

@@ -4,8 +4,8 @@
 
 static void version_release(struct version *version)
 {
-	lines_release(&version->lines);
-	lines_release(&version->shown);
+	array_release(&version->lines);
+	array_release(&version->shown);
 	buf_release(&version->redacted);
 }
 
@@ -13,13 +13,7 @@ void comparison_release(struct comparison *comparison)
 {
 	version_release(&comparison->old);
 	version_release(&comparison->new);
-	differences_release(&comparison->differences);
-}
-
-void extents_release(struct extents *extents)
-{
-	free(extents->items);
-	*extents = (struct extents){0};
+	array_release(&comparison->differences);
 }
 
 static void version_make(struct version *out, struct span bytes,

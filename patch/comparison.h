@@ -30,10 +30,9 @@ struct extents {
 	size_t len;
 };
 
-#define AUTO_EXTENTS AUTO(extents_release) struct extents
+#define AUTO_EXTENTS AUTO(array_release) struct extents
 
 void comparison_release(struct comparison *comparison);
-void extents_release(struct extents *extents);
 
 /* Borrows both versions. `split` is lines_split or lines_split_v4a. */
 void comparison_make(struct comparison *out, struct span before, struct span after,

@@ -10,7 +10,7 @@ void unmasker_release(struct unmasker *unmasker)
 	buf_release(&unmasker->restored);
 	buf_release(&unmasker->repaired);
 	lookup_release(&unmasker->words);
-	lines_release(&unmasker->spellings);
+	array_release(&unmasker->spellings);
 }
 
 /* Text that merely looks like a tag may be added if the file has it already. */

@@ -24,9 +24,7 @@ void fileset_narrow(struct fileset *out, const struct fileset *whole, const char
 
 void fileset_release(struct fileset *files)
 {
-	EACH(content, &files->read)
-		content_release(content);
-	free(files->read.items);
+	RELEASE_ALL(&files->read, content_release);
 	free(files->folder);
 	strvec_release(&files->paths);
 	buf_release(&files->listing);

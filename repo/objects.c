@@ -15,11 +15,6 @@ struct objects {
 	struct cache_entry own;
 };
 
-void oids_release(struct oids *oids)
-{
-	free(TAKE(*oids).items);
-}
-
 static void start_libgit2(void *unused)
 {
 	(void)unused;

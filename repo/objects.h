@@ -15,9 +15,7 @@ struct oids {
 	size_t len;
 };
 
-#define AUTO_OIDS AUTO(oids_release) struct oids
-
-void oids_release(struct oids *oids);
+#define AUTO_OIDS AUTO(array_release) struct oids
 
 /* For repo_open. libgit2 starts in the background, since it spends milliseconds on certificates. */
 struct objects *objects_start(void);

@@ -7,9 +7,7 @@
 void snapshot_release(struct snapshot *snapshot)
 {
 	strvec_release(&snapshot->folders);
-	EACH(entry, &snapshot->held)
-		cache_entry_release(entry);
-	free(snapshot->held.items);
+	RELEASE_ALL(&snapshot->held, cache_entry_release);
 	*snapshot = (struct snapshot){0};
 }
 

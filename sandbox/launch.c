@@ -16,9 +16,7 @@
 void launch_release(struct launch *launch)
 {
 	strvec_release(&launch->argv);
-	EACH(fd, &launch->handed)
-		close_indirect(fd);
-	free(launch->handed.items);
+	RELEASE_ALL(&launch->handed, close_indirect);
 	*launch = (struct launch){0};
 }
 

@@ -36,6 +36,12 @@ char *xformat(const char *format, ...)
 }
 
 /* The capacity is implied: the smallest power of two that holds `len`. */
+void array_release(void *array)
+{
+	free_indirect(array);
+	memset(array, 0, sizeof(ARRAY(void)));
+}
+
 void *array_grow(void *items, size_t len, size_t size)
 {
 	if ((len & (len - 1)) == 0)

@@ -46,6 +46,17 @@
 	for (__typeof__(&*(array)->items) item = (array)->items;                                             \
 	     item && item < (array)->items + (array)->len; item++)
 
+/* Calls `release` on each item, and leaves the array empty. */
+#define RELEASE_ALL(array, release)                                                                          \
+	do {                                                                                                 \
+		EACH(item_, array)                                                                           \
+			release(item_);                                                                      \
+		array_release(array);                                                                        \
+	} while (0)
+
+/* Empties an array whose items own nothing. It suits AUTO. */
+void array_release(void *array);
+
 /* Running out of memory ends the process, so none of these returns NULL. */
 void *xalloc(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
 void *xrealloc(void *memory, size_t size) __attribute__((returns_nonnull));

@@ -9,11 +9,6 @@ struct differ {
 	const struct lines *before, *after;
 };
 
-void differences_release(struct differences *differences)
-{
-	free(TAKE(*differences).items);
-}
-
 static void add_difference(const struct differ *differ, struct difference lines)
 {
 	lines.removed = lines_range(differ->before, lines.old_line, lines.old_count);
@@ -71,7 +66,7 @@ void diff_split_lines(struct differences *out, const struct lines *before, const
 			     NULL, &differ) == 0)
 		return;
 	/* libgit2 refuses a text of a gigabyte. To replace every line is still a true answer. */
-	differences_release(out);
+	array_release(out);
 	add_difference(&differ, (struct difference){.old_count = before->len, .new_count = after->len});
 }
 

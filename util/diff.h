@@ -16,9 +16,7 @@ struct differences {
 	size_t len;
 };
 
-#define AUTO_DIFFERENCES AUTO(differences_release) struct differences
-
-void differences_release(struct differences *differences);
+#define AUTO_DIFFERENCES AUTO(array_release) struct differences
 
 /* `out` must be empty. Lines end at LF. */
 void diff_lines(struct differences *out, struct span before, struct span after);

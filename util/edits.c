@@ -32,10 +32,7 @@ static void edit_release(struct edit *edit)
 
 void edits_release(struct edits *edits)
 {
-	EACH(edit, edits)
-		edit_release(edit);
-	free(edits->items);
-	*edits = (struct edits){0};
+	RELEASE_ALL(edits, edit_release);
 }
 
 struct edit *edits_find(const struct edits *edits, const char *path)

@@ -1,11 +1,5 @@
 #include "util/lines.h"
 
-void lines_release(struct lines *lines)
-{
-	free(lines->items);
-	*lines = (struct lines){0};
-}
-
 /* The first `byte` from `at` on, or `end`. */
 static const char *find(const char *at, const char *end, char byte)
 {

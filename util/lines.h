@@ -11,9 +11,7 @@ struct lines {
 	size_t len;
 };
 
-#define AUTO_LINES AUTO(lines_release) struct lines
-
-void lines_release(struct lines *lines);
+#define AUTO_LINES AUTO(array_release) struct lines
 
 /* As git counts: a line ends at LF. */
 void lines_split(struct lines *out, struct span bytes);

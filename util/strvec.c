@@ -2,10 +2,7 @@
 
 void strvec_release(struct strvec *list)
 {
-	EACH(item, list)
-		free(*item);
-	free(list->items);
-	*list = (struct strvec){0};
+	RELEASE_ALL(list, free_indirect);
 }
 
 void strvec_adopt(struct strvec *list, char *owned)

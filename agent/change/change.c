@@ -22,11 +22,6 @@ struct pairs {
 	size_t len;
 };
 
-static void pairs_release(struct pairs *pairs)
-{
-	free(pairs->items);
-}
-
 void change_release(struct change *change)
 {
 	EACH(file, &change->files) {
@@ -191,7 +186,7 @@ int change_load(struct change *out, struct repo *repo, const struct range *range
 		struct error *err)
 {
 	AUTO_CHANGE change = {0};
-	AUTO(pairs_release) struct pairs pairs = {0};
+	AUTO(array_release) struct pairs pairs = {0};
 
 	strvec_push_all(&change.skip, skip);
 	if (read_messages(&change.messages, repo, range, err) < 0 ||

@@ -9,8 +9,7 @@ void evidence_release(struct evidence *evidence)
 		free(run->tree);
 		free(run->output);
 	}
-	free(evidence->items);
-	*evidence = (struct evidence){0};
+	array_release(evidence);
 }
 
 static void append(struct evidence *evidence, const char *gate, const char *tree, int status,

@@ -238,10 +238,7 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 
 void findings_release(struct findings *findings)
 {
-	EACH(finding, findings)
-		finding_release(finding);
-	free(findings->items);
-	*findings = (struct findings){0};
+	RELEASE_ALL(findings, finding_release);
 }
 
 struct finding *findings_find(const struct findings *findings, const char *id)

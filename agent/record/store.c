@@ -7,10 +7,7 @@
 
 void records_release(struct records *records)
 {
-	EACH(record, records)
-		record_release(record);
-	free(records->items);
-	*records = (struct records){0};
+	RELEASE_ALL(records, record_release);
 }
 
 char *store_run_folder(const char *common, const char *id)

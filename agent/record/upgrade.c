@@ -1,7 +1,5 @@
 #include "agent/record/upgrade.h"
 
-#include <string.h>
-
 void upgrade_record(struct record *record)
 {
 	const char *suite = record->suite ? record->suite : "";

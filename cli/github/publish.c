@@ -25,7 +25,7 @@ static void attempt_release(struct attempt *attempt)
 	free(attempt->author);
 	comments_release(&attempt->findings);
 	comments_release(&attempt->summaries);
-	new_findings_release(&attempt->unreported);
+	array_release(&attempt->unreported);
 }
 
 /* A slow job must not put an old commit's verdict over a newer one's. */

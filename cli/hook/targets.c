@@ -29,10 +29,7 @@ static void target_release(struct target *target)
 
 void targets_release(struct targets *targets)
 {
-	EACH(target, targets)
-		target_release(target);
-	free(targets->items);
-	*targets = (struct targets){0};
+	RELEASE_ALL(targets, target_release);
 }
 
 static int remote_load(struct remote *out, const struct push *push, struct error *err)

@@ -19,8 +19,7 @@ void updates_release(struct updates *updates)
 		free(update->remote_ref);
 		free(update->remote_id);
 	}
-	free(updates->items);
-	*updates = (struct updates){0};
+	array_release(updates);
 }
 
 static bool is_made_of(struct span text, const char *bytes)

@@ -27,9 +27,7 @@ void comment_release(struct comment *comment)
 
 void comments_release(struct comments *comments)
 {
-	EACH(comment, comments)
-		comment_release(comment);
-	free(comments->items);
+	RELEASE_ALL(comments, comment_release);
 }
 
 void comment_mark(struct comment *comment, const struct finding *finding)

@@ -4,8 +4,6 @@
 #include "report/markup.h"
 #include "report/words.h"
 
-#include <string.h>
-
 #define COMMENT_LIMIT 50 /* in one review; the rest go into its body */
 #define ASIDE_LIMIT 8000
 #define HEADLINES_ROOM 20000 /* of a review's body, kept free of evidence */

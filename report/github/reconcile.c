@@ -21,11 +21,6 @@ static void head_release(struct head *head)
 	strvec_release(&head->paths);
 }
 
-void new_findings_release(struct new_findings *unreported)
-{
-	free(unreported->items);
-}
-
 static size_t count_shared(const struct strvec *sites, const struct strvec *others)
 {
 	size_t count = 0;

@@ -12,8 +12,6 @@ struct new_findings {
 	size_t len;
 };
 
-void new_findings_release(struct new_findings *unreported);
-
 /*
  * Lists the confirmed findings that no comment reports yet. Marks each reported bug that is fixed, and its
  * comment as changed. `repo` must hold the record's head.
