@@ -33,6 +33,8 @@ test-cases:
 
 # The unit tests, and the end-to-end tests in which assay runs several threads, under ThreadSanitizer.
 THREADED_TESTS ?= tests/referee tests/review tests/lab tests/cli/test_mcp.py tests/bench/test_bench.py
+# ThreadSanitizer holds a signal back from a thread that waits for a mutex, as a review does during set-up.
+THREADED_OPTIONS := -k 'not set-up-SIGINT and not set-up-SIGTERM'
 RACE_REPORTS := $(CURDIR)/$(BUILD)/races
 
 ifdef THREADS
@@ -41,8 +43,8 @@ $(BUILD)/assay $(UNIT_TESTS): $(BUILD)/tests/tsan.o
 
 test-threads: $(BUILD)/assay $(UNIT_TESTS) $(VENV)/ready
 	@rm -rf '$(RACE_REPORTS)' && mkdir '$(RACE_REPORTS)'
-	@ASSAY_BINARY=$(BUILD)/assay TESTS='$(THREADED_TESTS)' tests/run $(UNIT_TESTS); status=$$?; \
-		! grep -rh '' '$(RACE_REPORTS)' && exit $$status
+	@ASSAY_BINARY=$(BUILD)/assay TESTS='$(THREADED_TESTS)' PYTEST_ADDOPTS="$(THREADED_OPTIONS)" \
+		tests/run $(UNIT_TESTS); status=$$?; ! grep -rh '' '$(RACE_REPORTS)' && exit $$status
 else
 test-threads:
 	@.ci/install .ci/packages .ci/packages-test
