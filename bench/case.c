@@ -5,11 +5,6 @@
 #include "util/json.h"
 #include "util/path.h"
 
-#include <ctype.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #define CHECK_FILE_LIMIT (16 * MIB)
 
 void case_release(struct bench_case *bench_case)

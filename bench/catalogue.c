@@ -7,14 +7,12 @@
 
 void cases_release(struct cases *cases)
 {
-	EACH(bench_case, cases)
-		case_release(bench_case);
-	free(cases->items);
+	RELEASE_ALL(cases, case_release);
 	cache_discard(&cases->unpacked);
 	*cases = (struct cases){0};
 }
 
-/* The absolute folder that each case names as its tree, with a slash at the end. */
+/* The absolute folder that each case names as its tree. */
 static void list_trees(struct strvec *out, const struct strvec *folders)
 {
 	EACH(folder, folders) {
@@ -25,26 +23,11 @@ static void list_trees(struct strvec *out, const struct strvec *folders)
 			continue;
 		AUTO_FREE char *given = xformat("%s/%s", *folder, json_text(json, "tree"));
 		AUTO_FREE char *tree = realpath(given, NULL);
-		AUTO_FREE char *slashed = tree ? xformat("%s/", tree) : NULL;
 
 		/* A tree that holds its own case is an error, which case_load must get to see. */
-		if (slashed && !starts_with(file, slashed))
-			strvec_adopt(out, TAKE(slashed));
+		if (tree && !path_is_within(file, tree))
+			strvec_adopt(out, TAKE(tree));
 	}
-	strvec_sort(out);
-}
-
-/* A project under review may have a case.json of its own. */
-static bool is_in_a_tree(const char *folder, const struct strvec *trees)
-{
-	AUTO_FREE char *path = xformat("%s/", folder);
-
-	for (char *slash; (slash = strrchr(path, '/')); *slash = '\0') {
-		slash[1] = '\0';
-		if (strvec_sorted_has(trees, path))
-			return true;
-	}
-	return false;
 }
 
 static int load_all(struct cases *out, const char *root, struct error *err)
@@ -57,8 +40,12 @@ static int load_all(struct cases *out, const char *root, struct error *err)
 	list_trees(&trees, &folders);
 	EACH(folder, &folders) {
 		const char *name = streq(*folder, root) ? path_name(root) : *folder + strlen(root) + 1;
+		bool in_a_tree = false;
 
-		if (is_in_a_tree(*folder, &trees))
+		/* A project under review may have a case.json of its own. */
+		EACH(tree, &trees)
+			in_a_tree |= path_is_within(*folder, *tree);
+		if (in_a_tree)
 			continue;
 		if (case_load(PUSH(out), *folder, name, err) < 0)
 			return -1;

@@ -4,8 +4,6 @@
 #include "bench/baseline.h"
 #include "util/file.h"
 
-#include <ctype.h>
-#include <fcntl.h>
 #include <sys/file.h>
 
 static struct digest digest_prompts(void)

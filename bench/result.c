@@ -5,8 +5,6 @@
 #include "util/file.h"
 #include "util/walk.h"
 
-#include <math.h>
-
 #define RESULT_FILE "result.json"
 
 static const char *const state_names[RESULT_STATE_COUNT] = {"unfinished", "scored", "broken"};
@@ -82,12 +80,7 @@ int result_save(const struct result *result, struct error *err)
 	for (int gate = GATE_SHAPE; gate < GATE_COUNT; gate++)
 		json_add_number(stopped, gate_names[gate], result->stopped[gate]);
 	json_add_number(json, "seconds", result->seconds);
-	json_add_number(json, "requests", (double)result->usage.requests);
-	json_add_number(json, "input_tokens", (double)result->usage.input_tokens);
-	json_add_number(json, "cached_tokens", (double)result->usage.cached_tokens);
-	json_add_number(json, "output_tokens", (double)result->usage.output_tokens);
-	json_add_number(json, "cost_usd", result->usage.cost);
-	json_add_bool(json, "cost_estimated", result->usage.cost_estimated);
+	usage_to_json(json, &result->usage);
 	return json_save(path, json, err);
 }
 
@@ -146,14 +139,7 @@ static int result_load(struct result *out, const char *folder, struct error *err
 	for (int gate = GATE_SHAPE; gate < GATE_COUNT; gate++)
 		out->stopped[gate] = json_int(json_get(json, "dropped"), gate_names[gate], 0);
 	out->seconds = json_number(json, "seconds", 0);
-	out->usage = (struct usage){
-		.requests = json_int(json, "requests", 0),
-		.input_tokens = json_int(json, "input_tokens", 0),
-		.cached_tokens = json_int(json, "cached_tokens", 0),
-		.output_tokens = json_int(json, "output_tokens", 0),
-		.cost = json_number(json, "cost_usd", NAN),
-		.cost_estimated = json_is_true(json, "cost_estimated"),
-	};
+	out->usage = usage_from_json(json);
 	if (out->state == RESULT_UNFINISHED && !out->usage.requests)
 		out->usage = usage_from_trail(folder);
 	return 0;

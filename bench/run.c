@@ -7,8 +7,6 @@
 #include "util/file.h"
 #include "util/parallel.h"
 
-#include <math.h>
-
 /* For the estimate: a small review's requests together, with nothing cached. */
 #define REVIEW_INPUT_BYTES (40 * KIB)
 #define REVIEW_OUTPUT_TOKENS 2000

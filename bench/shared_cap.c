@@ -2,8 +2,6 @@
 
 #include "util/parallel.h"
 
-#include <math.h>
-
 /* Several times what a usual review costs, so that sharing seldom cuts one short. */
 #define LEAST_SHARE 0.25
 

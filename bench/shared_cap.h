@@ -9,8 +9,6 @@
 #include "util/halt.h"
 #include "util/usage.h"
 
-#include <pthread.h>
-
 /* What is known of one model's prices. */
 struct model_costs {
 	bool known;		/* from list prices, or from a review that has ended */

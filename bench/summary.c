@@ -4,8 +4,6 @@
 #include "util/lookup.h"
 #include "util/walk.h"
 
-#include <math.h>
-
 #define Z_95 1.959963984540054
 
 struct rate rate_of(size_t hits, size_t trials)

@@ -9,8 +9,6 @@
 #include "util/file.h"
 #include "util/text.h"
 
-#include <unistd.h>
-
 struct job {
 	bool check, with_tests, commit;
 	struct repo *repo; /* only if it is needed */

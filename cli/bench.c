@@ -5,8 +5,6 @@
 #include "bench/run.h"
 #include "cli/console.h"
 
-#include <math.h>
-
 #define COUNT_LIMIT 10000
 
 /* Reads a number from 1 to COUNT_LIMIT, and returns what follows it; or NULL. */

@@ -3,8 +3,6 @@
 #include "cli/console.h"
 #include "report/report.h"
 
-#include <unistd.h>
-
 int usage_error(const char *format, ...)
 {
 	AUTO_BUF message = {0};

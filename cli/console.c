@@ -7,11 +7,7 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
 #define FRAME_NANOSECONDS 120000000

@@ -9,9 +9,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <math.h>
-#include <unistd.h>
-
 enum health {
 	WELL,
 	NOTE, /* reviews work, but could work better */

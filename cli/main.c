@@ -2,9 +2,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 
-#include <fcntl.h>
 #include <signal.h>
-#include <unistd.h>
 
 static struct halt interruption;
 

@@ -10,8 +10,6 @@
 #include "report/words.h"
 #include "util/text.h"
 
-#include <unistd.h>
-
 static void list_as_text(struct buf *out, const struct records *runs)
 {
 	size_t width = 1;

@@ -7,8 +7,6 @@
 #include "util/file.h"
 #include "util/path.h"
 
-#include <stdio.h>
-
 #define SHORTEST_FINDING_PREFIX 4
 #define FILE_LIMIT (256 * MIB)
 

@@ -2,8 +2,6 @@
 
 #include "util/parallel.h"
 
-#include <math.h>
-
 /* Source code has three to four bytes a token. */
 #define BYTES_PER_TOKEN 2.5
 

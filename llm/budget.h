@@ -8,8 +8,6 @@
 #include "llm/model.h"
 #include "util/halt.h"
 
-#include <pthread.h>
-
 /* The fewest output tokens worth asking for. Claude's smallest allowance for thinking is 1,024. */
 #define BUDGET_LEAST_OUTPUT 1200
 

@@ -1,7 +1,5 @@
 #include "llm/endpoint.h"
 
-#include <ctype.h>
-
 #define GET_SECONDS 20
 #define GET_LIMIT (32 * MIB)
 

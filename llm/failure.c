@@ -3,8 +3,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <math.h>
-
 #define QUOTE_LIMIT 400
 
 enum cause {

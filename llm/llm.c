@@ -9,8 +9,6 @@
 #include "util/hash.h"
 #include "util/parallel.h"
 
-#include <math.h>
-
 /* A server that asks for a longer wait is down, as far as someone who is pushing can tell. */
 #define LONGEST_WAIT 120
 

@@ -1,8 +1,5 @@
 #include "llm/model.h"
 
-#include <ctype.h>
-#include <math.h>
-
 #define MILLION 1e6
 
 /* List prices of autumn 2026, from the models.dev catalogue. A bill always counts before them. */

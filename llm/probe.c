@@ -3,8 +3,6 @@
 #include "llm/failure.h"
 #include "llm/request.h"
 
-#include <math.h>
-
 struct prober {
 	const struct llm_options *options;
 	const struct endpoint *endpoint;

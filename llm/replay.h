@@ -3,8 +3,6 @@
 
 #include "util/json.h"
 
-#include <pthread.h>
-
 struct replay {
 	pthread_mutex_t mutex;
 	const char *path; /* borrowed */

@@ -2,8 +2,6 @@
 
 #include "llm/failure.h"
 
-#include <math.h>
-
 void reply_release(struct reply *reply)
 {
 	EACH(call, &reply->calls) {

@@ -1,7 +1,5 @@
 #include "llm/stream.h"
 
-#include <math.h>
-
 static const struct {
 	const char *event, *status;
 } endings[] = {

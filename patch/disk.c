@@ -11,12 +11,7 @@
 #include "util/hash.h"
 #include "util/path.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FILE_LIMIT (256 * MIB)
 

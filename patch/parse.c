@@ -4,8 +4,6 @@
 #include "util/path.h"
 #include "util/text.h"
 
-#include <ctype.h>
-
 #define BEGIN "*** Begin Patch"
 #define END "*** End Patch"
 

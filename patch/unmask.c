@@ -3,8 +3,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <ctype.h>
-
 void unmasker_release(struct unmasker *unmasker)
 {
 	buf_release(&unmasker->restored);

@@ -3,9 +3,6 @@
 #include "project/language.h"
 #include "util/path.h"
 
-#include <ctype.h>
-#include <pthread.h>
-
 #define BINARY_SAMPLE (256 * KIB)
 #define MARKER_LINES 10
 

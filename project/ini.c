@@ -2,8 +2,6 @@
 
 #include "util/regex.h"
 
-#include <ctype.h>
-
 static size_t indent_of(struct span line)
 {
 	size_t indent = 0;

@@ -2,10 +2,6 @@
 
 #include "util/file.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #define SUBMODULE_LIMIT 500
 #define NAMED_IN_NOTICE 5
 

@@ -4,11 +4,6 @@
 #include "util/seal.h"
 #include "util/walk.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #define LABELS_FILE ".git/assay-labels"
 /* How far back new files are dated, so that neither a guest's clock nor a run of drafts overtakes them. */
 #define STAMP_MARGIN_SECONDS 600

@@ -9,8 +9,6 @@
 #include "util/hash.h"
 #include "util/strvec.h"
 
-#include <time.h>
-
 /* A folder that is being made. */
 struct draft {
 	const char *folder;

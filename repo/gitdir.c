@@ -5,8 +5,6 @@
 #include "util/libgit2.h"
 
 #include <git2.h>
-#include <stdio.h>
-#include <sys/stat.h>
 
 #define OBJECTS ".git/objects"
 #define SIGNATURE "assay <assay@localhost> %zu +0000"

@@ -2,8 +2,6 @@
 
 #include "util/file.h"
 
-#include <unistd.h>
-
 /* The variables of git's that say who the user is and how to reach a remote. All others are dropped. */
 static bool is_kept(const char *variable)
 {

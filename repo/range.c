@@ -4,8 +4,6 @@
 #include "repo/plumbing.h"
 #include "repo/uncommitted.h"
 
-#include <stdio.h>
-
 /* A branch that head may have left, and the commit at which it did. */
 struct candidate {
 	const char *name; /* NULL if there is no such branch */

@@ -1,7 +1,6 @@
 #include "repo/tree.h"
 
 #include <git2.h>
-#include <strings.h>
 
 void listing_release(struct listing *listing)
 {

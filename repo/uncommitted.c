@@ -7,10 +7,6 @@
 #include "util/path.h"
 #include "util/text.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-
 #define WORKTREE_FILE_LIMIT (64 * MIB)
 #define LEFT_OUT "Left-out: "
 #define SIGNATURE "assay <> 946684800 +0000"

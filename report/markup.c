@@ -3,8 +3,6 @@
 #include "util/regex.h"
 #include "util/text.h"
 
-#include <ctype.h>
-
 /* cmark takes no code span with more than 80 backticks, and lets 255 close any fence. */
 #define BACKTICK_LIMIT 32
 
@@ -158,24 +156,12 @@ bool markup_keeps(struct span text, size_t limit)
 	return span_equal(buf_span(&plain), text);
 }
 
-/* Reads the first character of valid UTF-8, and returns its length. */
-static size_t decode(unsigned *code, struct span text)
-{
-	const unsigned char *at = (const unsigned char *)text.data;
-	size_t len = 1U + (*at >= 0xc0) + (*at >= 0xe0) + (*at >= 0xf0);
-
-	*code = len == 1 ? *at : *at & (0x7fU >> len);
-	for (size_t i = 1; i < MIN(len, text.len); i++)
-		*code = *code << 6 | (at[i] & 0x3fU);
-	return len;
-}
-
 /* Outside its strings JSON holds none of these, and inside them cJSON has escaped only the C0 controls. */
 static void add_json(struct buf *out, struct span rest, bool in_comment)
 {
 	while (rest.len) {
-		unsigned code;
-		size_t len = decode(&code, rest);
+		uint32_t code;
+		size_t len = text_character(rest, &code);
 		bool is_unsafe = starts_command(rest, false) ||
 				 (code >= 0x7f && !markup_keeps(span_head(rest, len), 8));
 		bool is_active = strchr("<>@#", *rest.data) || span_starts(rest, "--");

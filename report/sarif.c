@@ -4,8 +4,6 @@
 #include "report/words.h"
 #include "util/lookup.h"
 
-#include <ctype.h>
-
 #define SCHEMA "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define MESSAGE_LIMIT 8000
 

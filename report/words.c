@@ -1,8 +1,5 @@
 #include "report/words.h"
 
-#include <math.h>
-#include <stdio.h>
-
 static void add_headline(struct buf *out, const struct record *record)
 {
 	size_t confirmed = findings_count(&record->findings, VERDICT_CONFIRMED);

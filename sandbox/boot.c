@@ -4,10 +4,8 @@
 #include "util/hash.h"
 #include "util/parallel.h"
 
-#include <limits.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 size_t host_memory(void)
 {

@@ -1,8 +1,5 @@
 #include "sandbox/destination.h"
 
-#include <ctype.h>
-#include <strings.h>
-
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789.-_"
 
 /* Strict, so that no later parser can find another host in it than the one that was checked. */

@@ -1,8 +1,5 @@
 #include "sandbox/frame.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #define READ_SIZE (64 * KIB)
 
 struct header {

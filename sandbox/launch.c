@@ -2,13 +2,10 @@
 
 #include "util/file.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #define FIRST_HANDED 3
 #define CANNOT_RUN 127

@@ -4,14 +4,10 @@
 #include "util/parallel.h"
 #include "util/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 #define LOG_LIMIT 600 /* bytes of the program's own words that explain its end */
 #define EXIT_WAIT_MS 5000

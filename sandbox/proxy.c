@@ -5,7 +5,6 @@
 #include "util/parallel.h"
 
 #include <sys/socket.h>
-#include <unistd.h>
 
 #define HEAD_LIMIT (64 * KIB)
 #define REFUSALS_KEPT 32

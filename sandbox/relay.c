@@ -2,11 +2,8 @@
 
 #include "sandbox/frame.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #define WINDOW (256 * KIB)
 #define CHUNK (32 * KIB)

@@ -6,7 +6,6 @@
 #include "util/path.h"
 
 #include <semaphore.h>
-#include <time.h>
 
 #define COMMAND_LIMIT (127 * KIB) /* the kernel passes no longer argument */
 #define OUTPUT_LIMIT (64 * MIB)

@@ -1,6 +1,5 @@
 #include "sandbox/tunnel.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <sys/socket.h>
 

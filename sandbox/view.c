@@ -6,9 +6,6 @@
 #include "util/walk.h"
 
 #include <glob.h>
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* What toolchains need of /etc. Nothing here names the machine or says where to fetch packages from. */
 static const char system_settings[] =

@@ -1,10 +1,5 @@
 #include "util/base.h"
 
-#include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <unistd.h>
-
 static void *must(void *memory)
 {
 	if (!memory) {

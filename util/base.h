@@ -1,11 +1,24 @@
 /* util/base.h: what every file needs: scope-exit cleanup, allocation and growable arrays. */
 #pragma once
 
+/* The common headers of C and POSIX are included here alone, which leaves one place to adapt to a system. */
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
 #define ASSAY_VERSION "0.1.0"
 

@@ -1,7 +1,5 @@
 #include "util/buf.h"
 
-#include <stdio.h>
-
 void buf_release(struct buf *buf)
 {
 	free(buf->data);

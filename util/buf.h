@@ -3,8 +3,6 @@
 
 #include "util/span.h"
 
-#include <stdarg.h>
-
 /* `data` is NULL until something is added; from then on a NUL follows the bytes. */
 struct buf {
 	char *data;

@@ -5,16 +5,10 @@
 #include "util/path.h"
 #include "util/walk.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <pwd.h>
-#include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <time.h>
-#include <unistd.h>
 
 #define TRIM_INTERVAL_SECONDS 3600
 #define SCRATCH "scratch/folders"

@@ -1,9 +1,5 @@
 #include "util/error.h"
 
-#include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-
 static PRINTF(4, 0) void fill(struct error *err, enum error_kind kind, int cause, const char *format,
 			      va_list arguments)
 {

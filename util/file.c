@@ -3,12 +3,7 @@
 #include "util/path.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 int fd_read_all(struct buf *out, int fd, const char *name, size_t limit, struct error *err)
 {

@@ -1,8 +1,6 @@
 #include "util/halt.h"
 
-#include <math.h>
 #include <poll.h>
-#include <time.h>
 
 double clock_seconds(void)
 {

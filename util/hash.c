@@ -1,7 +1,6 @@
 #include "util/hash.h"
 
 #include <nettle/base16.h>
-#include <unistd.h>
 
 struct hasher hasher_start(void)
 {

@@ -1,10 +1,7 @@
 #include "util/http.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <curl/curl.h>
-#include <pthread.h>
-#include <strings.h>
 
 #define DEFAULT_LIMIT (16 * MIB)
 #define DEFAULT_TIMEOUT 60

@@ -4,9 +4,6 @@
 #include "util/format.h"
 #include "util/text.h"
 
-#include <ctype.h>
-#include <limits.h>
-
 #define STORED_LIMIT (256 * MIB)
 
 void json_release(cJSON **json)

@@ -1,7 +1,6 @@
 #include "util/libgit2.h"
 
 #include <git2.h>
-#include <pthread.h>
 
 static void initialise(void)
 {

@@ -3,8 +3,6 @@
 
 #include "util/error.h"
 
-#include <pthread.h>
-
 /* Holds `mutex` until the end of the scope. A failure to lock or unlock aborts the process. */
 #define LOCKED(mutex) AUTO(mutex_unlock) __attribute__((unused)) pthread_mutex_t *locked_ = mutex_lock(mutex)
 

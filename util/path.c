@@ -3,8 +3,6 @@
 #include "util/buf.h"
 
 #include <fnmatch.h>
-#include <limits.h>
-#include <strings.h>
 
 const char *path_name(const char *path)
 {

@@ -4,10 +4,6 @@
 #include "util/lookup.h"
 #include "util/regex.h"
 
-#include <pthread.h>
-#include <stdio.h>
-#include <unistd.h>
-
 /* clang-format off */
 #define SOON(class, wanted) "(?=" class "{0,200}?" wanted ")"
 #define MIXED(class) SOON(class, "[0-9]") SOON(class, "[A-Za-z]")

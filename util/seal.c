@@ -3,9 +3,6 @@
 #include "util/file.h"
 #include "util/walk.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #define FORMAT "seal 1 "
 #define NAMES 16 /* how many names an entry may try */
 

@@ -1,7 +1,5 @@
 #include "util/span.h"
 
-#include <ctype.h>
-
 struct span span_of(const char *text)
 {
 	return text ? (struct span){text, strlen(text)} : (struct span){"", 0};

@@ -9,8 +9,7 @@ static bool is_continuation(char byte)
 	return (byte & 0xc0) == 0x80;
 }
 
-/* The length of the character that starts `text`, or 0 if the bytes are not one. */
-static size_t decode(struct span text, uint32_t *code)
+size_t text_character(struct span text, uint32_t *code)
 {
 	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
 	unsigned char lead = (unsigned char)text.data[0];
@@ -41,7 +40,7 @@ void text_repair(struct buf *out, struct span bytes)
 
 	while (good < bytes.len) {
 		uint32_t code;
-		size_t len = decode(span_skip(bytes, good), &code);
+		size_t len = text_character(span_skip(bytes, good), &code);
 
 		if (len && code) {
 			good += len;
@@ -67,7 +66,7 @@ static void add_printable(struct buf *out, struct span bytes, bool one_line)
 		if (span_starts(bytes, "\r\n"))
 			bytes = span_skip(bytes, 1);
 		uint32_t code;
-		size_t len = decode(bytes, &code);
+		size_t len = text_character(bytes, &code);
 
 		if (!len)
 			buf_puts(out, REPLACEMENT);

@@ -4,6 +4,9 @@
 #include "util/buf.h"
 #include "util/error.h"
 
+/* Reads the character that starts `text`, and returns its length, or 0 if the bytes are not UTF-8. */
+size_t text_character(struct span text, uint32_t *code);
+
 /* Valid UTF-8: each NUL and each broken byte becomes U+FFFD. */
 void text_repair(struct buf *out, struct span bytes);
 

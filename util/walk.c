@@ -1,7 +1,5 @@
 #include "util/walk.h"
 
-#include <sys/stat.h>
-
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
 	return strcmp((*a)->fts_name, (*b)->fts_name);

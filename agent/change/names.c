@@ -1,7 +1,5 @@
 #include "agent/change/names.h"
 
-#include <ctype.h>
-
 #define NAME_LIMIT 48
 #define LINE_SAMPLE 400
 

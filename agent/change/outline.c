@@ -2,9 +2,6 @@
 
 #include "util/regex.h"
 
-#include <ctype.h>
-#include <pthread.h>
-
 #define LINE_SAMPLE 300
 #define NESTING_LIMIT 40
 #define PREAMBLE_LINES 8

@@ -6,8 +6,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <math.h>
-
 #define DIFF_LIMIT (48 * KIB)
 #define QUOTE_LIMIT (4 * KIB)
 #define OUTPUT_LINES 8

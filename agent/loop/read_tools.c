@@ -5,8 +5,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <limits.h>
-
 #define READ_LIMIT (24 * KIB)
 #define SEARCH_LIMIT (8 * KIB)
 #define LINE_LIMIT 1000

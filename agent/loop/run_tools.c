@@ -5,8 +5,6 @@
 #include "util/parallel.h"
 #include "util/text.h"
 
-#include <math.h>
-
 #define DEFAULT_SECONDS 120
 #define LONGEST_SECONDS 600
 #define ANSWER_LIMIT (10 * KIB)

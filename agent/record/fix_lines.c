@@ -4,8 +4,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <ctype.h>
-
 #define SITE_LIMIT 16
 #define SITE_LENGTH 10
 

@@ -2,8 +2,6 @@
 #include "agent/record/record.h"
 #include "util/file.h"
 
-#include <unistd.h>
-
 static int save_text(const char *folder, const char *name, const char *text, struct error *err)
 {
 	AUTO_FREE char *path = xformat("%s/%s", folder, name);

@@ -5,11 +5,6 @@
 #include "util/cache.h"
 #include "util/file.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
-
 /* On all that a receipt unpacks to. */
 #define RECEIPT_LIMIT (256 * MIB)
 

@@ -6,9 +6,6 @@
 #include "util/parallel.h"
 #include "util/redact.h"
 
-#include <math.h>
-#include <time.h>
-
 const char *const run_kind_names[] = {"review", "check", "verify", "diff-only"};
 static const char *const suite_state_names[SUITE_STATE_COUNT] = {"not-run", "passes", "broken",
 								 "fails-on-both", "flaky"};
@@ -250,7 +247,7 @@ void record_put(struct record *record, const struct finding *finding)
 	save_quietly(record);
 }
 
-static void usage_to_json(cJSON *json, const struct usage *usage)
+void usage_to_json(cJSON *json, const struct usage *usage)
 {
 	json_add_number(json, "requests", (double)usage->requests);
 	json_add_number(json, "input_tokens", (double)usage->input_tokens);
@@ -261,7 +258,7 @@ static void usage_to_json(cJSON *json, const struct usage *usage)
 	json_add_bool(json, "cost_estimated", usage->cost_estimated);
 }
 
-static struct usage usage_from_json(const cJSON *json)
+struct usage usage_from_json(const cJSON *json)
 {
 	return (struct usage){
 		.requests = json_int(json, "requests", 0),

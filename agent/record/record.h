@@ -121,6 +121,8 @@ void record_fail(struct record *record, const char *format, ...) PRINTF(2, 3);
  */
 void record_put(struct record *record, const struct finding *finding);
 
+void usage_to_json(cJSON *json, const struct usage *usage);
+struct usage usage_from_json(const cJSON *json);
 cJSON *record_to_json(const struct record *record);
 int record_from_json(struct record *out, const cJSON *json, struct error *err);
 

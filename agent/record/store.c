@@ -3,8 +3,6 @@
 #include "util/file.h"
 #include "util/redact.h"
 
-#include <unistd.h>
-
 void records_release(struct records *records)
 {
 	RELEASE_ALL(records, record_release);

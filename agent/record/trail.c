@@ -5,10 +5,6 @@
 #include "util/parallel.h"
 #include "util/redact.h"
 
-#include <errno.h>
-#include <math.h>
-#include <unistd.h>
-
 struct trail {
 	int fd;
 	double started;

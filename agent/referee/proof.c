@@ -1,7 +1,5 @@
 #include "agent/referee/proof.h"
 
-#include <math.h>
-
 #define PROOF_SECONDS 180
 
 /* Output and quotation may differ in their line endings. */

@@ -3,9 +3,7 @@
 #include "agent/review/history.h"
 #include "util/file.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 static void remove_unless_live(const char *folder)
 {

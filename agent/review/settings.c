@@ -4,10 +4,6 @@
 #include "util/regex.h"
 #include "util/text.h"
 
-#include <ctype.h>
-#include <math.h>
-#include <strings.h>
-
 enum type {
 	SWITCH,
 	TEXT,	/* one of the choices, if the option has any */

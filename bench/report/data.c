@@ -2,8 +2,6 @@
 #include "bench/report/report.h"
 #include "util/text.h"
 
-#include <math.h>
-
 static void add_count(cJSON *json, const char *key, size_t count)
 {
 	json_add_number(json, key, (double)count);

@@ -4,8 +4,6 @@
 #include "bench/report/table.h"
 #include "util/embed.h"
 
-#include <math.h>
-
 #define COLUMN_HEADING " scope=\"col\""
 
 EMBED(page_style, "bench/report/page.css")

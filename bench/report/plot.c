@@ -3,8 +3,6 @@
 #include "bench/report/table.h"
 #include "util/text.h"
 
-#include <math.h>
-
 /* In the SVG's own units. */
 #define WIDTH 920.0
 #define HEIGHT 440.0

@@ -2,8 +2,6 @@
 
 #include "util/text.h"
 
-#include <math.h>
-
 void table_release(struct table *table)
 {
 	strvec_release(&table->cells);

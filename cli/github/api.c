@@ -3,8 +3,6 @@
 #include "util/regex.h"
 #include "util/text.h"
 
-#include <time.h>
-
 #define PAGE_LIMIT 100
 #define RATE_LIMIT_WAITS 3
 #define LONGEST_WAIT 300 /* seconds; a runner is billed for them */

@@ -2,8 +2,6 @@
 
 #include "report/github/compose.h"
 
-#include <strings.h>
-
 #define ATTEMPTS 3
 #define ACTIONS_LOGIN "github-actions[bot]"
 

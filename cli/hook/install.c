@@ -8,10 +8,6 @@
 #include "util/regex.h"
 #include "util/text.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #define HOOK_LIMIT (256 * MIB)
 
 /* Where the hook goes, and what is there now. */

@@ -9,8 +9,6 @@
 #include "report/words.h"
 #include "util/process.h"
 
-#include <unistd.h>
-
 /* Remotes drop a push that has been idle for about six minutes. */
 #define DEFAULTS STRINGS("deadline=240")
 

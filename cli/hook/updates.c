@@ -2,9 +2,7 @@
 
 #include "util/buf.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <unistd.h>
 
 #define INPUT_SECONDS 3
 #define INPUT_LIMIT (64 * MIB)

@@ -3,9 +3,7 @@
 #include "cli/console.h"
 #include "cli/mcp/calls.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <unistd.h>
 
 #define MESSAGE_LIMIT (8 * MIB)
 

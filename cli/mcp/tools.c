@@ -12,8 +12,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#include <math.h>
-
 #define OUTPUT_LIMIT (32 * KIB)
 
 EMBED(tool_descriptions, "cli/mcp/tools.json")

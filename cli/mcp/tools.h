@@ -3,8 +3,6 @@
 
 #include "agent/review/session.h"
 
-#include <pthread.h>
-
 /* What all calls share. */
 struct toolbox {
 	const char *const *flags; /* the server's own, as settings_load takes them */

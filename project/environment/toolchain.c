@@ -9,8 +9,6 @@
 #include "util/regex.h"
 
 #include <glob.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define VERSION_SECONDS 20
 

@@ -4,8 +4,6 @@
 #include "report/markup.h"
 #include "util/text.h"
 
-#include <strings.h>
-
 #define OPENING "<!-- assay "
 #define CLOSING " -->"
 #define FIXED "> ✅ "

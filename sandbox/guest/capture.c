@@ -1,7 +1,5 @@
 #include "sandbox/guest/capture.h"
 
-#include <unistd.h>
-
 static void trim_tail(struct capture *capture)
 {
 	struct buf *tail = &capture->tail;

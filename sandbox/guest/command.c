@@ -3,17 +3,13 @@
 #include "sandbox/guest/mounts.h"
 #include "util/file.h"
 
-#include <fcntl.h>
 #include <grp.h>
-#include <limits.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 /* Before Linux 6.14 the setting is the whole machine's, and must be left alone. */
 static bool pid_max_is_per_namespace(void)

@@ -9,13 +9,11 @@
 #include "sandbox/guest/workspace.h"
 #include "sandbox/relay.h"
 
-#include <math.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define FLOOD (128 * MIB)
 #define KILLED (128 + SIGKILL)

@@ -3,17 +3,12 @@
 #include "sandbox/guest/mounts.h"
 #include "util/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <linux/random.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 #define PORT_WAIT_SECONDS 20
 #define NANOSECONDS 1000000000

@@ -2,9 +2,7 @@
 
 #include "util/file.h"
 
-#include <fcntl.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 int mount_new(const char *type, const char *target, unsigned long flags, const char *options,

@@ -3,13 +3,10 @@
 #include "sandbox/guest/mounts.h"
 #include "util/file.h"
 
-#include <ctype.h>
 #include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define HOST_NAME "sandbox"
 

@@ -5,16 +5,10 @@
 #include "util/file.h"
 #include "util/path.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <linux/fs.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* 2100-01-01. Go deletes what looks unused from its build cache, and finds the rest by content alone. */
 #define NEVER_OLD 4102444800

@@ -2,8 +2,6 @@
 
 #include "util/file.h"
 
-#include <ctype.h>
-
 static struct buf read_proc(const char *folder, const char *name)
 {
 	AUTO_FREE char *path = xformat("/proc/%s/%s", folder, name);

@@ -3,7 +3,6 @@
 #include "sandbox/guest/workspace.h"
 
 #include <sys/inotify.h>
-#include <unistd.h>
 
 static struct stat stamp(const char *path)
 {

@@ -3,8 +3,6 @@
 
 #include "util/strvec.h"
 
-#include <sys/stat.h>
-
 struct watched_file {
 	char *path; /* where the overlay puts it once it is written to */
 	bool existed;

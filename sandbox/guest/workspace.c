@@ -4,14 +4,9 @@
 #include "util/file.h"
 #include "util/path.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <time.h>
-#include <unistd.h>
 
 #define BYTES_PER_INODE (4 * KIB)
 #define CHANGES "changes" /* what the overlays write to: a folder, or a link to one in GUEST_SPILL */

@@ -7,10 +7,6 @@
 #include "util/path.h"
 #include "util/walk.h"
 
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #define FILE_LIMIT (512 * MIB)
 #define EXPORT_LIMIT 20 /* the machine has 24 virtio slots */
 

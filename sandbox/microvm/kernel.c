@@ -7,9 +7,7 @@
 #include "util/regex.h"
 #include "util/seal.h"
 
-#include <sys/stat.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 /* Each depends on its distribution's current kernel. */
 #define DEBIAN_PACKAGE "linux-image-amd64"

@@ -4,8 +4,6 @@
 #include "util/file.h"
 
 #include <cpuid.h>
-#include <errno.h>
-#include <unistd.h>
 
 #define FAILURE_FILE "kvm-failed"
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"

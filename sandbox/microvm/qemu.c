@@ -5,10 +5,7 @@
 #include "sandbox/microvm/kernel.h"
 #include "util/path.h"
 
-#include <fcntl.h>
-#include <math.h>
 #include <poll.h>
-#include <unistd.h>
 
 #define MOST_PROCESSORS 8
 #define MOST_MEMORY (16384 * MIB)
