@@ -1,0 +1,36 @@
+/* project/test_report.h: which tests a run of a suite ran, and how each one ended. */
+#pragma once
+
+#include "util/span.h"
+
+enum test_outcome {
+	TEST_PASSED,
+	TEST_FAILED,
+	TEST_SKIPPED,
+};
+
+/* The id of each test that a runner counted without naming it. */
+#define TEST_UNNAMED "(unnamed test)"
+
+struct test_case {
+	char *id;
+	char *file; /* a path in the tree, or NULL if unknown */
+	enum test_outcome outcome;
+};
+
+/* All zero is the report of a command that called no runner that we know. */
+struct test_report {
+	ARRAY(struct test_case) tests; /* sorted by id; ids may repeat */
+	bool counted;		       /* a runner that we know reported, even if it ran no test */
+	char *decisive_line; /* the runner's own line that best says why nothing passed or why it failed; or
+				NULL */
+};
+
+#define AUTO_TEST_REPORT AUTO(test_report_release) struct test_report
+
+void test_report_release(struct test_report *report);
+size_t test_report_count(const struct test_report *report, enum test_outcome outcome);
+
+/* Appends a test, with copies of `id` and of `file`, which may be NULL. Sort the report afterwards. */
+void test_report_add(struct test_report *report, const char *id, const char *file, enum test_outcome outcome);
+void test_report_sort(struct test_report *report);
