@@ -1,5 +1,7 @@
 #include "sandbox/protocol.h"
 
+#include "util/path.h"
+
 void config_release(struct config *config)
 {
 	strvec_release(&config->below_tmp);
@@ -12,6 +14,8 @@ void order_release(struct order *order)
 	strvec_release(&order->env);
 	strvec_release(&order->folders);
 	strvec_release(&order->watched);
+	strvec_release(&order->collect);
+	strvec_release(&order->placeholders);
 	edits_release(&order->edits);
 	strvec_release(&order->keep);
 	strvec_release(&order->discard);
@@ -22,6 +26,25 @@ void order_release(struct order *order)
 void outcome_release(struct outcome *outcome)
 {
 	buf_release(&outcome->output);
+	edits_release(&outcome->files);
+}
+
+char *collect_absolute(const char *name)
+{
+	if (*name == '/')
+		return xstrdup(name);
+	return xformat(SANDBOX_REPO "/%s", starts_with(name, "./") ? name + 2 : name);
+}
+
+const char *collect_name(const struct strvec *globs, const char *path)
+{
+	EACH(glob, globs) {
+		AUTO_FREE char *absolute = collect_absolute(*glob);
+
+		if (*path == '/' && path_matches(path + 1, absolute))
+			return **glob == '/' ? path : path + MIN(strlen(SANDBOX_REPO "/"), strlen(path));
+	}
+	return NULL;
 }
 
 static struct span take(struct wire *wire, size_t len)
@@ -70,6 +93,7 @@ static void wire_text(struct wire *wire, char **text)
 
 	buf_add(&bytes, span_of(*text));
 	wire_bytes(wire, &bytes);
+	wire->broken |= strlen(buf_text(&bytes)) != bytes.len;
 	if (!wire->out)
 		*text = buf_take(&bytes);
 }
@@ -103,6 +127,23 @@ static void wire_edits(struct wire *wire, struct edits *edits)
 	}
 }
 
+static void wire_files(struct wire *wire, struct edits *files)
+{
+	size_t count = files->len, bytes = 0;
+
+	wire_number(wire, &count);
+	wire->broken |= count > COLLECT_FILES;
+	for (size_t i = 0; i < count && !wire->broken; i++) {
+		struct edit *file = wire->out ? &files->items[i] : PUSH(files);
+
+		wire_text(wire, &file->path);
+		wire_bytes(wire, &file->after.bytes);
+		file->after.exists = true;
+		bytes += file->after.bytes.len;
+		wire->broken |= bytes > COLLECT_BYTES || strlen(file->path) > COLLECT_PATH_BYTES;
+	}
+}
+
 static bool wire_is_spent(const struct wire *wire)
 {
 	return !wire->broken && !wire->in.len;
@@ -128,6 +169,8 @@ bool wire_order(struct wire *wire, struct order *order)
 	wire_strings(wire, &order->env);
 	wire_strings(wire, &order->folders);
 	wire_strings(wire, &order->watched);
+	wire_strings(wire, &order->collect);
+	wire_strings(wire, &order->placeholders);
 	wire_edits(wire, &order->edits);
 	wire_number(wire, &order->scratch);
 	wire_number(wire, &order->timeout_ms);
@@ -146,6 +189,31 @@ bool wire_outcome(struct wire *wire, struct outcome *outcome)
 	wire_number(wire, &outcome->timed_out);
 	wire_number(wire, &outcome->elapsed_us);
 	wire_number(wire, &outcome->touched);
+	wire_number(wire, &outcome->denials);
 	wire_bytes(wire, &outcome->output);
-	return wire_is_spent(wire) && outcome->status <= UINT8_MAX;
+	wire_files(wire, &outcome->files);
+	return wire_is_spent(wire) && outcome->status <= UINT8_MAX && outcome->denials <= DENIED_ALL;
+}
+
+static bool was_asked_for(const struct order *order, const char *name)
+{
+	AUTO_FREE char *path = collect_absolute(name);
+
+	for (struct span rest = span_of(path + 1), part; span_next(&rest, '/', &part);)
+		if (!part.len || span_is(part, ".") || span_is(part, ".."))
+			return false;
+	return streq(collect_name(&order->collect, path), name);
+}
+
+bool outcome_answers(const struct outcome *outcome, const struct order *order)
+{
+	AUTO_STRVEC names = {0};
+
+	EACH(file, &outcome->files)
+		strvec_push(&names, file->path);
+	strvec_sort(&names);
+	for (size_t i = 0; i < names.len; i++)
+		if (!was_asked_for(order, names.items[i]) || (i && streq(names.items[i], names.items[i - 1])))
+			return false;
+	return outcome->touched <= order->watched.len && outcome->output.len <= order->output_limit + KIB;
 }

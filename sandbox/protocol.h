@@ -21,6 +21,13 @@
 /* The user and group that commands see themselves as. */
 #define GUEST_USER 1000
 
+#define GUEST_HOST_NAME "sandbox"
+
+/* Where each job's supervisor answers name lookups. */
+#define GUEST_NAME_SERVER "127.0.0.53"
+
+#define COLLECT_PATH_BYTES 1024
+
 /* 2000-01-01, the time of a layer's files. */
 #define LAYER_TIME 946684800
 
@@ -43,7 +50,8 @@ struct config {
 /* The payload of FRAME_RUN. */
 struct order {
 	struct buf command;
-	struct strvec env, folders, watched;
+	struct strvec env, folders, watched, collect;
+	struct strvec placeholders; /* sorted */
 	struct edits edits;
 	size_t scratch, timeout_ms, output_limit;
 	size_t now_ns; /* the host's clock */
@@ -57,7 +65,9 @@ struct order {
 struct outcome {
 	size_t status, timed_out, elapsed_us;
 	size_t touched; /* a place in `watched`, counted from 1; or 0 */
+	size_t denials;
 	struct buf output;
+	struct edits files;
 };
 
 #define AUTO_ORDER AUTO(order_release) struct order
@@ -66,6 +76,12 @@ struct outcome {
 void config_release(struct config *config);
 void order_release(struct order *order);
 void outcome_release(struct outcome *outcome);
+
+/* A glob or a file's name from `collect`, as an absolute path. The caller frees it. */
+char *collect_absolute(const char *name);
+
+/* The name under which the file at the absolute `path` is collected, which points into it; or NULL. */
+const char *collect_name(const struct strvec *globs, const char *path);
 
 /* Writes to `out` if there is one, else reads from `in`: one description serves both directions. */
 struct wire {
@@ -78,3 +94,6 @@ struct wire {
 bool wire_config(struct wire *wire, struct config *config);
 bool wire_order(struct wire *wire, struct order *order);
 bool wire_outcome(struct wire *wire, struct outcome *outcome);
+
+/* Whether an honest guest could have given this outcome for this order. */
+bool outcome_answers(const struct outcome *outcome, const struct order *order);

@@ -25,12 +25,25 @@ void sandbox_result_release(struct sandbox_result *result)
 {
 	free(result->touched);
 	buf_release(&result->output);
+	edits_release(&result->files);
 	*result = (struct sandbox_result){0};
 }
 
 const char *sandbox_kind_name(enum sandbox_kind kind)
 {
 	return kind == SANDBOX_BWRAP ? "bwrap" : "microvm";
+}
+
+const char *sandbox_denial_words(unsigned denials)
+{
+	if (denials & DENIED_NETWORK)
+		return "has no network";
+	if (denials & DENIED_SERVICE)
+		return "has no services of the host's";
+	if (denials & DENIED_DISK)
+		return "ran out of disk space";
+	return denials & DENIED_CONTENT ? "has only ciphertext or an LFS pointer for a file that was read"
+					: NULL;
 }
 
 bool status_is_unrunnable(int status)
@@ -122,6 +135,9 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 	strvec_push_all(&out->env, job->env);
 	strvec_push_all(&out->folders, job->folders);
 	strvec_push_all(&out->watched, job->watched);
+	strvec_push_all(&out->collect, job->collect);
+	strvec_push_all(&out->placeholders, job->placeholders);
+	strvec_sort(&out->placeholders);
 	out->scratch = (unsigned)job->scratch;
 	out->timeout_ms =
 		(size_t)(1e3 * (job->timeout > 0 ? MIN(job->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT));
@@ -169,7 +185,7 @@ int sandbox_submit(struct sandbox *sandbox, struct order *order, struct sandbox_
 	if (asked < 0)
 		return -1;
 	if (!wire_outcome(&(struct wire){.in = buf_span(&reply)}, &outcome) ||
-	    outcome.touched > order->watched.len || outcome.output.len > order->output_limit + KIB)
+	    !outcome_answers(&outcome, order))
 		return link_abandon(sandbox->boot.link, "sent nonsense, and was shut down", err);
 	*out = (struct sandbox_result){
 		.status = (int)outcome.status,
@@ -177,6 +193,8 @@ int sandbox_submit(struct sandbox *sandbox, struct order *order, struct sandbox_
 		.touched = outcome.touched ? xstrdup(order->watched.items[outcome.touched - 1]) : NULL,
 		.output = TAKE(outcome.output),
 		.seconds = (double)outcome.elapsed_us / 1e6,
+		.denials = (unsigned)outcome.denials,
+		.files = TAKE(outcome.files),
 	};
 	return 0;
 }

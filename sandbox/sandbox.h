@@ -45,10 +45,20 @@ struct sandbox_job {
 	const char *const *folders; /* names in the store, laid over each other as the project, top first */
 	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */
 	const char *const *watched; /* paths in the project that the command should leave alone */
+	const char *const *placeholders; /* paths in the project, for DENIED_CONTENT */
+	/*
+	 * Globs, absolute or relative to the project, of files to bring back if the command writes them. "**"
+	 * stands for any folders, and a folder for all that is in it.
+	 */
+	const char *const *collect;
 	int scratch;	     /* 0: a fresh workspace. Jobs that share another number share their files */
 	double timeout;	     /* seconds, as given: the caller allows for sandbox_slowness */
 	size_t output_limit; /* beyond it the middle is left out; 0: 1 MiB */
 };
+
+/* The most that one job brings back. */
+#define COLLECT_FILES 4096
+#define COLLECT_BYTES (24 * MIB)
 
 /* What stands for a status when a command ran out of time, as timeout(1) has it. */
 #define STATUS_TIMED_OUT 124
@@ -56,12 +66,30 @@ struct sandbox_job {
 /* Whether a status is the shell's own, for a program that it could not find or run. */
 bool status_is_unrunnable(int status);
 
+/* What a command asked for, and might have had outside the sandbox. The guest observes these itself. */
+enum sandbox_denial {
+	DENIED_NETWORK = 1, /* an address had no route, or a name was looked up */
+	DENIED_SERVICE = 2, /* a connection to loopback was refused, at a port that the job never served */
+	DENIED_DISK = 4,
+	DENIED_CONTENT = 8, /* it opened a file that is only ciphertext or an LFS pointer here */
+	DENIED_ALL = 15,
+};
+
+/* Words that follow "the sandbox", such as "has no network", for the first of a set. NULL if it is empty. */
+const char *sandbox_denial_words(unsigned denials);
+
 struct sandbox_result {
 	int status; /* 128 plus the number of a fatal signal */
 	bool timed_out;
 	char *touched;	   /* the first watched path that was written to, even if restored, or NULL */
 	struct buf output; /* stdout and stderr as they came: untrusted bytes */
 	double seconds;
+	unsigned denials; /* a set of enum sandbox_denial */
+	/*
+	 * The regular files that this job wrote and `collect` names, as `path` and `after.bytes`. A path is
+	 * absolute if its glob is. Both are untrusted. A file that would pass a limit is left out whole.
+	 */
+	struct edits files;
 };
 
 #define AUTO_SANDBOX_RESULT AUTO(sandbox_result_release) struct sandbox_result

@@ -23,8 +23,9 @@ static const char *const generated_files[][2] = {
 	{"/etc/passwd", "root:x:0:0::/root:/bin/bash\nsandbox:x:1000:1000::" SANDBOX_HOME ":/bin/bash\n"
 			"nobody:x:65534:65534::/nonexistent:/bin/false\n"},
 	{"/etc/group", "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n"},
-	{"/etc/hosts", "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n"},
-	{"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+	{"/etc/hosts", "127.0.0.1 localhost " GUEST_HOST_NAME "\n::1 ip6-localhost\n"},
+	{"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
+	{"/etc/resolv.conf", "nameserver " GUEST_NAME_SERVER "\n"},
 };
 
 void view_release(struct view *view)

@@ -269,12 +269,17 @@ int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *o
 		return -1;
 	const struct lab_side *state = &lab->sides[trial->side];
 	struct sandbox *sandbox = lab->sides[state->host].sandbox;
+	AUTO_STRVEC env = {0};
+
+	strvec_push_all(&env, strvec_strings(&lab->stacks[state->host].env));
+	strvec_push_all(&env, trial->env);
 	struct sandbox_job job = {
 		.command = trial->command,
-		.env = strvec_strings(&lab->stacks[state->host].env),
+		.env = strvec_strings(&env),
 		.folders = strvec_strings(&state->snapshot.folders),
 		.edits = trial->edits,
 		.watched = trial->watched,
+		.collect = trial->collect,
 		.scratch = trial->scratch,
 		.timeout = trial->timeout * sandbox_slowness(sandbox),
 		.output_limit = trial->output_limit,

@@ -30,7 +30,9 @@ struct trial {
 	bool with_fix; /* the edits include one */
 	const char *command;
 	const struct edits *edits;  /* may be NULL */
-	const char *const *watched; /* see struct sandbox_job, as for the next two */
+	const char *const *env;	    /* NAME=value, over the stack's */
+	const char *const *watched; /* see struct sandbox_job, as for the next three */
+	const char *const *collect;
 	int scratch;
 	size_t output_limit;
 	double timeout; /* native seconds; emulation gets more */
@@ -59,5 +61,5 @@ const struct evidence *lab_broken_setup(const struct lab *lab);
 /* Names all that decides a command's result on a side that is ready. */
 struct digest lab_key(const struct lab *lab, enum side side, const char *command);
 
-/* As sandbox_run. The output comes back redacted and without colour. */
+/* As sandbox_run. The output comes back redacted and without colour, but collected files as they are. */
 int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err);

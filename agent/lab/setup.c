@@ -1,6 +1,5 @@
 #include "agent/lab/setup.h"
 
-#include "agent/lab/obstacle.h"
 #include "sandbox/layer.h"
 #include "util/redact.h"
 #include "util/regex.h"
@@ -58,16 +57,18 @@ static int explain(struct setup_failure *failure, const struct layer_report *rep
 {
 	const struct command_run *run = &failure->runs.items[failure->runs.len - 1];
 	AUTO_REGEX *trouble = regex_of(network_trouble);
-	AUTO_STRVEC obstacles = {0};
 	AUTO_BUF remedy = {0};
 	AUTO_BUF quote = {0};
 	bool network = report->refused.len || report->network_failed || report->result.timed_out ||
 		       regex_matches(trouble, span_of(run->output));
 
-	obstacles_find(&obstacles, span_of(run->output));
-	failure->excused |= network || obstacles.len;
-	if (obstacles.len && !network)
-		buf_printf(&remedy, "the sandbox %s; ", obstacles.items[0]);
+	failure->excused |= network || report->result.denials || status_is_unrunnable(run->status);
+	if (report->result.denials & DENIED_NETWORK)
+		buf_puts(&remedy, "it reaches the network only through the proxy in $https_proxy; ");
+	else if (report->result.denials)
+		buf_printf(&remedy, "the sandbox %s; ", sandbox_denial_words(report->result.denials));
+	if (status_is_unrunnable(run->status))
+		buf_puts(&remedy, "if it needs a program outside /usr, pass --mount (assay.mount); ");
 	for (size_t i = 0; i < MIN(report->refused.len, 3); i++)
 		buf_printf(&remedy,
 			   "the proxy refused %s: if you trust it, pass --allow-host %s (assay.allowHost); ",

@@ -1,7 +1,10 @@
 #include "sandbox/guest/job.h"
 
 #include "sandbox/guest/capture.h"
+#include "sandbox/guest/collect.h"
 #include "sandbox/guest/command.h"
+#include "sandbox/guest/network.h"
+#include "sandbox/guest/placeholders.h"
 #include "sandbox/guest/root.h"
 #include "sandbox/guest/save.h"
 #include "sandbox/guest/usage.h"
@@ -24,6 +27,9 @@
 #define CHECK_SOONEST 0.025
 #define CHECK_LATEST 1.0
 
+/* Bytes a second. Free space is checked again before a command could use it up at this rate. */
+#define FASTEST_WRITING 4e9
+
 struct job {
 	const struct guest *guest;
 	const struct order *order;
@@ -31,8 +37,10 @@ struct job {
 	struct guest_command command;
 	struct capture capture;
 	struct watch watch;
+	struct placeholder_watch placeholders;
+	struct network network;
 	int children; /* readable when one has ended */
-	double deadline, next_check;
+	double deadline, next_check, next_room_check;
 	char *stopped_because;
 	bool was_full;
 	size_t spilled; /* at the last check */
@@ -89,10 +97,21 @@ static bool outgrows_disk(struct job *job)
 	return job->spilled > MAX(before, job->guest->config.limits.disk);
 }
 
+static void check_room(struct job *job, double now)
+{
+	size_t room = workspace_room(job->workspace);
+
+	job->was_full |= !room;
+	job->next_room_check =
+		job->was_full ? job->deadline : now + MIN((double)room / FASTEST_WRITING, CHECK_SOONEST);
+}
+
 static void enforce_limits(struct job *job, struct outcome *out)
 {
 	double now = clock_seconds();
 
+	if (now >= job->next_room_check)
+		check_room(job, now);
 	if (now >= job->deadline) {
 		out->timed_out = true;
 		job->stopped_because =
@@ -101,9 +120,10 @@ static void enforce_limits(struct job *job, struct outcome *out)
 		job->stopped_because = xformat("it printed more than %zu MiB", FLOOD / MIB);
 	} else if (now >= job->next_check) {
 		job->stopped_because = usage_over_limit(&job->guest->config.limits);
-		job->was_full |= workspace_is_full(job->workspace);
-		if (!job->stopped_because && outgrows_disk(job))
+		if (!job->stopped_because && outgrows_disk(job)) {
 			job->stopped_because = xstrdup("it filled the workspace's disk");
+			out->denials |= DENIED_DISK;
+		}
 		double pause = (clock_seconds() - now) * CHECK_SHARE;
 
 		job->next_check = now + MIN(MAX(pause, CHECK_SOONEST), CHECK_LATEST);
@@ -112,19 +132,38 @@ static void enforce_limits(struct job *job, struct outcome *out)
 
 static void wait_for_command(struct job *job, struct outcome *out)
 {
-	struct pollfd polled[] = {
-		{job->command.output, POLLIN}, {job->watch.events, POLLIN}, {job->children, POLLIN}};
+	enum {
+		OUTPUT,
+		CHILDREN,
+		WATCH,
+		PLACEHOLDERS,
+		NETWORK
+	};
+	struct pollfd polled[NETWORK + NETWORK_SOCKETS] = {
+		[OUTPUT] = {job->command.output, POLLIN},
+		[CHILDREN] = {job->children, POLLIN},
+		[WATCH] = {job->watch.events, POLLIN},
+		[PLACEHOLDERS] = {job->placeholders.events, POLLIN},
+	};
 
+	for (size_t i = 0; i < NETWORK_SOCKETS; i++)
+		polled[NETWORK + i] = (struct pollfd){job->network.sockets[i], POLLIN};
 	out->status = KILLED;
 	while (!job->stopped_because) {
-		double wait = MIN(job->deadline, job->next_check) - clock_seconds();
+		double wait =
+			MIN(job->deadline, MIN(job->next_check, job->next_room_check)) - clock_seconds();
 
 		poll(polled, COUNT(polled), (int)ceil(MAX(wait, 0) * 1e3));
-		if (polled[0].revents)
+		if (polled[OUTPUT].revents)
 			capture_read(&job->capture, job->command.output);
-		if (polled[1].revents)
+		if (polled[WATCH].revents)
 			watch_read(&job->watch);
-		if (polled[2].revents && reap(job, out))
+		if (polled[PLACEHOLDERS].revents)
+			placeholders_read(&job->placeholders);
+		for (size_t i = NETWORK; i < COUNT(polled); i++)
+			if (polled[i].revents)
+				network_read(&job->network);
+		if (polled[CHILDREN].revents && reap(job, out))
 			break;
 		enforce_limits(job, out);
 	}
@@ -141,8 +180,17 @@ static void add_note(struct outcome *out, const char *lead, const char *text)
 	buf_printf(&out->output, "[assay: %s%s]\n", lead, text);
 }
 
+static unsigned find_denials(struct job *job)
+{
+	check_room(job, clock_seconds());
+	placeholders_read(&job->placeholders);
+	return network_denials(&job->network) | (job->was_full ? DENIED_DISK : 0) |
+	       (job->placeholders.opened ? DENIED_CONTENT : 0);
+}
+
 static int run(struct job *job, struct outcome *out, struct error *err)
 {
+	struct collection collection = collection_start(job->workspace, &job->order->collect);
 	size_t memory_kills = usage_memory_kills();
 	double start = clock_seconds();
 	sigset_t child_ended;
@@ -155,6 +203,8 @@ static int run(struct job *job, struct outcome *out, struct error *err)
 		return error_errno(err, ERROR_FATAL, "cannot wait for the command");
 	job->spilled = workspace_spilled(job->workspace);
 	job->watch = watch_start(job->workspace, &job->order->watched);
+	job->placeholders = placeholders_watch(job->workspace, &job->order->placeholders);
+	job->network = network_start();
 	job->deadline = start + (double)job->order->timeout_ms / 1e3;
 	job->next_check = start + CHECK_SOONEST;
 	if (command_start(&job->command, job->guest, job->order, err) < 0)
@@ -162,8 +212,13 @@ static int run(struct job *job, struct outcome *out, struct error *err)
 	wait_for_command(job, out);
 	out->elapsed_us = (size_t)((clock_seconds() - start) * 1e6);
 	out->touched = watch_first_touched(&job->watch);
+	out->denials |= find_denials(job);
+	collection_finish(&collection);
+	out->files = collection.files;
 	capture_finish(&job->capture, &out->output);
-	if (job->was_full || workspace_is_full(job->workspace))
+	if (collection.overflowed)
+		add_note(out, "", "the command's reports were too many or too large, and some were not read");
+	if (job->was_full)
 		add_note(out, "", "the command filled the workspace's disk");
 	if (job->stopped_because)
 		add_note(out, "the command was stopped: ", job->stopped_because);

@@ -1,14 +1,13 @@
 #include "sandbox/guest/root.h"
 
 #include "sandbox/guest/mounts.h"
+#include "sandbox/guest/workspace.h"
 #include "util/file.h"
 
 #include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
-
-#define HOST_NAME "sandbox"
 
 static int make_devices(struct error *err)
 {
@@ -80,22 +79,19 @@ static int start_network(struct error *err)
 	AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
 
-	if (ioctl(fd, SIOCSIFFLAGS, &loopback) < 0 || sethostname(HOST_NAME, strlen(HOST_NAME)) < 0)
+	if (ioctl(fd, SIOCSIFFLAGS, &loopback) < 0 ||
+	    sethostname(GUEST_HOST_NAME, strlen(GUEST_HOST_NAME)) < 0)
 		return error_errno(err, ERROR_FATAL, "cannot start the loopback network");
 	return 0;
 }
 
 int root_complete(const struct guest *guest, const char *workspace, struct error *err)
 {
-	static const char *const writable[][2] = {
-		{"repo", JOB_ROOT SANDBOX_REPO}, {"home", JOB_ROOT SANDBOX_HOME}, {"tmp", JOB_ROOT "/tmp"},
-		{"shm", JOB_ROOT "/dev/shm"},	 {"var", JOB_ROOT "/var/tmp"},
-	};
+	for (const struct workspace_area *area = workspace_areas; area->name; area++) {
+		AUTO_FREE char *source = xformat("%s/%s", workspace, area->name);
+		AUTO_FREE char *target = xformat(JOB_ROOT "%s", area->path);
 
-	for (size_t i = 0; i < COUNT(writable); i++) {
-		AUTO_FREE char *source = xformat("%s/%s", workspace, writable[i][0]);
-
-		if (mount_bind(source, writable[i][1], err) < 0)
+		if (mount_bind(source, target, err) < 0)
 			return -1;
 	}
 	if (mount_new("devpts", JOB_ROOT "/dev/pts", MS_NOEXEC, "newinstance,ptmxmode=666,max=256", err) <

@@ -11,6 +11,21 @@
 #define BYTES_PER_INODE (4 * KIB)
 #define CHANGES "changes" /* what the overlays write to: a folder, or a link to one in GUEST_SPILL */
 
+/* A workspace counts as full with this fraction left, so that a brief peak is seen between two checks. */
+#define FULL_MARGIN 32
+
+const struct workspace_area workspace_areas[] = {
+	{"repo", SANDBOX_REPO}, {"home", SANDBOX_HOME}, {"tmp", "/tmp"},
+	{"shm", "/dev/shm"},	{"var", "/var/tmp"},	{0},
+};
+
+char *workspace_written(const char *path, const struct workspace_area *area)
+{
+	AUTO_FREE char *upper = xformat("%s/" CHANGES "/%s", path, area->name);
+
+	return file_exists(upper) ? TAKE(upper) : xformat("%s/%s", path, area->name);
+}
+
 /* A set-up in a microVM works on the layer's own disk: there is more room, and keeping is renaming. */
 static bool is_on_layer(const struct guest *guest)
 {
@@ -171,11 +186,15 @@ int workspace_edit(const struct guest *guest, const struct order *order, const c
 	return 0;
 }
 
-bool workspace_is_full(const char *path)
+size_t workspace_room(const char *path)
 {
 	struct statvfs info;
 
-	return statvfs(path, &info) == 0 && (!info.f_bavail || !info.f_favail);
+	if (statvfs(path, &info) < 0)
+		return SIZE_MAX;
+	if (info.f_bavail <= info.f_blocks / FULL_MARGIN || info.f_favail <= info.f_files / FULL_MARGIN)
+		return 0;
+	return info.f_bavail * info.f_frsize;
 }
 
 /* The caller frees it. NULL if the workspace has none. */
@@ -207,4 +226,11 @@ void workspace_remove_spill(const char *path)
 
 	if (spill)
 		folder_remove(spill);
+}
+
+void descriptor_list(struct strvec *out, int folder)
+{
+	AUTO_FREE char *path = xformat("/proc/self/fd/%d", folder);
+
+	folder_list(out, path);
 }

@@ -28,12 +28,19 @@ static int socket_holding(struct span bytes, int *far_end)
 static void read_outcome(struct span payload)
 {
 	AUTO_OUTCOME outcome = {0};
+	AUTO_ORDER order = {0};
 	AUTO_BUF again = {0};
 
-	if (wire_outcome(&(struct wire){.in = payload}, &outcome) &&
-	    (!wire_outcome(&(struct wire){.out = &again}, &outcome) ||
-	     !span_equal(buf_span(&again), payload)))
+	if (!wire_outcome(&(struct wire){.in = payload}, &outcome))
+		return;
+	if (!wire_outcome(&(struct wire){.out = &again}, &outcome) || !span_equal(buf_span(&again), payload))
 		abort();
+	strvec_push_all(&order.collect, STRINGS("**/*", "/tmp"));
+	if (!outcome_answers(&outcome, &order))
+		return;
+	EACH(file, &outcome.files)
+		if (strstr(file->path, "/../") || (*file->path == '/' && !starts_with(file->path, "/tmp")))
+			abort();
 }
 
 static void read_frames(struct span bytes)

@@ -2,6 +2,7 @@
 #include "sandbox/link.h"
 #include "sandbox/microvm/parts.h"
 #include "sandbox/probe.h"
+#include "sandbox/protocol.h"
 #include "tests/unit/sandbox/fixture.h"
 
 #include <errno.h>
@@ -68,6 +69,33 @@ TEST(a_guest_that_misbehaves_is_lost)
 		}
 	}
 	assert_no_children();
+}
+
+TEST(a_guest_may_return_only_the_files_that_were_asked_for)
+{
+	static const struct {
+		const char *first, *second;
+		bool accepted;
+	} rows[] = {
+		{"out/a", "/tmp/r/b", true},
+		{"out/a", "out/a"},
+		{"out/a", "src/a"},
+		{"out/a", "out/../a"},
+		{"out/a", "out//b"},
+		{"out/a", "./out/a"},
+		{"out/a", SANDBOX_REPO "/out/b"},
+		{"out/a", ""},
+	};
+	AUTO_ORDER order = {0};
+
+	strvec_push_all(&order.collect, STRINGS("out", "/tmp/r/*"));
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		AUTO_OUTCOME outcome = {0};
+
+		PUSH(&outcome.files)->path = xstrdup(rows[i].first);
+		PUSH(&outcome.files)->path = xstrdup(rows[i].second);
+		assert_int_equal(outcome_answers(&outcome, &order), rows[i].accepted);
+	}
 }
 
 struct crowd {
@@ -273,6 +301,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_guest_that_misbehaves_is_lost),
+		cmocka_unit_test(a_guest_may_return_only_the_files_that_were_asked_for),
 		cmocka_unit_test(a_halt_ends_every_job),
 		cmocka_unit_test(qemu_runs_without_bubblewrap_until_it_is_killed),
 		cmocka_unit_test(nothing_survives_our_sigkill),

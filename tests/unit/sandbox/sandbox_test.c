@@ -2,6 +2,9 @@
 #include "tests/unit/sandbox/fixture.h"
 
 #include <grp.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netdb.h>
 #include <sys/wait.h>
 
 #define NOBODY 65534
@@ -198,6 +201,114 @@ TEST(notices_touched_files)
 	}
 }
 
+TEST(collects_only_what_the_job_wrote)
+{
+	static const struct {
+		const char *command, *files;
+		int scratch;
+	} rows[] = {
+		{"mkdir -p out.d/a/b; printf 1 >out.d/a/b/r.xml; printf 2 >out.d/r.txt",
+		 "out.d/a/b/r.xml=1 "},
+		{"mkdir /tmp/r; printf 1 >/tmp/r/a; printf 2 >~/r; printf 3 >/tmp/s",
+		 "/sandbox/home/r=2 /tmp/r/a=1 "},
+		{"printf 1 >src/a; chmod +x src/b", "src/a=1 "},
+		{"printf 2 >>src/edited", "src/edited=12 "},
+		{"ln -s /etc/passwd src/link; ln -s /etc /tmp/r; mkfifo src/pipe; rm src/a", ""},
+		{"truncate -s 25M src/large; printf 1 >src/small; chmod 0 src/small", "src/small=1 "},
+		{"printf 1 >src/first", "src/first=1 ", 4},
+		{"printf 2 >src/second", "src/second=2 ", 4},
+	};
+	AUTO_EDITS edits = {0};
+
+	edits_put(&edits, "src/edited", span_of("1"));
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		struct sandbox_job job = {rows[i].command, .edits = &edits, .scratch = rows[i].scratch,
+					  .collect = STRINGS("./out.d/**/*.xml", "src/*", "/tmp/r",
+							     (SANDBOX_HOME "/r"), "/etc/*")};
+		AUTO_SANDBOX_RESULT result = run_job(sandbox_of(state), job);
+		AUTO_BUF files = {0};
+
+		EACH(file, &result.files)
+			buf_printf(&files, "%s=%s ", file->path, buf_text(&file->after.bytes));
+		assert_int_equal(result.status, 0);
+		assert_string_equal(buf_text(&files), rows[i].files);
+	}
+}
+
+#define SOCKETS(code) "python3 -S -c \"from _socket import *\n" code "\""
+#define LATE_SERVER(family, host)                                                                            \
+	SOCKETS("l = socket(" family "); l.bind(('" host "', 0)); a = l.getsockname()\n"                     \
+		"assert socket(" family ").connect_ex(a); l.listen(); socket(" family ").connect(a)")
+
+static void assert_denied(void **state, const char *command, unsigned denials)
+{
+	struct sandbox_job job = {command, .placeholders = STRINGS("src/b")};
+	AUTO_SANDBOX_RESULT result = run_job(sandbox_of(state), job);
+
+	if (result.status || result.denials != denials)
+		fail_msg("'%s' was denied %u, and printed '%s'", command, result.denials,
+			 buf_text(&result.output));
+}
+
+TEST(reports_what_it_denied)
+{
+	static const struct {
+		const char *command;
+		unsigned denials;
+	} rows[] = {
+		{"echo Network is unreachable, no space left on device; cat src/a; ls -l src", 0},
+		{LATE_SERVER("AF_INET", "127.0.0.1"), 0},
+		{"[ -e /proc/net/snmp6 ] || exit 0; " LATE_SERVER("AF_INET6", "::1"), 0},
+		{"getent hosts localhost $HOSTNAME; ! getent hosts nowhere.invalid 127.0.0.9", 0},
+		{"! getent hosts database.example", DENIED_NETWORK},
+		{"! : </dev/tcp/127.0.0.1/5432", DENIED_SERVICE},
+		{"! : </dev/tcp/127.0.0.1/5432 && " LATE_SERVER("AF_INET", "127.0.0.1"), DENIED_SERVICE},
+		{"echo >/dev/udp/127.0.0.1/8125", DENIED_SERVICE},
+		{"! head -c 40M /dev/zero >/tmp/big && sleep 0.5 && rm /tmp/big", DENIED_DISK},
+		{"cat src/b", DENIED_CONTENT},
+		{"ln -s src/b link; cat link", DENIED_CONTENT},
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++)
+		assert_denied(state, rows[i].command, rows[i].denials);
+}
+
+/* The host's own addresses have no route in the sandbox. The port at each is one that the test holds. */
+TEST(reports_a_missing_route)
+{
+	struct ifaddrs *all = NULL;
+	size_t tried = 0;
+
+	assert_int_equal(getifaddrs(&all), 0);
+	for (const struct ifaddrs *each = all; each; each = each->ifa_next) {
+		int family = each->ifa_addr ? each->ifa_addr->sa_family : AF_UNSPEC;
+		socklen_t size = family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
+		char host[NI_MAXHOST], port[NI_MAXSERV];
+
+		if ((family != AF_INET && family != AF_INET6) || each->ifa_flags & IFF_LOOPBACK)
+			continue;
+		for (const char *const *kind = STRINGS("tcp", "udp"); *kind; kind++) {
+			AUTO_CLOSE int held =
+				socket(family, (**kind == 't' ? SOCK_STREAM : SOCK_DGRAM) | SOCK_CLOEXEC, 0);
+			struct sockaddr_storage bound;
+
+			if (bind(held, each->ifa_addr, size) < 0 ||
+			    getsockname(held, (struct sockaddr *)&bound, &size) < 0 ||
+			    getnameinfo((struct sockaddr *)&bound, size, host, sizeof(host), port,
+					sizeof(port), NI_NUMERICHOST | NI_NUMERICSERV) ||
+			    strchr(host, '%'))
+				continue;
+			AUTO_FREE char *command = xformat("! : </dev/%s/%s/%s", *kind, host, port);
+
+			assert_denied(state, command, DENIED_NETWORK);
+			tried++;
+		}
+	}
+	freeifaddrs(all);
+	if (!tried)
+		skip();
+}
+
 TEST(sees_only_what_it_is_shown)
 {
 	const struct world *world = *state;
@@ -255,6 +366,7 @@ TEST(stops_a_job_at_each_limit)
 			fail_msg("'%s' printed '%s'", rows[i].command, buf_text(&result.output));
 		assert_int_not_equal(result.status, 0);
 		assert_int_equal(result.timed_out, rows[i].timeout > 0);
+		assert_int_equal(result.denials, strstr(rows[i].remark, "disk") ? DENIED_DISK : 0);
 	}
 	assert_prints(sandbox_of(state), "unlimited\n",
 		      "ulimit -v; ! prlimit --pid 1 --nofile=0 2>/dev/null");
@@ -285,12 +397,20 @@ static int run_as_nobody(void)
 int main(int count, char **arguments)
 {
 	const struct CMUnitTest all[] = {
-		cmocka_unit_test(reports_output_and_status), cmocka_unit_test(lays_folders_over_each_other),
-		cmocka_unit_test(fresh_runs_share_nothing),  cmocka_unit_test(scratch_workspaces_last),
-		cmocka_unit_test(jobs_run_side_by_side),     cmocka_unit_test(makes_edits),
-		cmocka_unit_test(notices_touched_files),     cmocka_unit_test(sees_only_what_it_is_shown),
-		cmocka_unit_test(has_what_tools_need),	     cmocka_unit_test(keeps_both_ends_of_long_output),
+		cmocka_unit_test(reports_output_and_status),
+		cmocka_unit_test(lays_folders_over_each_other),
+		cmocka_unit_test(fresh_runs_share_nothing),
+		cmocka_unit_test(scratch_workspaces_last),
+		cmocka_unit_test(jobs_run_side_by_side),
+		cmocka_unit_test(makes_edits),
+		cmocka_unit_test(notices_touched_files),
+		cmocka_unit_test(sees_only_what_it_is_shown),
+		cmocka_unit_test(has_what_tools_need),
+		cmocka_unit_test(keeps_both_ends_of_long_output),
 		cmocka_unit_test(stops_a_job_at_each_limit),
+		cmocka_unit_test(collects_only_what_the_job_wrote),
+		cmocka_unit_test(reports_what_it_denied),
+		cmocka_unit_test(reports_a_missing_route),
 	};
 	const struct CMUnitTest ownership[] = {
 		cmocka_unit_test(lays_folders_over_each_other),
