@@ -16,21 +16,22 @@ void comparison_release(struct comparison *comparison)
 	array_release(&comparison->differences);
 }
 
-static void version_make(struct version *out, struct span bytes,
-			 void (*split)(struct lines *out, struct span bytes))
+static void version_split(struct version *out, struct span bytes,
+			  void (*split)(struct lines *out, struct span bytes))
 {
 	split(&out->lines, bytes);
-	redact(&out->redacted, bytes);
 	split(&out->shown, buf_span(&out->redacted));
 	while (out->shown.len < out->lines.len)
 		*PUSH(&out->shown) = span_of("[withheld]\n"); /* the search for secrets gave up */
 }
 
-void comparison_make(struct comparison *out, struct span before, struct span after,
+void comparison_make(struct comparison *out, struct span before, struct span after, struct span written,
 		     void (*split)(struct lines *out, struct span bytes))
 {
-	version_make(&out->old, before, split);
-	version_make(&out->new, after, split);
+	redact(&out->old.redacted, before);
+	redact_edited(&out->new.redacted, after, before, written);
+	version_split(&out->old, before, split);
+	version_split(&out->new, after, split);
 	diff_split_lines(&out->differences, &out->old.lines, &out->new.lines);
 }
 

@@ -34,8 +34,8 @@ struct extents {
 
 void comparison_release(struct comparison *comparison);
 
-/* Borrows both versions. `split` is lines_split or lines_split_v4a. */
-void comparison_make(struct comparison *out, struct span before, struct span after,
+/* Borrows both versions. `written` is as in v4a_emit, and `split` is lines_split or lines_split_v4a. */
+void comparison_make(struct comparison *out, struct span before, struct span after, struct span written,
 		     void (*split)(struct lines *out, struct span bytes));
 
 /* Whether redaction has changed a line. */

@@ -59,14 +59,14 @@ static void write_marked_line(struct buf *out, char sign, struct span line)
 		buf_puts(out, NO_NEWLINE "\n");
 }
 
-static void write_hunks(struct buf *out, struct span before, struct span after,
+static void write_hunks(struct buf *out, struct span before, struct span after, struct span written,
 			void (*write)(struct buf *out, char sign, struct span line))
 {
 	AUTO_COMPARISON comparison = {0};
 	AUTO_EXTENTS extents = {0};
 	AUTO_FINDER finder = {.lines = &comparison.old.lines};
 
-	comparison_make(&comparison, before, after, lines_split_v4a);
+	comparison_make(&comparison, before, after, written, lines_split_v4a);
 	EACH(difference, &comparison.differences)
 		add_with_context(&extents, extent_of(difference), &comparison.old, &finder);
 	if (!extents.len && before.len) /* some appliers want a hunk even for a pure rename */
@@ -77,7 +77,7 @@ static void write_hunks(struct buf *out, struct span before, struct span after,
 	}
 }
 
-static void write_update(struct buf *out, const struct edit *from, const struct edit *to)
+static void write_update(struct buf *out, const struct edit *from, const struct edit *to, struct span written)
 {
 	struct span before = buf_span(&from->before.bytes), after = buf_span(&to->after.bytes);
 
@@ -89,7 +89,7 @@ static void write_update(struct buf *out, const struct edit *from, const struct 
 		span_eat(&after, BOM);
 	}
 	if (!lacks_final_newline(before) || (after.len && !lacks_final_newline(after))) {
-		write_hunks(out, before, after, write_marked_line);
+		write_hunks(out, before, after, written, write_marked_line);
 		return;
 	}
 	/* Applying keeps the last newline missing, so compare as if both had it. */
@@ -102,22 +102,22 @@ static void write_update(struct buf *out, const struct edit *from, const struct 
 	buf_puts(&old, lines_ending(&lines));
 	buf_add(&new, after);
 	buf_puts(&new, after.len ? lines_ending(&lines) : "");
-	write_hunks(out, buf_span(&old), buf_span(&new), write_line);
+	write_hunks(out, buf_span(&old), buf_span(&new), written, write_line);
 }
 
-static void write_addition(struct buf *out, const struct edit *edit)
+static void write_addition(struct buf *out, const struct edit *edit, struct span written)
 {
 	AUTO_BUF redacted = {0};
 	AUTO_LINES lines = {0};
 
 	buf_printf(out, "*** Add File: %s\n", edit->path);
-	redact(&redacted, buf_span(&edit->after.bytes));
+	redact_except(&redacted, buf_span(&edit->after.bytes), written);
 	lines_split(&lines, buf_span(&redacted));
 	EACH(line, &lines)
 		write_marked_line(out, '+', *line);
 }
 
-static void write_patch(struct buf *out, const struct edits *edits)
+static void write_patch(struct buf *out, const struct edits *edits, struct span written)
 {
 	AUTO_FREE const struct edit **partners = paths_pair_moves(edits);
 
@@ -130,9 +130,9 @@ static void write_patch(struct buf *out, const struct edits *edits)
 		if (!edit->after.exists)
 			buf_printf(out, "*** Delete File: %s\n", edit->path);
 		else if (partner || edit->before.exists)
-			write_update(out, partner ? partner : edit, edit);
+			write_update(out, partner ? partner : edit, edit, written);
 		else
-			write_addition(out, edit);
+			write_addition(out, edit, written);
 	}
 	buf_puts(out, "*** End Patch\n");
 }
@@ -185,17 +185,15 @@ static int check_names(const struct edits *edits, struct error *err)
 	return 0;
 }
 
-int v4a_emit(struct buf *out, const struct edits *edits, struct error *err)
+int v4a_emit(struct buf *out, const struct edits *edits, struct span written, struct error *err)
 {
-	AUTO_BUF draft = {0};
 	AUTO_BUF raw = {0};
 	AUTO_BUF repaired = {0};
 
 	if (check_names(edits, err) < 0)
 		return -1;
-	write_patch(&draft, edits);
-	/* What is checked is what will be left after the record's redaction and, if it can be, after JSON. */
-	redact(&raw, buf_span(&draft));
+	write_patch(&raw, edits, written);
+	/* JSON holds only UTF-8, so the repaired form is preferred wherever it still applies. */
 	text_repair(&repaired, buf_span(&raw));
 	if (check(buf_span(&repaired), edits, err) == 0)
 		buf_add(out, buf_span(&repaired));

@@ -23,8 +23,11 @@ struct patch_source {
  */
 int v4a_plan(struct edits *out, struct span patch, const struct patch_source *source, struct error *err);
 
-/* Appends a redacted V4A patch, checked by applying it. Fails for edits that V4A cannot express. */
-int v4a_emit(struct buf *out, const struct edits *edits, struct error *err);
+/*
+ * Appends a redacted V4A patch, checked by applying it. Fails for edits that V4A cannot express. `written` is
+ * the text of the model's patches that led to the edits, if any: the keys that it made up are not redacted.
+ */
+int v4a_emit(struct buf *out, const struct edits *edits, struct span written, struct error *err);
 
 /* Receives each hunk of a file that existed before. Its lines are UTF-8, and start with ' ', '-' or '+'. */
 struct hunk_listener {
@@ -33,8 +36,9 @@ struct hunk_listener {
 };
 
 /* Appends a redacted unified diff for `git apply`, whose context stops short of any secret. */
-void unified_emit(struct buf *out, const struct edits *edits);
-void unified_emit_to(struct buf *out, const struct edits *edits, const struct hunk_listener *listener);
+void unified_emit(struct buf *out, const struct edits *edits, struct span written);
+void unified_emit_to(struct buf *out, const struct edits *edits, struct span written,
+		     const struct hunk_listener *listener);
 
 /*
  * Merges `other` into `merged`; both start from the same tree. Changes to different lines combine, even

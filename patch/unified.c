@@ -111,14 +111,15 @@ static void tell_listener(const struct hunk_listener *listener, const char *path
 	listener->take(listener->context, path, (int)extent->start + (extent->end > extent->start), &lines);
 }
 
-static void write_file(struct buf *out, const struct edit *from, const struct edit *to,
+static void write_file(struct buf *out, const struct edit *from, const struct edit *to, struct span written,
 		       struct caveats *caveats, const struct hunk_listener *listener)
 {
 	AUTO_COMPARISON comparison = {0};
 	AUTO_EXTENTS extents = {0};
 
 	write_header(out, from, to);
-	comparison_make(&comparison, buf_span(&from->before.bytes), buf_span(&to->after.bytes), lines_split);
+	comparison_make(&comparison, buf_span(&from->before.bytes), buf_span(&to->after.bytes), written,
+			lines_split);
 	EACH(difference, &comparison.differences)
 		extents_add(&extents, extent_widen(extent_of(difference), &comparison.old, CONTEXT_LINES,
 						   version_hides));
@@ -133,12 +134,13 @@ static void write_file(struct buf *out, const struct edit *from, const struct ed
 	}
 }
 
-void unified_emit(struct buf *out, const struct edits *edits)
+void unified_emit(struct buf *out, const struct edits *edits, struct span written)
 {
-	unified_emit_to(out, edits, NULL);
+	unified_emit_to(out, edits, written, NULL);
 }
 
-void unified_emit_to(struct buf *out, const struct edits *edits, const struct hunk_listener *listener)
+void unified_emit_to(struct buf *out, const struct edits *edits, struct span written,
+		     const struct hunk_listener *listener)
 {
 	AUTO_FREE const struct edit **partners = paths_pair_moves(edits);
 	AUTO_BUF diff = {0};
@@ -148,7 +150,7 @@ void unified_emit_to(struct buf *out, const struct edits *edits, const struct hu
 		const struct edit *partner = partners[edit - edits->items];
 
 		if (!content_equal(&edit->before, &edit->after) && (!partner || edit->after.exists))
-			write_file(&diff, partner ? partner : edit, edit, &caveats, listener);
+			write_file(&diff, partner ? partner : edit, edit, written, &caveats, listener);
 	}
 	if (caveats.tags)
 		buf_puts(

@@ -16,12 +16,12 @@ static int refuse_unknown_tags(const struct operation *operation, struct span or
 {
 	AUTO_LOOKUP literal = {0};
 
-	for (struct span tag; redact_next_tag(&original, &tag);)
+	for (struct span tag; secret_next_tag(&original, &tag);)
 		lookup_add(&literal, tag, 0);
 	EACH(hunk, &operation->hunks)
 		EACH(line, hunk)
 			for (struct span rest = line->text, tag;
-			     line->kind == LINE_ADD && redact_next_tag(&rest, &tag);)
+			     line->kind == LINE_ADD && secret_next_tag(&rest, &tag);)
 				if (!lookup_find(&literal, tag))
 					return error_set(
 						err, ERROR_INPUT,

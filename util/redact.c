@@ -4,104 +4,11 @@
 #include "util/lookup.h"
 #include "util/regex.h"
 
-/* clang-format off */
-#define SOON(class, wanted) "(?=" class "{0,200}?" wanted ")"
-#define MIXED(class) SOON(class, "[0-9]") SOON(class, "[A-Za-z]")
-
-/* Tokens that their issuers mark, at the start of a word or after an escaped newline. */
-#define ISSUED "(?:\\b|(?<=\\\\[nrt]))(?:" \
-	"sk-" MIXED("[\\w-]") "[\\w-]{20,}+|[sr]k_(?:live|test)_\\w{16,}+|whsec_[A-Za-z0-9+/]{24,}+|" \
-	"gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\\w{30,}+|glpat-[\\w-]{20,}+|gsk_[A-Za-z0-9]{40,}+|" \
-	"A[KS]IA[A-Z0-9]{16}\\b|AIza[\\w-]{35,}+|ya29\\.[\\w-]{20,}+|xox[abeprs]-[\\w-]{10,}+|" \
-	"SG\\.[\\w-]{20,}+\\.[\\w-]{20,}+|npm_[A-Za-z0-9]{36,}+|pypi-[\\w-]{50,}+|hf_[A-Za-z0-9]{30,}+|" \
-	"eyJ[\\w-]{8,500}+\\.eyJ[\\w-]{8,}+\\.[\\w-]{8,}+|hooks\\.slack\\.com/services/([\\w/]{20,}+)|" \
-	"B(?:earer|asic) " MIXED("[\\w.+/=-]") "([\\w.+/=-]{20,}+))"
-
-#define URL_PASSWORD "://[\\w.%+-]{0,100}+:(?![$%{<\\[])([^\\s/@\"'`]{6,200}+)@"
-
-/* A name that says "secret", given a value that is no word and no expression. */
-#define NAME "(?i:(?:api|access|private|account)[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d)"
-#define QUOTE "\\\\?[\"']"
-#define QUOTED "[\\w+/=~!@#$%^&*()-]"
-#define BARE "[\\w+/-]"
-#define ASSIGNED NAME "(?:" \
-	"(?:" QUOTE "\\]?)?[ \\t]{0,9}(?:=>|:=|[:=])[ \\t]{0,9}" QUOTE "(?![$%])" MIXED(QUOTED) \
-		"(" QUOTED "{12,}+)" QUOTE "|" \
-	"(?:=|: | = )" MIXED(BARE) "(?![a-z0-9]*+_[a-z0-9_]*+\\b)(" BARE "{16,}+=*+)(?![(.\\[]))"
-
-/* The same in a .env file, where a shorter value is no name of a variable either. */
-#define DOTENV "(?:SECRET|TOKEN|PASSW(?:OR)?D|_PASS|_KEY(?:_BASE)?)=[\"']?(?![$%/.~])" MIXED("[^\\s\"']") \
-	"([\\w+/=~!@#$%^&*.:-]{8,500}+)(?=[\"']?(?:[ \\t]|$))"
-
-/*
- * A private key is taken line by line, since a diff may show any line alone and behind a number and a sign.
- * A line's own leading plus signs cannot be told from a diff's, so the secret starts after them.
- */
-#define BASE64 "[A-Za-z0-9+/]"
-#define RANDOM "(?!(?i)abcdefgh|0123456789)" SOON(BASE64, "[g-z]") SOON(BASE64, "[G-Z]") /* no alphabet */
-#define LINE_START "(?:^|(?<=[\\s\"'|:]))[-+]?"
-#define LINE_END "(?:\\\\r)?(?:\\\\n)?[\"',+ \\\\]{0,4}$"
-#define NEXT_LINE LINE_END "\\r?\\n(?:[-+ \\t0-9|:]{0,24}[ \\t|:])?[-+]?[ \\t]{0,24}[\"']?"
-#define KEY_LINE "\\+{0,9}+(" BASE64 "{2,76}+={0,2}+)(?=" LINE_END ")"
-#define KEY_IN_STRING "PRIVATE KEY-----(?:\\\\r|\\\\n| )++(" BASE64 "[A-Za-z0-9+/=\\\\ ]{40,}+)"
-#define KEY_FIRST "PRIVATE KEY-----" NEXT_LINE "(?=" BASE64 "{16})" KEY_LINE
-#define KEY_OTHER LINE_START "(?:" \
-	"(?=" BASE64 "{62}[A-Za-z0-9+/=]{2}(?:[A-Za-z0-9+/=]{6}){0,2}" LINE_END ")" RANDOM SOON(BASE64, "[0-9]") "|" \
-	"(?=[A-Za-z0-9+/=]{4,76}+" NEXT_LINE "-----END [A-Z ]{0,12}PRIVATE KEY))" KEY_LINE
-#define KEY_AFTER_FULL_LINE "(?=[\\r\\n])(?<=" BASE64 "{64})" NEXT_LINE "(?=" BASE64 "{16})" RANDOM KEY_LINE
-
-/* A tag is passed over whole. In each shape the capturing group, if there is one, is the secret. */
-#define TAG "\\[REDACTED:[0-9a-f]{6}\\](*SKIP)(*FAIL)"
-static const char *const shapes[] = {
-	ISSUED, URL_PASSWORD, ASSIGNED, DOTENV, KEY_IN_STRING, KEY_FIRST, KEY_OTHER, KEY_AFTER_FULL_LINE,
-};
-/* clang-format on */
-
-#define TAG_LEN (sizeof(REDACTED_MARK "123456]") - 1)
+#define WITHHELD "[withheld: could not be searched for secrets]"
 
 struct tag {
-	char text[TAG_LEN + 1];
+	char text[SECRET_TAG_BYTES + 1];
 };
-
-/* Written once, by compile_secrets. */
-static struct regex *secrets;
-
-static void add_environment(struct buf *pattern)
-{
-	AUTO_REGEX *secret =
-		regex_of("\\A(?:\\w*_)?(?:(?:API_?|ACCESS_|SECRET_|PRIVATE_)KEY|TOKEN|SECRET|PASSWORD)="
-			 "(?!/)(.{8,500}+)");
-
-	for (char **variable = environ; variable && *variable; variable++) {
-		struct span value;
-
-		if (regex_next(secret, span_of(*variable), &(size_t){0}, &value) <= 0 ||
-		    pattern->len > 16 * KIB)
-			continue;
-		for (size_t i = 0; i < value.len; i++)
-			buf_printf(pattern, "\\x%02x", (unsigned char)value.data[i]);
-		buf_putc(pattern, '|');
-	}
-}
-
-static void compile_secrets(void)
-{
-	AUTO_BUF pattern = {0};
-
-	buf_puts(&pattern, TAG "|");
-	add_environment(&pattern);
-	for (size_t i = 0; i < COUNT(shapes); i++)
-		buf_printf(&pattern, "%s%s", i ? "|" : "", shapes[i]);
-	secrets = regex_of(buf_text(&pattern));
-}
-
-static int next_secret(struct span text, size_t *offset, struct span *secret)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, compile_secrets);
-	return regex_next(secrets, text, offset, secret);
-}
 
 static struct tag tag_of(struct span secret)
 {
@@ -111,22 +18,60 @@ static struct tag tag_of(struct span secret)
 	return tag;
 }
 
+static void write_tagged(struct buf *out, struct span text, const struct secrets *secrets)
+{
+	EACH(secret, secrets) {
+		size_t start = (size_t)(secret->value.data - text.data);
+
+		buf_add(out, span_head(text, start));
+		buf_puts(out, tag_of(secret->value).text);
+		text = span_skip(text, start + secret->value.len);
+	}
+	buf_add(out, text);
+}
+
+static void drop_made_up(struct secrets *secrets, struct span written, const struct lookup *real)
+{
+	size_t kept = 0;
+
+	EACH(secret, secrets)
+		if (secret->kind == SECRET_OURS || lookup_find(real, secret->value) ||
+		    !span_has(written, secret->value))
+			secrets->items[kept++] = *secret;
+	secrets->len = kept;
+}
+
+void redact_edited(struct buf *out, struct span text, struct span original, struct span written)
+{
+	AUTO_SECRETS secrets = {0};
+	AUTO_SECRETS originals = {0};
+	AUTO_LOOKUP real = {0};
+
+	if (!secrets_find(&secrets, text) || (original.len && !secrets_find(&originals, original))) {
+		buf_puts(out, WITHHELD);
+		return;
+	}
+	EACH(secret, &originals) {
+		bool is_first = !lookup_find(&real, secret->value);
+
+		lookup_add(&real, secret->value, 0);
+		/* By its tag, a patch can move a secret to where nothing marks it as one. */
+		if (is_first && span_has(written, span_of(tag_of(secret->value).text)))
+			secrets_add_each(&secrets, text, *secret);
+	}
+	drop_made_up(&secrets, written, &real);
+	secrets_settle(&secrets);
+	write_tagged(out, text, &secrets);
+}
+
+void redact_except(struct buf *out, struct span text, struct span written)
+{
+	redact_edited(out, text, span_of(""), written);
+}
+
 void redact(struct buf *out, struct span text)
 {
-	size_t offset = 0, copied = 0;
-	struct span secret;
-	int found;
-
-	while ((found = next_secret(text, &offset, &secret)) > 0) {
-		size_t start = (size_t)(secret.data - text.data);
-
-		buf_add(out, span_skip(span_head(text, start), copied));
-		buf_puts(out, tag_of(secret).text);
-		copied = start + secret.len;
-	}
-	/* Only "no match" clears the rest; a search that gave up does not. */
-	buf_add(out,
-		found ? span_of("[withheld: could not be searched for secrets]") : span_skip(text, copied));
+	redact_except(out, text, span_of(""));
 }
 
 char *redact_dup(const char *text)
@@ -139,90 +84,99 @@ char *redact_dup(const char *text)
 	return buf_take(&clean);
 }
 
-bool redact_finds(struct span text)
-{
-	return next_secret(text, &(size_t){0}, &(struct span){0}) != 0;
-}
-
 void redact_json(cJSON *json)
 {
 	cJSON *child;
 
 	if (streq(json->string, "encrypted_content") || streq(json->string, "signature"))
 		return;
-	if (cJSON_IsString(json) && redact_finds(span_of(json->valuestring)))
-		replace(&json->valuestring, redact_dup(json->valuestring));
+	if (cJSON_IsString(json)) {
+		struct span text = span_of(json->valuestring);
+		struct buf clean = {0};
+
+		redact_except(&clean, text, streq(json->string, "arguments") ? text : span_of(""));
+		replace(&json->valuestring, buf_take(&clean));
+	}
 	cJSON_ArrayForEach(child, json)
 		redact_json(child);
 }
 
-static void substitute(struct buf *text, struct span from, struct span to)
-{
-	struct buf result = {0};
-	struct span rest = buf_span(text);
-
-	for (const char *at; from.len && (at = memmem(rest.data, rest.len, from.data, from.len));) {
-		buf_add(&result, span_head(rest, (size_t)(at - rest.data)));
-		buf_add(&result, to);
-		rest = span_skip(rest, (size_t)(at - rest.data) + from.len);
-	}
-	buf_add(&result, rest);
-	buf_release(text);
-	*text = result;
-}
-
 void redact_value(struct buf *text, struct span secret)
 {
-	struct tag tag = tag_of(secret);
+	AUTO_BUF before = TAKE(*text);
+	AUTO_SECRETS places = {0};
 
-	substitute(text, secret, span_of(tag.text));
+	secrets_add_each(&places, buf_span(&before), (struct secret){secret, SECRET_OURS});
+	write_tagged(text, buf_span(&before), &places);
 }
 
-bool redact_next_tag(struct span *rest, struct span *tag)
+/* What the tags of a text stand for. */
+struct glossary {
+	struct lookup tags; /* gives the index in `meanings` */
+	struct span *meanings;
+	size_t unexplained;
+};
+
+static void glossary_release(struct glossary *glossary)
 {
-	size_t mark = strlen(REDACTED_MARK);
-
-	for (const char *at; rest->len && (at = memmem(rest->data, rest->len, REDACTED_MARK, mark));) {
-		*rest = span_skip(*rest, (size_t)(at - rest->data));
-		*tag = span_head(*rest, TAG_LEN);
-		bool whole = tag->len == TAG_LEN && span_ends(*tag, "]") &&
-			     strspn(at + mark, "0123456789abcdef") == TAG_LEN - mark - 1;
-
-		*rest = span_skip(*rest, whole ? TAG_LEN : mark);
-		if (whole)
-			return true;
-	}
-	return false;
+	lookup_release(&glossary->tags);
+	free(glossary->meanings);
 }
 
-/* A tag is short, so two secrets may share one. It then stands for neither. */
-static void find_meanings(struct span *meanings, const struct lookup *tags, struct span original)
+/* A tag is short, so two values may share one. It then stands for neither. */
+static void glossary_offer(struct glossary *glossary, struct span value)
 {
-	size_t offset = 0;
+	const size_t *at = lookup_find(&glossary->tags, span_of(tag_of(value).text));
 
-	for (struct span secret; next_secret(original, &offset, &secret) > 0;) {
-		struct tag tag = tag_of(secret);
-		const size_t *at = lookup_find(tags, span_of(tag.text));
-
-		if (at && !meanings[*at].data)
-			meanings[*at] = secret;
-		else if (at && !span_equal(meanings[*at], secret))
-			meanings[*at].len = 0;
+	if (at && !glossary->meanings[*at].data) {
+		glossary->meanings[*at] = value;
+		glossary->unexplained--;
+	} else if (at && !span_equal(glossary->meanings[*at], value)) {
+		glossary->meanings[*at].len = 0;
 	}
+}
+
+/* A patch that an earlier release stored may have a tag for a value that is no longer taken for a secret. */
+static void offer_other_values(struct glossary *glossary, struct span original)
+{
+	static const char *const patterns[] = {
+		"(?<=[\"'=])[\\w+/=~!@#$%^&*.:-]{8,500}+",
+		"(?<=[\"'])[\\w+/=~!@#$%^&*()-]{12,500}+",
+		"(?<![\\w+/-])[\\w+/-]{16,500}+=*+",
+		"(?<=:)[^\\s/@\"'`]{6,200}+(?=@)",
+	};
+
+	for (size_t i = 0; glossary->unexplained && i < COUNT(patterns); i++) {
+		AUTO_REGEX *regex = regex_of(patterns[i]);
+		struct span value;
+
+		for (size_t offset = 0; regex_next(regex, original, &offset, &value) > 0;)
+			glossary_offer(glossary, value);
+	}
+}
+
+static void glossary_make(struct glossary *out, struct span text, struct span original)
+{
+	AUTO_SECRETS secrets = {0};
+
+	for (struct span tag; secret_next_tag(&text, &tag);)
+		lookup_add(&out->tags, tag, out->tags.len);
+	out->meanings = xalloc(out->tags.len, sizeof(*out->meanings));
+	out->unexplained = out->tags.len;
+	if (out->tags.len)
+		secrets_find(&secrets, original);
+	EACH(secret, &secrets)
+		glossary_offer(out, secret->value);
+	offer_other_values(out, original);
 }
 
 void redact_restore(struct buf *out, struct span text, struct span original)
 {
-	AUTO_LOOKUP tags = {0};
+	AUTO(glossary_release) struct glossary glossary = {0};
 
-	for (struct span rest = text, tag; redact_next_tag(&rest, &tag);)
-		lookup_add(&tags, tag, tags.len);
-	AUTO_FREE struct span *meanings = xalloc(tags.len, sizeof(*meanings));
-
-	if (tags.len)
-		find_meanings(meanings, &tags, original);
-	for (struct span rest = text, tag; redact_next_tag(&rest, &tag); text = rest) {
-		struct span secret = meanings[*lookup_find(&tags, tag)];
+	glossary_make(&glossary, text, original);
+	for (struct span rest = text, tag; secret_next_tag(&rest, &tag); text = rest) {
+		struct span secret = glossary.meanings[*lookup_find(&glossary.tags, tag)];
 
 		buf_add(out, span_head(text, (size_t)(tag.data - text.data)));
 		buf_add(out, secret.len ? secret : tag);

@@ -1,23 +1,28 @@
 /*
- * util/redact.h: keeps keys and tokens out of prompts, records and output.
+ * util/redact.h: keeps the secrets of util/secret.h out of prompts, records and output.
  *
- * A secret is text shaped like a credential, or the value of a variable of our own environment whose name
- * says that it is one. It becomes "[REDACTED:1a2b3c]". The tag follows from the secret, so whoever has the
+ * A secret becomes a tag such as "[REDACTED:1a2b3c]". The tag follows from the secret, so whoever has the
  * original file can put it back: that is how a patch quotes a line that its author never saw. Lines stay
  * lines, and redacting twice changes nothing.
+ *
+ * The model is shown only tags, so a key in what it has written is made up, and its proof may depend on it.
+ * The functions that take `written` leave such keys alone. They still hide our own environment's.
  */
 #pragma once
 
-#include "util/buf.h"
 #include "util/json.h"
-
-#define REDACTED_MARK "[REDACTED:"
+#include "util/secret.h"
 
 void redact(struct buf *out, struct span text);
 char *redact_dup(const char *text); /* NULL for NULL; the caller frees it */
-bool redact_finds(struct span text);
 
-/* Redacts every string below `json`, but for the opaque blobs that a model signs. */
+/* As redact, but leaves the secrets that occur in `written`. */
+void redact_except(struct buf *out, struct span text, struct span written);
+
+/* As redact_except, for what the patch `written` made of `original`, whose secrets all stay hidden. */
+void redact_edited(struct buf *out, struct span text, struct span original, struct span written);
+
+/* Redacts every string below `json`, but for the blobs that a model signs and the keys that it makes up. */
 void redact_json(cJSON *json);
 
 /* Redacts one known value, whatever it looks like, in place. */
@@ -25,6 +30,3 @@ void redact_value(struct buf *text, struct span secret);
 
 /* Appends `text` with each tag that stands for a secret in `original` turned back into that secret. */
 void redact_restore(struct buf *out, struct span text, struct span original);
-
-/* Finds the next tag in `*rest`, and moves `*rest` past it. */
-bool redact_next_tag(struct span *rest, struct span *tag);

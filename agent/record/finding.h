@@ -3,6 +3,7 @@
 
 #include "agent/record/evidence.h"
 #include "agent/record/fix_lines.h"
+#include "repo/range.h"
 #include "util/edits.h"
 
 enum verdict {
@@ -141,6 +142,13 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 
 /* Reads the arguments of a submit_finding call. The error says what would have been accepted. */
 int finding_from_submission(struct finding *out, const cJSON *arguments, struct error *err);
+
+/*
+ * The same for another program's agent, which may have read real secrets, unlike our model. A secret is taken
+ * to be real, and is redacted, if base, head or any file in the work tree holds it.
+ */
+int finding_from_agent(struct finding *out, const cJSON *arguments, struct repo *repo,
+		       const struct range *range, struct error *err);
 
 /* Reads a list of {path, content} at `key`, which may be absent. */
 int files_from_json(struct edits *out, const cJSON *object, const char *key, struct error *err);

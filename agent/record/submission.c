@@ -1,5 +1,6 @@
 /* agent/record/submission.c: turns what a model sent into a finding. */
 #include "agent/record/finding.h"
+#include "repo/grep.h"
 #include "util/path.h"
 #include "util/redact.h"
 #include "util/text.h"
@@ -10,11 +11,13 @@
 
 static int need_prose(char **out, const cJSON *arguments, const char *key, size_t limit, struct error *err)
 {
+	AUTO_BUF clean = {0};
 	const char *text;
 
 	if (json_need_text(&text, arguments, key, err) < 0)
 		return -1;
-	*out = span_dup(text_head(span_trim(span_of(text)), limit));
+	redact(&clean, span_trim(span_of(text)));
+	*out = span_dup(text_head(buf_span(&clean), limit));
 	return 0;
 }
 
@@ -30,14 +33,44 @@ static int need_code(char **out, const cJSON *arguments, const char *key, size_t
 	return 0;
 }
 
-int finding_from_submission(struct finding *out, const cJSON *arguments, struct error *err)
+/* Appends every string below `json`, each on its own lines. */
+static void gather_text(struct buf *out, const cJSON *json)
 {
-	/* Redacted before it runs, so that what was proven is what is stored. */
+	const cJSON *child;
+
+	if (cJSON_IsString(json))
+		buf_printf(out, "%s\n", json->valuestring);
+	cJSON_ArrayForEach(child, json)
+		gather_text(out, child);
+}
+
+/* Hides the values in `real`, and our environment's. Any other key is made up, and the proof may need it. */
+static void hide_real_secrets(cJSON *json, const struct strvec *real)
+{
+	cJSON *child;
+
+	if (cJSON_IsString(json)) {
+		struct span text = span_of(json->valuestring);
+		struct buf clean = {0};
+
+		redact_except(&clean, text, text);
+		EACH(value, real)
+			redact_value(&clean, span_of(*value));
+		replace(&json->valuestring, buf_take(&clean));
+	}
+	cJSON_ArrayForEach(child, json)
+		hide_real_secrets(child, real);
+}
+
+static int read_submission(struct finding *out, const cJSON *arguments, const struct strvec *real,
+			   struct error *err)
+{
 	AUTO_JSON *json = cJSON_IsObject(arguments) ? cJSON_Duplicate(arguments, true) : cJSON_CreateObject();
 	AUTO_FINDING finding = {0};
 	const char *path;
 
-	redact_json(json);
+	/* Before anything runs, so that what was proven is what is stored. */
+	hide_real_secrets(json, real);
 	if (need_prose(&finding.title, json, "title", TITLE_LIMIT, err) < 0 ||
 	    json_need_text(&path, json, "path", err) < 0 ||
 	    path_confine(&finding.path, span_of(path), err) < 0 ||
@@ -61,4 +94,30 @@ int finding_from_submission(struct finding *out, const cJSON *arguments, struct 
 				       finding.failure_text, finding.patch));
 	*out = TAKE(finding);
 	return 0;
+}
+
+int finding_from_submission(struct finding *out, const cJSON *arguments, struct error *err)
+{
+	return read_submission(out, arguments, &(struct strvec){0}, err);
+}
+
+int finding_from_agent(struct finding *out, const cJSON *arguments, struct repo *repo,
+		       const struct range *range, struct error *err)
+{
+	const struct oid *const places[] = {&range->tree[SIDE_BASE], &range->tree[SIDE_HEAD], NULL};
+	AUTO_BUF text = {0};
+	AUTO_SECRETS secrets = {0};
+	AUTO_STRVEC values = {0};
+	AUTO_STRVEC real = {0};
+
+	gather_text(&text, arguments);
+	if (!secrets_find(&secrets, buf_span(&text)))
+		return error_set(err, ERROR_INPUT,
+				 "the finding could not be searched for secrets; shorten it");
+	EACH(secret, &secrets)
+		strvec_adopt(&values, span_dup(secret->value));
+	for (size_t i = 0; i < COUNT(places); i++)
+		if (grep_values(&real, repo, places[i], &values, err) < 0)
+			return -1;
+	return read_submission(out, arguments, &real, err);
 }

@@ -12,7 +12,10 @@ struct trail;
 int trail_open(struct trail **out, const char *folder, struct error *err);
 void trail_release(struct trail **trail);
 
-/* Appends one redacted line: "type", "seconds" and `fields`, which it takes over. `trail` may be NULL. */
+/*
+ * Appends one line: "type", "seconds" and `fields`, which it takes over. `trail` may be NULL. The line is
+ * redacted, but a call's "arguments" keep the keys that the model made up, so a replay runs the same proof.
+ */
 void trail_log(struct trail *trail, const char *type, cJSON *fields);
 
 /* Fails if any event could not be written. */

@@ -104,10 +104,14 @@ static void write_to_record(struct record *record, const struct combination *com
 {
 	AUTO_BUF patch = {0};
 	AUTO_BUF diff = {0};
-	bool emitted =
-		combination->edits.len && v4a_emit(&patch, &combination->edits, &(struct error){0}) == 0;
+	AUTO_BUF written = {0};
 
-	unified_emit(&diff, &combination->edits);
+	EACH(member, &combination->members)
+		buf_add(&written, span_of((*member)->patch));
+	bool emitted = combination->edits.len &&
+		       v4a_emit(&patch, &combination->edits, buf_span(&written), &(struct error){0}) == 0;
+
+	unified_emit(&diff, &combination->edits, buf_span(&written));
 	replace(&record->patch, emitted ? buf_take(&patch) : NULL);
 	replace(&record->diff, emitted ? buf_take(&diff) : NULL);
 	EACH(finding, &record->findings)

@@ -32,10 +32,12 @@ int fix_emit(struct finding *finding, struct error *err)
 {
 	AUTO_BUF patch = {0};
 	AUTO_BUF diff = {0};
+	struct span written = span_of(finding->patch);
 
-	if (v4a_emit(&patch, &finding->fix, err) < 0)
+	if (v4a_emit(&patch, &finding->fix, written, err) < 0)
 		return -1;
-	unified_emit_to(&diff, &finding->fix, &(struct hunk_listener){take_hunk, &finding->fix_lines});
+	unified_emit_to(&diff, &finding->fix, written,
+			&(struct hunk_listener){take_hunk, &finding->fix_lines});
 	EACH(edit, &finding->fix)
 		finding->fix_lines.partial |= edit->before.exists != edit->after.exists ||
 					      edit->before.executable != edit->after.executable;

@@ -111,8 +111,12 @@ static int call_submit(struct answer *answer, const struct tool_call *call, stru
 	AUTO_FINDING finding = {0};
 	AUTO_RECORD record = {0};
 	struct findings candidates = {&finding, 1};
+	struct range_request wanted = {request->settings->base, request->settings->head,
+				       request->settings->staged, request->settings->worktree};
+	struct range range;
 
-	if (finding_from_submission(&finding, call->arguments, err) < 0)
+	if (range_resolve(&range, request->repo, &wanted, err) < 0 ||
+	    finding_from_agent(&finding, call->arguments, request->repo, &range, err) < 0)
 		return -1;
 	request->settings->no_model = true;
 	request->candidates = &candidates;

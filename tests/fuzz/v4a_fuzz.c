@@ -57,8 +57,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		require(err.kind == ERROR_INPUT && !edits.len);
 		return 0;
 	}
-	unified_emit(&unified, &edits);
-	if (v4a_emit(&emitted, &edits, &err) < 0)
+	unified_emit(&unified, &edits, span_of(""));
+	if (v4a_emit(&emitted, &edits, span_of(""), &err) < 0)
 		return 0;
 	require(v4a_plan(&again, buf_span(&emitted), &source, &err) == 0);
 	require_same(&edits, &again);

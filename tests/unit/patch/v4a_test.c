@@ -62,7 +62,7 @@ static char *emit(const char *before, const char *after)
 	struct error err;
 
 	put(&edits, "f", before, after);
-	if (v4a_emit(&patch, &edits, &err) < 0)
+	if (v4a_emit(&patch, &edits, span_of(""), &err) < 0)
 		fail_msg("%s\nfrom '%s'\nto '%s'", err.message, before, after);
 	return buf_take(&patch);
 }
@@ -181,7 +181,7 @@ TEST(secrets_stay_in_the_file_and_out_of_the_patch)
 	assert_contains(err.message, "login('" REDACTED_MARK);
 
 	put(&edits, "f", before, beside);
-	unified_emit(&diff, &edits);
+	unified_emit(&diff, &edits, span_of(""));
 	assert_null(strstr(buf_text(&diff), "login"));
 	assert_contains(buf_text(&diff), "--unidiff-zero");
 
@@ -224,10 +224,10 @@ TEST(moves_survive_and_modes_are_not_promised)
 		       &err),
 		  err);
 	assert_int_equal(edits.len, 2);
-	assert_ok(v4a_emit(&patch, &edits, &err), err);
+	assert_ok(v4a_emit(&patch, &edits, span_of(""), &err), err);
 	assert_string_equal(buf_text(&patch), UPDATE("*** Move to: h\n@@\n a\n"));
 	edits_find(&edits, "h")->after.executable = true;
-	assert_int_equal(v4a_emit(&patch, &edits, &err), -1);
+	assert_int_equal(v4a_emit(&patch, &edits, span_of(""), &err), -1);
 	assert_contains(err.message, "cannot express the change to h");
 }
 
@@ -322,7 +322,7 @@ TEST(git_applies_the_unified_diff)
 	put(&edits, "old name", "a\nb\n", NULL);
 	put(&edits, "new name", NULL, "a\nc\n");
 	edits_find(&edits, "new name")->moved_from = xstrdup("old name");
-	unified_emit(&diff, &edits);
+	unified_emit(&diff, &edits, span_of(""));
 	assert_ok(file_write(diff_path, buf_span(&diff), 0644, &err), err);
 	write_tree(root, "got", &edits, false);
 	write_tree(root, "wanted", &edits, true);

@@ -97,6 +97,122 @@ TEST(hides_keys_tokens_and_passwords)
 	assert_hidden("said " OUR_KEY ".", OUR_KEY);
 }
 
+/* Each is tried with keys of every common alphabet. */
+/* clang-format off */
+static const char *const spellings[] = {
+	/* .env, shell, make and Docker */
+	"API_TOKEN=%s", "export STRIPE_KEY='%s'", "PGPASSWORD=%s psql -h db", "JWT_SECRET_2=%s # old",
+	"DB_PASS=\"${DB_PASS:-%s}\"", "DEPLOY_TOKEN ?= %s", "ENV API_KEY %s", "ARG NPM_TOKEN=%s",
+	"      - MYSQL_PWD=%s", "login --password %s --user ann", "deploy --api-key=%s", "set -x API_KEY %s",
+	"$env:API_KEY = \"%s\"", "curl -s -u ann:%s https://example.com", "mysql -u root -p%s shop",
+	/* YAML, JSON, TOML, INI and others */
+	"  password: %s", "secret_key_base: %s", "  token: '%s'", "api-key: >-\n    %s",
+	"- name: DB_PASSWORD\n  value: %s", "- key: API_KEY\n  value: \"%s\"", "{\"access_token\":\"%s\",\"a\":1}",
+	"{\"name\": \"API_KEY\", \"value\": \"%s\"}", "\"body\": \"{\\\"password\\\": \\\"%s\\\"}\"",
+	"api_keys = [\"%s\"]", "password      = %s", "spring.datasource.password=%s",
+	"//registry.example.com/:_authToken=%s", "machine example.com login ann password %s", "requirepass %s",
+	"variable \"db_password\" {\n  default = \"%s\"", "CREATE USER ann WITH PASSWORD '%s';",
+	"CREATE USER ann IDENTIFIED BY '%s';",
+	/* XML */
+	"<password>%s</password>", "<ClientSecret><![CDATA[%s]]></ClientSecret>", "<db password=\"%s\"/>",
+	"<add key=\"ApiKey\" value=\"%s\" />", "<string name=\"maps_key\">%s</string>",
+	"<key>API_KEY</key>\n\t<string>%s</string>",
+	/* URLs, connection strings and headers */
+	"redis://:%s@cache:6379", "https://%s@example.com/a.git", "https://example.com/a?api_key=%s&page=2",
+	"Server=db;User Id=sa;Password=%s;Encrypt=true", "AccountName=a;AccountKey=%s;Suffix=b",
+	"\"ann:%s@tcp(db:3306)/shop\"", "X-Api-Key: %s", "Authorization: Token %s", "Authorization: %s",
+	"-H 'PRIVATE-TOKEN: %s'", "Cookie: sessionid=%s; theme=dark", "req.Header.Set(\"X-Auth-Token\", \"%s\")",
+	/* Programs */
+	"API_KEY: Final[str] = \"%s\"", "os.getenv('API_KEY', '%s')", "env(\"SECRET_KEY\", default=\"%s\")",
+	"os.getenv(\"TOKEN\") or \"%s\"", "SECRET = b'%s'", "API_KEY = (\n    \"%s\"\n)", "key = SecretStr(\"%s\")",
+	"const apiKey: string = `%s`;", "const apiKey =\n  '%s';", "process.env.API_KEY ?? \"%s\"",
+	"static TOKEN: &'static str = \"%s\";", "env::var(\"API_KEY\").unwrap_or(\"%s\")", "apiKey := \"%s\"",
+	"var apiKey string = \"%s\"", "var jwtKey = []byte(\"%s\")", "#define WIFI_PASSWORD \"%s\"",
+	"const char api_key[] = \"%s\";", "source.setPassword(\"%s\");", "val apiKey: String? = \"%s\"",
+	"NSString *apiKey = @\"%s\";", "define('AUTH_SALT', '%s');", "'password' => '%s',",
+	"ENV['API_KEY'] ||= '%s'", "api_key <- \"%s\"", "if token == \"%s\":",
+};
+/* clang-format on */
+
+TEST(hides_a_key_in_everyday_spellings)
+{
+	static const char *const alphabets[] = {ALNUM, ALNUM "_-", UPPER, "0123456789abcdef",
+						"abcdefghijklmnopqrstuvwxyz0123456789"};
+	uint64_t seed = 3;
+
+	for (size_t i = 0; i < COUNT(spellings); i++) {
+		for (size_t j = 0; j < COUNT(alphabets); j++) {
+			AUTO_FREE char *secret = invent(&seed, alphabets[j], 32);
+			AUTO_FREE char *text = xformat(spellings[i], secret);
+			AUTO_FREE char *clean = redacted(text);
+			AUTO_BUF wanted = {0};
+
+			buf_puts(&wanted, text);
+			redact_value(&wanted, span_of(secret));
+			assert_string_equal(clean, buf_text(&wanted));
+			assert_hidden(text, secret);
+		}
+	}
+}
+
+TEST(hides_passwords_that_people_choose)
+{
+	static const char *const formats[] = {
+		"DB_PASSWORD=%s",	    "  POSTGRES_PASSWORD: %s", "  password: %s",
+		"password = \"%s\"",	    "{\"password\": \"%s\"}",  "<password>%s</password>",
+		"postgres://app:%s@db/app", "Uid=sa;Pwd=%s;",	       "get(\"DB_PASSWORD\", \"%s\")",
+	};
+	static const char *const passwords[] = {"hunter2", "Summer2024!", "P@ssw0rd", "Tr0ub4dor",
+						"s3cr3t-pw-99"};
+
+	for (size_t i = 0; i < COUNT(formats) * COUNT(passwords); i++) {
+		const char *password = passwords[i % COUNT(passwords)];
+		AUTO_FREE char *text = xformat(formats[i / COUNT(passwords)], password);
+
+		assert_hidden(text, password + 2);
+	}
+	assert_hidden("DB_PASSWORD=sunshine", "sunshine");
+	assert_hidden("password = 'correct-horse-battery'", "horse");
+	assert_hidden("EMAIL_HOST_PASSWORD = 'qhzv tkwd mbxr pjfa'", "pjfa");
+	assert_hidden("SECRET_KEY=k9#x(2q,w;7z)m4!vB8r", "vB8r");
+}
+
+TEST(hides_our_variables_unless_code_could_spell_them)
+{
+	static const char code[] = "import postgres; check(password, 'password123', development, 12345678)";
+	AUTO_FREE char *clean = redacted(code);
+
+	assert_string_equal(clean, code);
+	assert_hidden("connect(Autumn2031)", "Autumn2031");
+}
+
+TEST(leaves_what_the_model_made_up)
+{
+	static const char original[] = "password = 'Summer2024!'\n";
+	static const char edited[] = "login('Summer2024!')\nDB_PASS=Winter1999\nPWD=Spring1987\n" OUR_KEY;
+	AUTO_FREE char *seen = redact_dup(original);
+	AUTO_FREE char *written = xformat("%s Winter1999 " OUR_KEY, seen);
+	AUTO_BUF clean = {0};
+
+	redact_edited(&clean, span_of(edited), span_of(original), span_of(written));
+	assert_non_null(strstr(buf_text(&clean), "Winter1999"));
+	assert_null(strstr(buf_text(&clean), "Summer"));
+	assert_null(strstr(buf_text(&clean), "Spring"));
+	assert_null(strstr(buf_text(&clean), OUR_KEY));
+}
+
+TEST(restores_a_tag_for_what_is_no_longer_a_secret)
+{
+	static const char line[] = "SORT_KEY='created_at_2'";
+	AUTO_BUF stored = {0};
+	AUTO_BUF restored = {0};
+
+	buf_puts(&stored, line);
+	redact_value(&stored, span_of("created_at_2"));
+	redact_restore(&restored, buf_span(&stored), span_of(line));
+	assert_string_equal(buf_text(&restored), line);
+}
+
 TEST(hides_every_line_of_a_private_key)
 {
 	static const char *const layouts[] = {"%s\n", "%s\r\n", "    %s\n", "\t\"%s\\n\" +\n"};
@@ -143,6 +259,45 @@ TEST(leaves_code_and_hashes_alone)
 		"\"integrity\": \"sha384-oqVuAfXRKap7fdgcCY5uykM6+R9GqQ8K/uxy9rx7HNQlGYl1kPzQho1wx4JwY8wC\"",
 		"golang.org/x/text v0.3.0 h1:g61tztE5qeGQ89tm6NTjjM9VPIm088od1l6aSorWRWg=",
 		"ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/'",
+		"nextPageToken = previousPageToken2",
+		"def login(password: SecretStr, token: OAuth2AccessToken = None):",
+		"  password: PasswordFieldV3Options;",
+		"  password: string",
+		"  secret: Uint8Array;",
+		"connect(user=user, password=password2)",
+		"this.password = options.password || defaults.pw1;",
+		"password = sha256(salt1 + text)",
+		"privateKey = rsa2048PrivateKeyPem",
+		"key = keys[i+1]",
+		"END_TOKEN = 'RIGHT_BRACE_3'",
+		"TOKEN = r'[A-Za-z_][A-Za-z0-9_]*'",
+		"PARTITION_KEY=tenant:orders:v3",
+		"STORAGE_KEY = 'app.settings.v12'",
+		"cache_key = '3f786850e387550fdab836ed7e6dc881de23001b'",
+		"ADD_ENCRYPTION_KEY = 0xc0506617",
+		"PASSWORD_FIELD = 'password1'",
+		"PASSWORD_MIN_LENGTH=12",
+		"RESET_PASSWORD = 'account/reset'",
+		"TOKEN_URL = 'https://example.com/oauth2/token'",
+		"API_KEY_HEADER = 'X-Api-Key-V2'",
+		"secret_name = 'prod/db/v2'",
+		"private_key = 'certs/server2.pem'",
+		"fields = ['password', 'password2']",
+		"{\"password\": \"Kennwort\", \"token\": \"identifier\"}",
+		"password: 'must be at least 8 characters'",
+		"password = os.environ['DB_PASSWORD']",
+		"url = \"?password=\"+pw1+\"&a=1\"",
+		"  password: ${{ secrets.DB_PASSWORD_2 }}",
+		"  password: \"{{ vault_pw2 }}\"",
+		"  POSTGRES_PASSWORD: postgres",
+		"API_KEY=your-api-key-here",
+		"API_KEY=xxxxxxxxxxxxxxxxxxxx",
+		"<input type=\"password\" name=\"password2\">",
+		"<password>${env.PASSWORD}</password>",
+		"Basic authentication uses base64; pass `strict=True` to check it",
+		"f\"postgres://{user}:{password}@{host}/db\"",
+		"'app/src/main/kotlin/com/example/billing/invoices/impl/v3/PdfMaker'",
+		"'lib/src/main/java/org/example/shop/orders/service/impl/v3/Basket'",
 	};
 
 	for (size_t i = 0; i < COUNT(lines); i++) {
@@ -166,9 +321,11 @@ TEST(redacts_json_but_not_signed_blobs)
 /* Lines of 1 MiB that start a shape again and again. Quadratic work would not finish. */
 TEST(searches_long_lines_to_their_end)
 {
-	static const char *const units[] = {"aB3x",	"sk-",	    "eyJaaaaaaaa-",
-					    "token=a_", "_KEY=a1(", "://a:",
-					    "+",	" ",	    "PRIVATE KEY----- "};
+	static const char *const units[] = {"aB3x",	"sk-",	     "eyJaaaaaaaa-",
+					    "token=a_", "_KEY=a1(",  "://a:",
+					    "+",	" ",	     "PRIVATE KEY----- ",
+					    "key",	"password=", "pass ",
+					    "curl ",	"token:\"",  "://a:@"};
 
 	for (size_t i = 0; i < COUNT(units); i++) {
 		AUTO_BUF text = {0};
@@ -186,6 +343,11 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(hides_keys_tokens_and_passwords),
+		cmocka_unit_test(hides_a_key_in_everyday_spellings),
+		cmocka_unit_test(hides_passwords_that_people_choose),
+		cmocka_unit_test(hides_our_variables_unless_code_could_spell_them),
+		cmocka_unit_test(leaves_what_the_model_made_up),
+		cmocka_unit_test(restores_a_tag_for_what_is_no_longer_a_secret),
 		cmocka_unit_test(hides_every_line_of_a_private_key),
 		cmocka_unit_test(leaves_code_and_hashes_alone),
 		cmocka_unit_test(redacts_json_but_not_signed_blobs),
@@ -193,5 +355,11 @@ int main(void)
 	};
 
 	setenv("ASSAY_API_KEY", OUR_KEY, 1);
+	setenv("PGPASSWORD", "Autumn2031", 1);
+	setenv("POSTGRES_PASSWORD", "postgres", 1);
+	setenv("DB_PASSWORD", "password", 1);
+	setenv("ADMIN_PASSWORD", "password123", 1);
+	setenv("APP_SECRET", "development", 1);
+	setenv("PIN_PASSWORD", "12345678", 1);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
