@@ -95,7 +95,11 @@ static int list_below(struct listing *out, struct repo *repo, struct oid id, str
 		struct entry entry = entry_of(item);
 
 		buf_puts(path, git_tree_entry_name(item));
-		if (!is_safe_name(path->data + prefix) || path->len >= TREE_PATH_BYTES)
+		if (path->len >= TREE_PATH_BYTES)
+			return error_set(err, ERROR_FATAL,
+					 "the path '%.200s...' reaches the limit of %d bytes; shorten it",
+					 path->data, TREE_PATH_BYTES);
+		if (!is_safe_name(path->data + prefix))
 			return error_set(err, ERROR_FATAL,
 					 "the tree holds the path '%.200s', which is not safe to check out; "
 					 "remove it from the commit",

@@ -260,13 +260,28 @@ static void notice_mangled(struct span text, const struct observer *observer)
 			SPAN_ARGS(text_head(line, 200)));
 }
 
+/* Gives UTF-8 with LF endings. git reads a lone CR as a blank, so that a comment would hide all after it. */
+static int decode_project(struct buf *out, struct span saved, struct error *err)
+{
+	AUTO_BUF text = {0};
+
+	if (text_decode(&text, saved, err) < 0)
+		return -1;
+	for (struct span rest = buf_span(&text), line; span_next(&rest, '\r', &line);) {
+		buf_add(out, line);
+		if (!span_starts(rest, "\n") && !span_starts(rest, "\r\n"))
+			buf_putc(out, '\n');
+	}
+	return 0;
+}
+
 int settings_add_project(struct settings *settings, struct span text, const struct observer *observer,
 			 struct error *err)
 {
 	AUTO_BUF decoded = {0};
 	AUTO_STRVEC pairs = {0};
 
-	if (text_decode(&decoded, text, err) < 0)
+	if (decode_project(&decoded, text, err) < 0)
 		return error_set(err, ERROR_INPUT, "cannot read base's .assay: %s", err->message);
 	if (config_parse(&pairs, buf_span(&decoded), "base's .assay", err) < 0)
 		return -1;
