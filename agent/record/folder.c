@@ -1,51 +1,63 @@
 /* agent/record/folder.c: a record on disk. review.json holds it all; the rest is for people and for git. */
-#include "agent/record/record.h"
+#include "agent/record/folder.h"
+
 #include "util/file.h"
 
-static int save_text(const char *folder, const char *name, const char *text, struct error *err)
+/* `folder` is empty, or ends in a slash. */
+static void add_file(struct edits *out, const char *folder, const char *name, const char *text)
 {
-	AUTO_FREE char *path = xformat("%s/%s", folder, name);
+	struct edit *file = PUSH(out);
 
-	if (text)
-		return file_write(path, span_of(text), 0644, err);
-	unlink(path);
-	return 0;
+	*file = (struct edit){.path = xformat("%s%s", folder, name), .after.exists = text != NULL};
+	buf_puts(&file->after.bytes, text);
 }
 
-static int save_fix(const char *folder, const char *patch, const char *diff, struct error *err)
+static void add_fix(struct edits *out, const char *folder, const char *patch, const char *diff)
 {
-	return save_text(folder, "fix.v4a", patch, err) < 0 ? -1 : save_text(folder, "fix.diff", diff, err);
+	add_file(out, folder, "fix.v4a", patch);
+	add_file(out, folder, "fix.diff", diff);
 }
 
-static int save_proof(const struct finding *finding, const char *run_folder, struct error *err)
+static void add_proof(struct edits *out, const struct finding *finding)
 {
-	AUTO_FREE char *folder = xformat("%s/proofs/%s", run_folder, finding->id);
-	AUTO_FREE char *files = xformat("%s/files", folder);
+	AUTO_FREE char *folder = xformat("proofs/%s/", finding->id);
+	AUTO_FREE char *files = xformat("%sfiles/", folder);
 	AUTO_FREE char *command = xformat("%s\n", finding->test_command);
 
 	EACH(file, &finding->proof)
-		if (save_text(files, file->path, buf_text(&file->after.bytes), err) < 0)
-			return -1;
-	if (save_text(folder, "command", command, err) < 0)
-		return -1;
-	return save_fix(folder, finding_patch(finding), finding_patch(finding) ? finding->diff : NULL, err);
+		add_file(out, files, file->path, buf_text(&file->after.bytes));
+	add_file(out, folder, "command", command);
+	add_fix(out, folder, finding_patch(finding), finding_patch(finding) ? finding->diff : NULL);
+}
+
+void record_files(struct edits *out, const struct record *record)
+{
+	/* They are written only once the verdicts are final. */
+	if (!record->complete && !record->reason)
+		return;
+	EACH(finding, &record->findings)
+		if (finding_is_proven(finding))
+			add_proof(out, finding);
+	add_fix(out, "", record->patch, record->diff);
 }
 
 int record_save(const struct record *record, const char *folder, struct error *err)
 {
-	AUTO_FREE char *path = xformat("%s/" RECORD_NAME, folder);
+	AUTO_FREE char *record_path = xformat("%s/" RECORD_NAME, folder);
 	AUTO_JSON *json = record_to_json(record);
+	AUTO_EDITS files = {0};
 
-	/* The other files are written once the verdicts are final, and before review.json says that they are.
-	 */
-	if (record->complete || record->reason) {
-		EACH(finding, &record->findings)
-			if (finding_is_proven(finding) && save_proof(finding, folder, err) < 0)
-				return -1;
-		if (save_fix(folder, record->patch, record->diff, err) < 0)
+	record_files(&files, record);
+	EACH(file, &files) {
+		AUTO_FREE char *path = xformat("%s/%s", folder, file->path);
+
+		if (!file->after.exists)
+			unlink(path);
+		else if (file_write(path, buf_span(&file->after.bytes), 0644, err) < 0)
 			return -1;
 	}
-	return json_save(path, json, err);
+	/* review.json comes last, since it says that the other files are complete. */
+	return json_save(record_path, json, err);
 }
 
 int record_load(struct record *out, const char *folder, struct error *err)
