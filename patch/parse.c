@@ -248,6 +248,15 @@ int operations_parse(struct operations *out, struct span patch, struct error *er
 				 PATCH_LIMIT / MIB);
 	if (text_decode(&out->text, patch, err) < 0)
 		return error_set(err, ERROR_INPUT, "cannot read the patch: %s", err->message);
+	if (span_has(span_head(buf_span(&out->text), 2), (struct span){"", 1}))
+		return error_set(
+			err, ERROR_INPUT,
+			"cannot read the patch: it is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8");
+	/* A lone CR may be part of a line, except in a patch that has no other line endings. */
+	if (!span_has(span_trim(buf_span(&out->text)), span_of("\n")))
+		for (size_t i = 0; i < out->text.len; i++)
+			if (out->text.data[i] == '\r')
+				out->text.data[i] = '\n';
 	struct span body = buf_span(&out->text);
 
 	if (unwrap(&body, err) < 0)

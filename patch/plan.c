@@ -1,4 +1,6 @@
 /* patch/plan.c: carries out a V4A patch's operations, in order, on copies of the files. */
+#include "patch/encoding.h"
+#include "patch/indent.h"
 #include "patch/patch.h"
 #include "patch/paths.h"
 #include "patch/unmask.h"
@@ -59,43 +61,66 @@ static void splice_hunk(struct splice *splice, const struct place *place, struct
 	}
 }
 
-/* Applies the hunks to `content`, or for an Add puts them in its place. Either way its conventions stay. */
-static int rewrite(struct content *content, struct span old, struct operation *operation, struct error *err)
+/* A patch that quotes a line which is not UTF-8, byte for byte, is written in the file's encoding. */
+static bool quotes_native_bytes(const struct place *place, const struct lines *file)
 {
-	bool has_bom = span_eat(&old, BOM), adding = operation->kind == OPERATION_ADD;
-	bool bare_end = !adding && lacks_final_newline(old);
-	AUTO_UNMASKER unmasker = {.original = old};
+	size_t at = place->start;
+
+	EACH(line, place->hunk) {
+		if (line->kind != LINE_KEEP && line->kind != LINE_REMOVE)
+			continue;
+		if (!encoding_is_utf8(line->text) &&
+		    span_equal(span_trim(line->text), span_trim(file->items[at])))
+			return true;
+		at++;
+	}
+	return false;
+}
+
+/* Applies the hunks to `content`, or for an Add puts them in its place. Either way its conventions stay. */
+static int rewrite(struct content *content, struct span saved, struct operation *operation, struct error *err)
+{
+	AUTO_DECODED old = {0};
+
+	encoding_decode(&old, saved);
+	bool adding = operation->kind == OPERATION_ADD, is_native = false;
+	bool bare_end = !adding && lacks_final_newline(old.text);
+	AUTO_UNMASKER unmasker = {.original = old.text};
 	AUTO_LINES lines = {0};
-	AUTO_BUF added = {0};
 	AUTO_FREE struct place *places = xalloc(operation->hunks.len, sizeof(*places));
 
-	lines_split_v4a(&lines, old);
+	lines_split_v4a(&lines, old.text);
 	const struct lines *file = adding ? &(struct lines){0} : &lines;
 
 	if (unmask_secrets(&unmasker, operation, err) < 0 || locate_hunks(places, operation, file, err) < 0)
 		return -1;
 	AUTO_BUF result = {0};
+	AUTO_BUF all_added = {0};
+	AUTO_BUF encoded = {0};
 	struct splice splice = {.out = &result, .file = file, .ending = lines_ending(&lines)};
 
-	buf_reserve(&result, old.len);
+	buf_reserve(&result, old.text.len);
 	for (const struct place *place = places; place < places + operation->hunks.len; place++) {
-		buf_set_len(&added, 0);
-		if (unmask_added(&added, &unmasker, place, file, err) < 0)
+		AUTO_BUF added = {0};
+
+		if (unmask_added(&added, &unmasker, place, file, err) < 0 ||
+		    indent_added(&added, place, file, err) < 0)
 			return -1;
 		splice_hunk(&splice, place, buf_span(&added));
+		buf_add(&all_added, buf_span(&added));
+		is_native |= quotes_native_bytes(place, file);
 		if (place->hunk->final_newline && place->start + place->count == file->len)
 			bare_end = place->hunk->final_newline == NEWLINE_ABSENT;
 	}
 	copy_until(&splice, file->len);
 	if (bare_end)
 		buf_set_len(&result, line_text(buf_span(&result)).len);
+	struct revision revision = {buf_span(&result), buf_span(&all_added), is_native};
+
+	if (encoding_encode(&encoded, &old, &revision, err) < 0)
+		return -1;
 	buf_release(&content->bytes);
-	if (has_bom && !span_starts(buf_span(&result), BOM)) {
-		buf_puts(&content->bytes, BOM);
-		buf_add(&content->bytes, buf_span(&result));
-	} else {
-		content->bytes = TAKE(result);
-	}
+	content->bytes = TAKE(encoded);
 	return 0;
 }
 

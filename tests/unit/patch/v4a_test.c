@@ -1,6 +1,7 @@
 /* Planning and emitting patches, in memory. The scenarios on disk are in disk_test.c. */
 #include "patch/patch.h"
 #include "tests/unit/fixture.h"
+#include "util/lines.h"
 #include "util/redact.h"
 
 #define UPDATE(hunks) PATCH("*** Update File: f\n" hunks)
@@ -85,6 +86,7 @@ TEST(applies_patches_as_they_are_really_written)
 		{"\xef\xbb\xbfx\n", UPDATE("-\xef\xbb\xbfx\n+\xef\xbb\xbfy\n"), "\xef\xbb\xbfy\n"},
 		{"\xef\xbb\xbfx\r\n", PATCH("*** Delete File: f\n*** Add File: f\n+y\n\n+z\n\n"),
 		 "\xef\xbb\xbfy\r\n\r\nz\r\n"},
+		{"a\n", "*** Begin Patch\r*** Update File: f\r-a\r+b\r*** End Patch\r", "b\n"},
 		{"a\n", UPDATE("-a\n+b\n*** Update File: f\n-b\n+c\n"), "c\n"},
 		{"caf" E_ACUTE "\nx\n", UPDATE(" caf" MASK "\n-x\n+y\n"), "caf" E_ACUTE "\ny\n"},
 		{"th" E_ACUTE " o" E_GRAVE "\n",
@@ -145,6 +147,80 @@ TEST(refusals_say_how_to_mend_the_patch)
 
 	for (size_t i = 0; i < COUNT(rows); i++)
 		assert_refused(rows[i][0], rows[i][1], rows[i][2]);
+}
+
+TEST(added_lines_are_indented_as_the_file_is)
+{
+	static const char nested[] = "def f():\n    if a:\n        one()\n        two()\n    end()\n";
+	static const char *const rows[][3] = {
+		/* The whole hunk is too shallow, or too deep. */
+		{nested, UPDATE(" one()\n-two()\n+if b:\n+    two()\n+\n"),
+		 "def f():\n    if a:\n        one()\n        if b:\n            two()\n\n    end()\n"},
+		{nested, UPDATE("         if a:\n+            zero()\n"),
+		 "def f():\n    if a:\n        zero()\n        one()\n        two()\n    end()\n"},
+		{nested, UPDATE(" if a:\n+    zero()\n"),
+		 "def f():\n    if a:\n        zero()\n        one()\n        two()\n    end()\n"},
+		{nested, UPDATE("     two()\n+    three()\n end()\n"),
+		 "def f():\n    if a:\n        one()\n        two()\n        three()\n    end()\n"},
+		{nested, UPDATE("     two()\n-end()\n+    end()\n"),
+		 "def f():\n    if a:\n        one()\n        two()\n        end()\n"},
+		{"\t\ta\n\t\tb\n", UPDATE(" \ta\n-\tb\n+\tc\n+\t\td\n"), "\t\ta\n\t\tc\n\t\t\td\n"},
+		/* Only the quoted lines are off, and the added ones fit as they are. */
+		{nested, UPDATE(" one()\n-two()\n+        six()\n"),
+		 "def f():\n    if a:\n        one()\n        six()\n    end()\n"},
+		{nested, UPDATE("    if a:\n+        zero()\n        one()\n"),
+		 "def f():\n    if a:\n        zero()\n        one()\n        two()\n    end()\n"},
+		{nested, UPDATE(" one()\n-        two()\n+    two()\n"),
+		 "def f():\n    if a:\n        one()\n    two()\n    end()\n"},
+		{"\ta\n\tb\n", UPDATE("     a\n-    b\n+\tif c\n+\t\tb\n"), "\ta\n\tif c\n\t\tb\n"},
+		/* Other blanks or another step, at depths that the quoted lines show. */
+		{"a\n\tb\n\t\tc\n", UPDATE("     b\n-        c\n+        d\n+    e\n+f\n"),
+		 "a\n\tb\n\t\td\n\te\nf\n"},
+		{nested, UPDATE("   if a:\n-    one()\n+    six()\n+  if b:\n"),
+		 "def f():\n    if a:\n        six()\n    if b:\n        two()\n    end()\n"},
+		{nested, UPDATE(" if a:\n-one()\n+six()\n"),
+		 "def f():\n    if a:\n        six()\n        two()\n    end()\n"},
+	};
+	static const char *const unclear[][2] = {
+		{"\ta\n\tb\n", UPDATE("     a\n-    b\n+    if c\n+        b\n")},
+		{"\ta\n\tb\n", UPDATE(" a\n-b\n+if c\n+    b\n")},
+		{nested, UPDATE("   if a:\n-    one()\n+    if b:\n+      one()\n")},
+		{nested, UPDATE(" two()\n+three()\n end()\n")},
+		{"a\nb\n", UPDATE("     a\n-    b\n+    c\n+  d\n")},
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++)
+		assert_gives(rows[i][0], rows[i][1], rows[i][2]);
+	for (size_t i = 0; i < COUNT(unclear); i++)
+		assert_refused(unclear[i][0], unclear[i][1], "how to indent its added lines is unclear");
+}
+
+TEST(a_file_keeps_to_one_encoding)
+{
+	static const char *const rows[][3] = {
+		{"caf" E_ACUTE "\n", UPDATE("+plain\n"), "caf" E_ACUTE "\nplain\n"},
+		{"caf" E_ACUTE "\n", UPDATE(" caf" E_ACUTE "\n+o" E_GRAVE "\n"),
+		 "caf" E_ACUTE "\no" E_GRAVE "\n"},
+		{"caf" E_ACUTE "\n", UPDATE("-caf" MASK "\n+café\n"), "café\n"},
+		{"a\n", UPDATE("+é\n"), "a\né\n"},
+		{"# coding: utf-8\n", UPDATE("+é\n"), "# coding: utf-8\né\n"},
+		{"open(f, encoding='latin-1')\n", UPDATE("+é\n"), "open(f, encoding='latin-1')\né\n"},
+	};
+	static const char *const refused[][3] = {
+		{"caf" E_ACUTE "\n", UPDATE("+thé\n"), "the file is not in UTF-8"},
+		{"caf" E_ACUTE "\n", UPDATE("-caf" MASK "\n+caf" MASK " thé\n"), "the file is not in UTF-8"},
+		{"\x95\xdb\x91\xb6\n", UPDATE("+th" E_ACUTE "\n"), "the file is not in UTF-8"},
+		{"#!/bin/python\n# -*- coding: latin-1 -*-\n", UPDATE("+é\n"), "the file is not in UTF-8"},
+		{"<?xml version='1.0' encoding='Shift_JIS'?>\n", UPDATE("+é\n"), "the file is not in UTF-8"},
+		{"\033$BJ]B8\033(B\n", UPDATE("+é\n"), "the file is not in UTF-8"},
+		{"café\n", UPDATE("+th" E_ACUTE "\n"), "save the patch as UTF-8"},
+		{BOM "a\n", UPDATE("+th" E_ACUTE "\n"), "save the patch as UTF-8"},
+	};
+
+	for (size_t i = 0; i < COUNT(rows); i++)
+		assert_gives(rows[i][0], rows[i][1], rows[i][2]);
+	for (size_t i = 0; i < COUNT(refused); i++)
+		assert_refused(refused[i][0], refused[i][1], refused[i][2]);
 }
 
 TEST(input_past_a_limit_is_refused)
@@ -234,19 +310,19 @@ TEST(moves_survive_and_modes_are_not_promised)
 /* Two versions of a file made of few distinct lines, some of them awkward. */
 static void invent(struct buf *before, struct buf *after, uint64_t *seed)
 {
-	static const char *const words[] = {"a",
-					    "",
-					    " a",
-					    "a ",
-					    "}",
-					    "@@",
-					    "*** End Patch",
-					    "+x",
-					    "-x",
-					    "\xe2\x80\x94x",
-					    "\\ No newline at end of file",
-					    "caf\xe9"};
 	const char *ending = roll(seed, 3) ? "\n" : "\r\n", *bom = roll(seed, 8) ? "" : "\xef\xbb\xbf";
+	const char *foreign = *bom || roll(seed, 2) ? "\xe2\x80\x94x" : "caf\xe9";
+	const char *const words[] = {"a",
+				     "",
+				     " a",
+				     "a ",
+				     "}",
+				     "@@",
+				     "*** End Patch",
+				     "+x",
+				     "-x",
+				     foreign,
+				     "\\ No newline at end of file"};
 	size_t kinds = 1 + roll(seed, COUNT(words)), calm = 3 + roll(seed, 30);
 
 	buf_puts(before, bom);
@@ -358,6 +434,8 @@ int main(void)
 		cmocka_unit_test(applies_patches_as_they_are_really_written),
 		cmocka_unit_test(reads_utf16),
 		cmocka_unit_test(refusals_say_how_to_mend_the_patch),
+		cmocka_unit_test(added_lines_are_indented_as_the_file_is),
+		cmocka_unit_test(a_file_keeps_to_one_encoding),
 		cmocka_unit_test(input_past_a_limit_is_refused),
 		cmocka_unit_test(secrets_stay_in_the_file_and_out_of_the_patch),
 		cmocka_unit_test(emits_the_portable_form),
