@@ -76,12 +76,8 @@ static int plan_stored(struct job *job, const char *name)
 	job->root = xstrdup(repo_root(job->repo));
 	if (check_offer(job, &err) < 0)
 		return refuse(&err);
-	if (apply_plan_fix(&job->edits, job->repo, &job->record, job->finding, &err) < 0) {
-		error_format(&err, err.kind,
-			     "%s\nCheck that out, or commit and run `assay review` for a fresh fix.",
-			     err.message);
+	if (apply_plan_fix(&job->edits, job->repo, &job->record, job->finding, &err) < 0)
 		return refuse(&err);
-	}
 	EACH(finding, &job->record.findings)
 		if (job->with_tests && apply_includes(finding, job->finding) &&
 		    apply_plan_proof(&job->edits, job->root, finding, &err) < 0)
@@ -170,6 +166,9 @@ static int carry_out(const struct job *job, struct error *err)
 				 job->record.id ? "the fix is already applied; commit it, if you have not"
 						: "the files already are as the patch would make them");
 	if (job->commit && commit_check(job->repo, job->root, &job->edits, err) < 0)
+		return -1;
+	if (job->commit && job->record.id &&
+	    apply_check_whole(&job->edits, job->repo, &job->record, job->finding, err) < 0)
 		return -1;
 	if (job->check)
 		return 0;

@@ -1,5 +1,6 @@
 #include "cli/commit.h"
 
+#include "agent/review/committed.h"
 #include "patch/disk.h"
 
 static int git_on_paths(struct repo *repo, struct buf *out, const char *const *command, const char *root,
@@ -12,6 +13,38 @@ static int git_on_paths(struct repo *repo, struct buf *out, const char *const *c
 	EACH(edit, edits)
 		strvec_pushf(&arguments, ":(literal)%s/%s", root, edit->path);
 	return repo_git(repo, out, strvec_strings(&arguments), err);
+}
+
+/* `git status` says nothing of a file that is marked assume-unchanged or skip-worktree. */
+static int check_hidden(struct repo *repo, const char *root, const struct edits *edits, struct error *err)
+{
+	AUTO_BUF listing = {0};
+	struct oid head = committed_tree(repo);
+
+	if (git_on_paths(repo, &listing, STRINGS("ls-files", "-v", "-z"), root, edits, err) < 0)
+		return -1;
+	for (struct span rest = buf_span(&listing), entry; span_next(&rest, '\0', &entry);) {
+		const char *path = span_skip(entry, 2).data;
+		AUTO_CONTENT present = {0};
+
+		if (toupper((unsigned char)*entry.data) == 'S')
+			return error_set(
+				err, ERROR_INPUT,
+				"git does not commit %s, which is marked skip-worktree; clear that with "
+				"`git update-index --no-skip-worktree`, or go without --commit",
+				path);
+		if (!islower((unsigned char)*entry.data))
+			continue;
+		if (disk_read(&present, repo_root(repo), path, err) < 0)
+			return -1;
+		if (!committed_has(repo, &head, path, &present))
+			return error_set(
+				err, ERROR_INPUT,
+				"%s has uncommitted work of yours, which assume-unchanged hides from `git status`; "
+				"go without --commit",
+				path);
+	}
+	return 0;
 }
 
 int commit_check(struct repo *repo, const char *root, const struct edits *edits, struct error *err)
@@ -33,7 +66,7 @@ int commit_check(struct repo *repo, const char *root, const struct edits *edits,
 			err, ERROR_INPUT,
 			"%.*s has uncommitted work of yours; commit or stash it, or go without --commit",
 			SPAN_ARGS(span_skip(first, 3)));
-	return 0;
+	return check_hidden(repo, root, edits, err);
 }
 
 static int take_back(struct repo *repo, const char *root, const struct edits *edits, struct error *err)

@@ -28,7 +28,7 @@ static bool append(struct buf *out, struct span lines)
 	return true;
 }
 
-static bool merge_lines(struct buf *out, struct span base, struct span ours, struct span theirs)
+bool merge_lines(struct buf *out, struct span base, struct span ours, struct span theirs)
 {
 	AUTO_DIFFERENCES left = {0};
 	AUTO_DIFFERENCES right = {0};

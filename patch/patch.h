@@ -40,6 +40,9 @@ void unified_emit(struct buf *out, const struct edits *edits, struct span writte
 void unified_emit_to(struct buf *out, const struct edits *edits, struct span written,
 		     const struct hunk_listener *listener);
 
+/* Appends the merge of two versions of one file, by the rules of edits_merge. False on a conflict. */
+bool merge_lines(struct buf *out, struct span base, struct span ours, struct span theirs);
+
 /*
  * Merges `other` into `merged`; both start from the same tree. Changes to different lines combine, even
  * next to each other, and identical ones count once. False, with `merged` untouched, on a conflict.

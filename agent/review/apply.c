@@ -1,8 +1,11 @@
 #include "agent/review/apply.h"
 
-#include "agent/referee/fix.h"
+#include "agent/review/committed.h"
+#include "agent/review/stored_fix.h"
 #include "patch/disk.h"
 #include "patch/patch.h"
+#include "repo/ancestry.h"
+#include "repo/branch.h"
 #include "util/text.h"
 
 /* Swaps what the hunks add and remove. Returns how many more lines they add than they remove. */
@@ -68,53 +71,7 @@ int apply_plan_patch(struct edits *out, const char *root, struct span patch, str
 		edits_release(out);
 		return 0;
 	}
-	return status;
-}
-
-/* What is left to do of a patch, by a three-way merge of the work tree and the reviewed commit. */
-static bool merge_in(struct edits *out, struct repo *repo, const struct record *record, const char *patch)
-{
-	struct oid head = oid_of(span_of(record->head)), tree;
-	AUTO_EDITS fix = {0};
-	AUTO_EDITS merged = {0};
-	struct error err;
-
-	if (repo_tree_of(repo, &tree, &head, &err) < 0 || fix_plan(&fix, repo, &tree, patch, &err) < 0)
-		return false;
-	EACH(edit, &fix) {
-		struct edit *ours = PUSH(&merged);
-
-		*ours = (struct edit){.path = xstrdup(edit->path), .before = content_copy(&edit->before)};
-		if (disk_read(&ours->after, repo_root(repo), edit->path, &err) < 0)
-			return false;
-	}
-	AUTO_EDITS present = {0};
-
-	edits_add_all(&present, &merged);
-	if (!edits_merge(&merged, &fix))
-		return false;
-	EACH(edit, &merged) {
-		struct content *now = &edits_find(&present, edit->path)->after;
-
-		if (!content_equal(now, &edit->after))
-			*PUSH(out) = (struct edit){
-				.path = xstrdup(edit->path),
-				.before = TAKE(*now),
-				.after = TAKE(edit->after),
-			};
-	}
-	return true;
-}
-
-static bool is_partly_applied(struct repo *repo, const struct record *record)
-{
-	EACH(finding, &record->findings) {
-		AUTO_EDITS left = {0};
-
-		if (finding_patch(finding) && merge_in(&left, repo, record, finding->patch) && !left.len)
-			return true;
-	}
-	return false;
+	return status < 0 ? -1 : committed_check_deletions(root, out, patch, err);
 }
 
 bool apply_includes(const struct finding *finding, const struct finding *only)
@@ -124,24 +81,107 @@ bool apply_includes(const struct finding *finding, const struct finding *only)
 			       !finding->separate;
 }
 
+/* Whether HEAD and the work tree have every file of the reviewed change as it was before that change. */
+static bool is_before_change(const struct stored_fix *fix, const struct record *record)
+{
+	struct oid base = oid_of(span_of(record->base)), base_tree;
+	struct error ignored;
+
+	if (!record->files.len || repo_tree_of(fix->repo, &base_tree, &base, &ignored) < 0)
+		return false;
+	EACH(file, &record->files) {
+		AUTO_CONTENT present = {0};
+
+		if (disk_read(&present, repo_root(fix->repo), file->path, &ignored) < 0 ||
+		    !committed_has(fix->repo, &base_tree, file->path, &present) ||
+		    !committed_has(fix->repo, &fix->head_tree, file->path, &present))
+			return false;
+	}
+	return true;
+}
+
+/* Whether the bugs are known to be absent from base. */
+static bool came_with_change(const struct record *record, const struct finding *only)
+{
+	EACH(finding, &record->findings)
+		if (apply_includes(finding, only) &&
+		    (finding->carried_from || finding_verdict(finding) != VERDICT_CONFIRMED))
+			return false;
+	return !record->base_is_pushed;
+}
+
+/*
+ * Whether the branch that is checked out never had the bug. `left` is what the work tree needs of the fix, or
+ * NULL if the fix conflicts with it.
+ */
+static bool lacks_bug(const struct stored_fix *fix, const struct record *record, const struct finding *only,
+		      const struct edits *left)
+{
+	AUTO_FREE char *branch = branch_name_of(fix->repo, "HEAD");
+	AUTO_EDITS left_in_head = {0};
+	bool is_same_branch = streq(branch, record->branch);
+
+	/* A review of uncommitted work has HEAD for its base, and its own commit is on no branch. */
+	if (ancestry_contains(fix->repo, "HEAD", record->head) ||
+	    (is_same_branch && streq(record->base_reason, "HEAD")))
+		return false;
+	if (came_with_change(record, only) && is_before_change(fix, record))
+		return true;
+	if (stored_fix_for_head(&left_in_head, fix, &(struct error){0}) == 0 && left_in_head.len)
+		return false;
+	return left ? !left->len : !is_same_branch;
+}
+
+static int refuse_fix(const struct record *record, const char *cause, const char *remedy, struct error *err)
+{
+	return error_set(err, ERROR_INPUT, "the fix was made for %s%s%.10s, and %s\n%s",
+			 record->branch ? record->branch : "", record->branch ? " at " : "", record->head,
+			 cause, remedy);
+}
+
 int apply_plan_fix(struct edits *out, struct repo *repo, const struct record *record,
 		   const struct finding *only, struct error *err)
 {
+	static const char review_again[] =
+		"Mend the bug by hand, or run `assay review` on what you have now for a fresh fix.";
 	const char *patch = only ? finding_patch(only) : record->patch;
+	AUTO_STORED_FIX fix = {0};
 
 	if (!repo_root(repo))
 		return error_set(err, ERROR_INPUT, "there is no work tree here; run this in a checkout");
 	if (!patch)
 		return error_set(err, ERROR_INPUT, "there is no verified fix to apply");
-	/* One fix may have changed the very lines that another quotes. */
-	if (is_partly_applied(repo, record) && merge_in(out, repo, record, patch))
-		return 0;
-	if (apply_plan_patch(out, repo_root(repo), span_of(patch), err) == 0)
-		return 0;
-	return error_set(err, ERROR_INPUT,
-			 "the fix was made for %s%s%.10s, and does not fit the work tree: %s",
-			 record->branch ? record->branch : "", record->branch ? " at " : "", record->head,
-			 err->message);
+	if (stored_fix_open(&fix, repo, record, only, err) < 0)
+		return refuse_fix(record, err->message, review_again, err);
+	bool fits = stored_fix_for_work_tree(out, &fix, err) == 0;
+
+	if (lacks_bug(&fix, record, only, fits ? out : NULL))
+		return refuse_fix(record, "this branch does not have the bug that was found there",
+				  "Check out what was reviewed, or run `assay review` on this branch.", err);
+	if (!fits) {
+		error_format(err, ERROR_INPUT, "does not fit the work tree: %s", err->message);
+		return refuse_fix(record, err->message, review_again, err);
+	}
+	return committed_check_deletions(repo_root(repo), out, span_of(patch), err);
+}
+
+int apply_check_whole(const struct edits *edits, struct repo *repo, const struct record *record,
+		      const struct finding *only, struct error *err)
+{
+	AUTO_STORED_FIX fix = {0};
+	AUTO_EDITS needed = {0};
+
+	if (stored_fix_open(&fix, repo, record, only, err) < 0 || stored_fix_for_head(&needed, &fix, err) < 0)
+		return error_set(
+			err, ERROR_INPUT,
+			"the fix builds on work that is not committed; commit that first, or go without --commit");
+	EACH(edit, &needed)
+		if (!edits_find(edits, edit->path))
+			return error_set(
+				err, ERROR_INPUT,
+				"%s has a part of the fix that is not committed; commit that first, or go without --commit",
+				edit->path);
+	return 0;
 }
 
 int apply_plan_proof(struct edits *out, const char *root, const struct finding *finding, struct error *err)
@@ -157,7 +197,7 @@ int apply_plan_proof(struct edits *out, const char *root, const struct finding *
 		if (!taken->exists)
 			edits_put(out, file->path, buf_span(&file->after.bytes))->after.executable =
 				file->after.executable;
-		else if (!span_equal(buf_span(&taken->bytes), buf_span(&file->after.bytes)))
+		else if (!rebase_is_same(buf_span(&taken->bytes), buf_span(&file->after.bytes)))
 			return error_set(err, ERROR_INPUT, "the proof of %s needs the name %s, which %s; %s",
 					 finding->id, file->path, planned ? "another proof uses" : "is taken",
 					 planned ? "apply one finding at a time, and rename its test"
