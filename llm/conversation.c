@@ -97,6 +97,31 @@ static bool is_reasoning(const cJSON *item)
 	return streq(json_text(item, "type"), "reasoning");
 }
 
+/* Only the members that hold text count, since a provider may attach signed blobs to any item. */
+static size_t text_bytes(const cJSON *item)
+{
+	const cJSON *content = json_get(item, "content"), *part;
+	size_t bytes = 0;
+
+	for (const char *const *key = STRINGS("content", "text", "arguments", "output"); *key; key++)
+		bytes += span_of(json_text(item, *key)).len;
+	cJSON_ArrayForEach(part, content)
+		bytes += text_bytes(part);
+	return bytes;
+}
+
+size_t conversation_text_bytes(const struct conversation *conversation)
+{
+	AUTO_BUF tools = {0};
+	size_t bytes = strlen(conversation->instructions);
+	const cJSON *item;
+
+	json_print(&tools, conversation->tools);
+	cJSON_ArrayForEach(item, conversation->items)
+		bytes += is_reasoning(item) ? 0 : text_bytes(item);
+	return bytes + tools.len;
+}
+
 bool conversation_forget_reasoning(struct conversation *conversation)
 {
 	bool found = false;

@@ -18,6 +18,9 @@ void conversation_extend(struct conversation *conversation, const cJSON *output,
 /* More tokens than the next request is likely to have. */
 long conversation_tokens(const struct conversation *conversation);
 
+/* The bytes of text that a server must give the model. It may drop reasoning, so that does not count. */
+size_t conversation_text_bytes(const struct conversation *conversation);
+
 /* Removes the reasoning items, and the ids that tie others to them. False if there were none. */
 bool conversation_forget_reasoning(struct conversation *conversation);
 

@@ -148,12 +148,14 @@ static void prepare_body(struct buf *body, const struct turn *turn, long max_out
 	request_print(body, settings, turn->conversation);
 }
 
-/* A refusal is logged as the reply that it is, so that a replay ends as the review did. */
+/* A refusal or a cut prompt is logged as the reply that it is, so that a replay ends as the review did. */
 static int take_response(const struct turn *turn, const cJSON *response, const struct usage *used,
 			 struct reply *out, struct error *err)
 {
-	int result = response_read(out, response, err);
+	int result = response_check_prompt(response, conversation_text_bytes(turn->conversation), err);
 
+	if (result == 0)
+		result = response_read(out, response, err);
 	if (result < 0 && err->kind == ERROR_TRANSIENT)
 		return -1;
 	cJSON *fields = event_start(turn);

@@ -66,7 +66,7 @@ void reply_release(struct reply *reply);
 /*
  * Asks for the next turn, with retries, and appends its items to the history. The caller must answer every
  * call before asking again. No attempt is made that could leave less than `reserve` dollars under the cap.
- * A refusal, a spent budget and a dead API are errors that name the cause and the remedy.
+ * A refusal, a prompt that the server cut, a spent budget and a dead API are errors that name the remedy.
  */
 int llm_ask(struct llm *llm, struct conversation *conversation, double reserve, struct reply *out,
 	    struct error *err);

@@ -1,6 +1,13 @@
 #include "llm/response.h"
 
+#include "llm/budget.h"
 #include "llm/failure.h"
+
+/* No server has a context smaller than this, so a lower count is a stand-in, and shows nothing. */
+#define LEAST_CONTEXT 1024
+#define ADVISED_CONTEXT 32000
+/* Code has three or four bytes to a token. */
+#define MOST_BYTES_PER_TOKEN 10
 
 void reply_release(struct reply *reply)
 {
@@ -52,6 +59,23 @@ void response_mark_if_cut(cJSON *response, long max_output_tokens)
 	if (streq(json_text(response, "status"), "completed") &&
 	    response_usage(response).output_tokens >= max_output_tokens)
 		cJSON_SetValuestring(json_get(response, "status"), "incomplete");
+}
+
+int response_check_prompt(const cJSON *response, size_t bytes_sent, struct error *err)
+{
+	struct usage used = response_usage(response);
+	long cached = used.cached_tokens + used.cache_write_tokens;
+	/* The input should include what was cached, but some servers count the two apart. */
+	long tokens = used.input_tokens + (cached > used.input_tokens ? cached : 0);
+
+	if (tokens < LEAST_CONTEXT || (size_t)tokens * MOST_BYTES_PER_TOKEN >= bytes_sent)
+		return 0;
+	return error_set(
+		err, ERROR_FATAL,
+		"the server cut the prompt: it read only %ld tokens of the %zu KiB that were sent; "
+		"raise its context length to %ld tokens or more (for Ollama, OLLAMA_CONTEXT_LENGTH), "
+		"or choose another --model",
+		tokens, bytes_sent / KIB, MAX(budget_tokens(bytes_sent), ADVISED_CONTEXT));
 }
 
 static int refused(const char *words, struct error *err)

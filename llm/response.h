@@ -11,3 +11,6 @@ void response_mark_if_cut(cJSON *response, long max_output_tokens);
 
 /* Fills `out`. A refusal is an ERROR_FATAL, and a response that makes no sense an ERROR_TRANSIENT. */
 int response_read(struct reply *out, const cJSON *response, struct error *err);
+
+/* Fails if the server counted so few tokens that it must have dropped part of the prompt, as Ollama does. */
+int response_check_prompt(const cJSON *response, size_t bytes_sent, struct error *err);
