@@ -1,5 +1,6 @@
 #include "agent/review/review.h"
 
+#include "agent/change/keys.h"
 #include "agent/loop/challenge.h"
 #include "agent/referee/regression.h"
 #include "agent/review/backlog.h"
@@ -276,6 +277,7 @@ static void examine(struct review *review, const struct error *no_key)
 	}
 	if (!review->whole.files.len)
 		return;
+	keys_report(&review->whole, request->repo, &session->range, &session->observer);
 	struct brief brief = choose_brief(review);
 
 	review->progress.shown = brief.change;

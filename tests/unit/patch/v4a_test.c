@@ -237,6 +237,25 @@ TEST(input_past_a_limit_is_refused)
 	assert_refused("", buf_text(&patch), "limit of 16 MiB");
 }
 
+TEST(only_a_key_that_the_patch_spelt_is_emitted)
+{
+	AUTO_EDITS edits = {0};
+	AUTO_BUF patch = {0};
+	AUTO_BUF diff = {0};
+	AUTO_BUF reverted = {0};
+	struct span written = span_of(UPDATE("-a\n+password = 'Winter1999'\n"));
+	struct error err;
+
+	put(&edits, "f", "a\n", "password = 'Winter1999'\n");
+	assert_ok(v4a_emit(&patch, &edits, written, &err), err);
+	assert_contains(buf_text(&patch), "Winter1999");
+	unified_emit(&diff, &edits, written);
+	assert_contains(buf_text(&diff), "Winter1999");
+	/* A revert brings back base's text, which no model wrote. */
+	unified_emit(&reverted, &edits, span_of(""));
+	assert_null(strstr(buf_text(&reverted), "Winter1999"));
+}
+
 TEST(secrets_stay_in_the_file_and_out_of_the_patch)
 {
 	AUTO_FREE char *key = xformat("ghp_%s", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6");
@@ -437,6 +456,7 @@ int main(void)
 		cmocka_unit_test(added_lines_are_indented_as_the_file_is),
 		cmocka_unit_test(a_file_keeps_to_one_encoding),
 		cmocka_unit_test(input_past_a_limit_is_refused),
+		cmocka_unit_test(only_a_key_that_the_patch_spelt_is_emitted),
 		cmocka_unit_test(secrets_stay_in_the_file_and_out_of_the_patch),
 		cmocka_unit_test(emits_the_portable_form),
 		cmocka_unit_test(moves_survive_and_modes_are_not_promised),
