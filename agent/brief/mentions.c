@@ -1,5 +1,6 @@
 #include "agent/brief/mentions.h"
 
+#include "agent/change/describe.h"
 #include "agent/change/outline.h"
 #include "project/file_kind.h"
 #include "util/path.h"
@@ -101,7 +102,7 @@ static int by_path(const void *a, const void *b)
 		      (*(const struct changed_file *const *)b)->path);
 }
 
-/* Source, or what shares its extension with a changed file, as in a language that kind.h does not know. */
+/* Source, or what shares its extension with a changed file, as in a language that assay does not know. */
 static bool is_relevant(const char *path, const struct strvec *anchors)
 {
 	enum kind kind = kind_of(path);
@@ -121,7 +122,7 @@ static void choose_files(struct mentions *found, const struct change *change, si
 
 	for (size_t i = 0; i < change->files.len; i++) {
 		sorted[i] = &change->files.items[i];
-		if (change_part_has(sorted[i], part) && kind_of(sorted[i]->path) != KIND_DATA &&
+		if (change_part_has(sorted[i], part) && !describe_is_data(sorted[i]->path) &&
 		    anchors.len < ANCHOR_LIMIT)
 			strvec_push(&anchors, sorted[i]->path);
 	}

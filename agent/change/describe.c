@@ -1,13 +1,14 @@
 #include "agent/change/describe.h"
 
 #include "agent/change/hunks.h"
+#include "agent/change/notebook.h"
 #include "project/file_kind.h"
 #include "util/path.h"
 
 /* One file's two sides. A side that does not exist is empty. */
 struct versions {
 	const struct entry *entries;
-	size_t sizes[2];
+	size_t sizes[2], size_limit;
 	bool binary[2], pointer[2];
 	struct source sources[2];
 };
@@ -46,6 +47,16 @@ static bool is_kind(const struct changed_file *file, enum kind kind)
 	return kind_of(file->path) == kind && kind_of(old_path(file)) == kind;
 }
 
+bool describe_is_data(const char *path)
+{
+	return kind_of(path) == KIND_DATA && !path_is_notebook(path);
+}
+
+static bool is_data(const struct changed_file *file)
+{
+	return describe_is_data(file->path) && describe_is_data(old_path(file));
+}
+
 static int load(struct versions *versions, struct repo *repo, enum side side, struct error *err)
 {
 	const struct entry *entry = &versions->entries[side];
@@ -55,7 +66,7 @@ static int load(struct versions *versions, struct repo *repo, enum side side, st
 		buf_printf(&bytes, "submodule at %s\n", entry->id.hex);
 	} else if (entry->mode) {
 		if (object_size(&versions->sizes[side], repo, &entry->id, err) < 0 ||
-		    (versions->sizes[side] <= DESCRIBE_FILE_BYTES &&
+		    (versions->sizes[side] <= versions->size_limit &&
 		     object_read(&bytes, repo, &entry->id, err) < 0))
 			return -1;
 	}
@@ -115,6 +126,11 @@ static char *submodule_reason(const struct entry entries[2])
 	return xformat("a submodule, moved from %s to %s", base, head);
 }
 
+static bool is_in_lfs(const struct versions *versions)
+{
+	return on_each_side(versions, versions->pointer[SIDE_BASE], versions->pointer[SIDE_HEAD]);
+}
+
 /* Why text need not be read line by line, or NULL. */
 static const char *reason_to_summarise(const struct changed_file *file, struct describer *describer,
 				       const struct versions *versions)
@@ -123,8 +139,11 @@ static const char *reason_to_summarise(const struct changed_file *file, struct d
 
 	if (is_kind(file, KIND_LOCK))
 		return "a lock file";
-	if (on_each_side(versions, versions->pointer[SIDE_BASE], versions->pointer[SIDE_HEAD]))
+	if (is_in_lfs(versions))
 		return "a Git LFS pointer; its data is not read";
+	/* Notebooks are often marked as generated just to keep them out of GitHub's count of languages. */
+	if (path_is_notebook(file->path))
+		return NULL;
 	if (is_kind(file, KIND_GENERATED) ||
 	    on_each_side(versions, kind_says_generated(buf_span(&sources[SIDE_BASE].plain)),
 			 kind_says_generated(buf_span(&sources[SIDE_HEAD].plain))))
@@ -137,7 +156,7 @@ static const char *reason_to_summarise(const struct changed_file *file, struct d
 
 static int too_large(struct changed_file *file, const char *what, size_t limit)
 {
-	if (is_kind(file, KIND_DATA) || file->status == 'D')
+	if (is_data(file) || file->status == 'D')
 		return leave_out(file, FILE_SUMMARISED,
 				 xformat("data, with %s of over %zu KiB", what, limit / KIB));
 	return leave_out(
@@ -149,7 +168,7 @@ static int too_large(struct changed_file *file, const char *what, size_t limit)
 static int describe_text(struct changed_file *file, struct describer *describer, struct versions *versions)
 {
 	AUTO_DIFFERENCES differences = {0};
-	size_t limit = is_kind(file, KIND_DATA) ? DESCRIBE_DATA_BYTES : DESCRIBE_DIFF_BYTES;
+	size_t limit = is_data(file) ? DESCRIBE_DATA_BYTES : DESCRIBE_DIFF_BYTES;
 	size_t changed_bytes = 0;
 
 	diff_lines(&differences, buf_span(&versions->sources[SIDE_BASE].plain),
@@ -168,11 +187,34 @@ static int describe_text(struct changed_file *file, struct describer *describer,
 	if (!source_redact(&versions->sources[SIDE_BASE]) || !source_redact(&versions->sources[SIDE_HEAD]))
 		return leave_out(file, FILE_UNSEEN, xstrdup("it could not be searched for secrets"));
 	print_header(file, versions);
+	if (versions->sources[SIDE_HEAD].numbers.len)
+		buf_puts(&file->text, NOTEBOOK_LEGEND);
 	hunks_render(file, &differences, versions->sources);
 	for (struct span rest = buf_span(&file->text), line; span_next(&rest, '\n', &line);)
 		if (line.len > CHANGE_PART_BYTES / 2)
 			return too_large(file, "a line", CHANGE_PART_BYTES / 2);
 	return file->text.len > DESCRIBE_DIFF_BYTES ? too_large(file, "a diff", DESCRIBE_DIFF_BYTES) : 0;
+}
+
+static int describe_notebook(struct changed_file *file, struct describer *describer,
+			     struct versions *versions)
+{
+	struct source *base = &versions->sources[SIDE_BASE], *head = &versions->sources[SIDE_HEAD];
+	struct error problem;
+
+	/* If base's cannot be read, all of head's code is shown as new. */
+	if (path_is_notebook(old_path(file)) && notebook_extract(base, &problem) < 0)
+		buf_release(&base->plain);
+	if (notebook_extract(head, &problem) < 0)
+		return leave_out(
+			file, FILE_UNSEEN,
+			xformat("not a notebook that can be read: %s; mend it, or add it to assay.skip",
+				problem.message));
+	if (!file->old_path && span_equal(buf_span(&base->plain), buf_span(&head->plain)))
+		return leave_out(
+			file, FILE_SUMMARISED,
+			xstrdup("a notebook in which no code changed, only outputs, prose or metadata"));
+	return describe_text(file, describer, versions);
 }
 
 /* A file may be source if its name says so or if it was text before, so adding binary bytes cannot hide it.
@@ -183,13 +225,17 @@ static bool may_be_source(const struct changed_file *file, const struct versions
 	bool was_text = versions->sources[SIDE_BASE].plain.len && !versions->pointer[SIDE_BASE] &&
 			entry_is_file(&versions->entries[SIDE_BASE]);
 
-	return kind_of(file->path) == KIND_SOURCE || (was_text && (was == KIND_SOURCE || was == KIND_OTHER));
+	return kind_of(file->path) == KIND_SOURCE || path_is_notebook(file->path) ||
+	       (was_text && (was == KIND_SOURCE || was == KIND_OTHER));
 }
 
 int describe_file(struct changed_file *file, struct describer *describer, const struct entry entries[2],
 		  struct error *err)
 {
-	AUTO(versions_release) struct versions versions = {.entries = entries};
+	AUTO(versions_release)
+	struct versions versions = {.entries = entries,
+				    .size_limit = path_is_notebook(file->path) ? NOTEBOOK_BYTES
+									       : DESCRIBE_FILE_BYTES};
 	enum side last = entries[SIDE_HEAD].mode ? SIDE_HEAD : SIDE_BASE;
 
 	if (path_matches_any(file->path, describer->skip) &&
@@ -207,15 +253,17 @@ int describe_file(struct changed_file *file, struct describer *describer, const 
 		return -1;
 	bool is_source = last == SIDE_HEAD && may_be_source(file, &versions);
 
-	if (MAX(versions.sizes[SIDE_BASE], versions.sizes[SIDE_HEAD]) > DESCRIBE_FILE_BYTES)
-		return is_source ? too_large(file, "a size", DESCRIBE_FILE_BYTES)
+	if (MAX(versions.sizes[SIDE_BASE], versions.sizes[SIDE_HEAD]) > versions.size_limit)
+		return is_source ? too_large(file, "a size", versions.size_limit)
 				 : leave_out(file, FILE_SUMMARISED,
-					     xformat("larger than %zu MiB", DESCRIBE_FILE_BYTES / MIB));
+					     xformat("larger than %zu MiB", versions.size_limit / MIB));
 	if (versions.binary[last] && is_source)
 		return leave_out(
 			file, FILE_UNSEEN,
 			xstrdup("binary where text belongs; save it as UTF-8, or add it to assay.skip"));
 	if (versions.binary[last])
 		return leave_out(file, FILE_SUMMARISED, xformat("binary, %zu bytes", versions.sizes[last]));
+	if (path_is_notebook(file->path) && !is_in_lfs(&versions) && entries[last].mode != MODE_LINK)
+		return describe_notebook(file, describer, &versions);
 	return describe_text(file, describer, &versions);
 }

@@ -17,6 +17,9 @@ struct describer {
 	struct attributes attributes; /* base's, so that a change cannot hide its own files */
 };
 
+/* Whether a file holds no code. A notebook is data to all but the diff, which shows its code. */
+bool describe_is_data(const char *path);
+
 /* `file` has its paths and status; `entries` is indexed by side. Fills in all else but the part. */
 int describe_file(struct changed_file *file, struct describer *describer, const struct entry entries[2],
 		  struct error *err);

@@ -1,7 +1,7 @@
 #include "agent/change/hunks.h"
 
+#include "agent/change/describe.h"
 #include "agent/change/names.h"
-#include "project/file_kind.h"
 
 #define CONTEXT_LINES 3
 #define CONTEXT_LINE_BYTES 400
@@ -143,7 +143,7 @@ void hunks_render(struct changed_file *file, const struct differences *differenc
 	struct rendering rendering = {
 		.file = file,
 		.sides = sides,
-		.is_code = kind_of(file->path) != KIND_DATA,
+		.is_code = !describe_is_data(file->path),
 		.wanted = xalloc(count, sizeof(bool)),
 		.allowance = WHOLE_ALLOWANCE,
 	};

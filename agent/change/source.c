@@ -8,6 +8,7 @@ void source_release(struct source *source)
 	buf_release(&source->plain);
 	buf_release(&source->redacted);
 	free(source->lines.items);
+	free(source->numbers.items);
 	*source = (struct source){0};
 }
 
@@ -63,7 +64,7 @@ void source_print(struct buf *out, const struct source *source, size_t line, cha
 	struct span whole = source->lines.items[line], text = text_head(whole, limit);
 
 	if (mark != '-')
-		buf_printf(out, "%zu", line + 1);
+		buf_printf(out, "%zu", source->numbers.len ? source->numbers.items[line] : line + 1);
 	buf_putc(out, mark);
 	buf_putc(out, '|');
 	text_printable(out, text);

@@ -14,6 +14,7 @@ struct source {
 	struct buf plain;    /* UTF-8 if it was UTF-16, with LF if it was CRLF throughout; not redacted */
 	struct buf redacted; /* the same, line for line */
 	ARRAY(struct span) lines; /* of `redacted`, without their LF */
+	ARRAY(size_t) numbers;	  /* for code taken from a notebook: the file's line that holds each line */
 };
 
 #define AUTO_SOURCE AUTO(source_release) struct source
