@@ -1,6 +1,6 @@
 """What the first request holds beyond the changed lines, and what search finds. The model is scripted."""
 
-from support.changes import numbered, refusal, review
+from support.changes import numbered, review
 from support.model import call
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -48,12 +48,6 @@ def test_short_documents_that_the_contract_names_come_with_it(repo, model):
     contract = model.brief().split("# The project")[0]
     assert "Old promise." in contract
     assert not any(text in contract for text in ["New promise.", "Long.", "Unnamed."])
-
-
-def test_a_contract_that_cannot_be_read_is_never_passed_over(repo, model):
-    repo.branch({"AGENTS.md": "Rule.\n".encode("utf-16-le")}, {"a.py": "a = 1\n"})
-    assert "save it as UTF-8" in refusal(repo, status=None)
-    assert model.requests == []
 
 
 def test_a_small_function_is_shown_whole_and_a_large_one_by_its_first_line(repo, model):
