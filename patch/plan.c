@@ -67,7 +67,7 @@ static bool quotes_native_bytes(const struct place *place, const struct lines *f
 	size_t at = place->start;
 
 	EACH(line, place->hunk) {
-		if (line->kind != LINE_KEEP && line->kind != LINE_REMOVE)
+		if ((line->kind != LINE_KEEP && line->kind != LINE_REMOVE) || at >= file->len)
 			continue;
 		if (!encoding_is_utf8(line->text) &&
 		    span_equal(span_trim(line->text), span_trim(file->items[at])))

@@ -1,5 +1,6 @@
 /* The input is a patch, a form feed, and the tree's one file, which goes by every name with a dot. */
 #include "patch/patch.h"
+#include "patch/rebase.h"
 #include "util/diff.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -41,6 +42,17 @@ static void check_diff(struct span before, struct span after)
 	require(len == after.len);
 }
 
+/* A change carried over to the version that it started from, or to any other, must not crash. */
+static void check_rebase(struct span before, struct span after)
+{
+	AUTO_BUF merged = {0};
+	struct error err;
+
+	rebase_change(&merged, before, after, before, &err);
+	rebase_change(&merged, before, after, span_skip(before, before.len / 3), &err);
+	require(rebase_is_done(before, after, after));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct span file = {(const char *)data, size}, patch = {0};
@@ -53,6 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	span_next(&file, '\f', &patch);
 	check_diff(patch, file);
+	check_rebase(patch, file);
 	if (v4a_plan(&edits, patch, &source, &err) < 0) {
 		require(err.kind == ERROR_INPUT && !edits.len);
 		return 0;

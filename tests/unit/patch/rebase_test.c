@@ -70,6 +70,36 @@ TEST(a_change_never_lands_on_a_lookalike)
 	}
 }
 
+/* Every line is distinct, so each merge has one right answer. */
+TEST(changes_that_lie_apart_both_survive)
+{
+	uint64_t seed = 4;
+
+	for (int round = 0; round < 2000; round++) {
+		AUTO_BUF before = {0};
+		AUTO_BUF after = {0};
+		AUTO_BUF present = {0};
+		AUTO_BUF wanted = {0};
+		AUTO_BUF got = {0};
+		struct error err;
+
+		for (size_t line = roll(&seed, 12) + 1; line; line--) {
+			size_t sides = roll(&seed, 4), fate = roll(&seed, 3);
+			AUTO_FREE char *old = xformat("old %zu\nkept %zu\n", line, line);
+			const char *new = fate == 1 ? old : strchr(old, '\n') + 1;
+			AUTO_FREE char *added = fate ? xformat("new %zu\n", line) : xstrdup("");
+
+			buf_puts(&before, old);
+			buf_printf(&after, "%s%s", sides & 1 ? added : "", sides & 1 ? new : old);
+			buf_printf(&present, "%s%s", sides & 2 ? added : "", sides & 2 ? new : old);
+			buf_printf(&wanted, "%s%s", sides ? added : "", sides ? new : old);
+		}
+		assert_ok(rebase_change(&got, buf_span(&before), buf_span(&after), buf_span(&present), &err),
+			  err);
+		assert_string_equal(buf_text(&got), buf_text(&wanted));
+	}
+}
+
 TEST(a_change_is_done_whatever_happened_beside_it)
 {
 	assert_true(rebase_is_done(span_of("a\nb\n"), span_of("A\nb\n"), span_of("A\r\nB\r\n")));
@@ -83,6 +113,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_change_follows_its_lines),
 		cmocka_unit_test(a_change_never_lands_on_a_lookalike),
+		cmocka_unit_test(changes_that_lie_apart_both_survive),
 		cmocka_unit_test(a_change_is_done_whatever_happened_beside_it),
 	};
 
