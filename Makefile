@@ -1,7 +1,7 @@
 # `make` builds, `make test` and `make demo` also set the machine up; AGENTS.md lists the rest.
 
 BUILD := build$(if $(SANITIZE),/sanitize)$(if $(THREADS),/threads)$(if $(COVERAGE),/coverage)$(if $(FUZZ),/fuzz)
-LIBRARIES := libcurl libcjson libgit2 libpcre2-8 libarchive nettle
+LIBRARIES := libcurl libcjson libgit2 libpcre2-8 libarchive nettle expat
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(if $(CI),-Werror)
 

@@ -63,6 +63,7 @@ static void apply_recipe(struct stack_draft *draft)
 	const char *folder = draft->files->folder;
 	struct stack *stack = draft->stack;
 
+	stack->language = draft->language;
 	stack->setup = xstrdup(recipe->setup);
 	stack->test = xstrdup(recipe->test);
 	stack->hint = xstrdup(draft->language->hint);
@@ -235,10 +236,8 @@ int stack_detect(struct stack *out, struct repo *repo, const struct oid *tree,
 		prepare_setup(&draft);
 	stack.key = key_of(&draft);
 	buf_release(&draft.prelude);
-	if (files.failure.kind) {
-		*err = files.failure;
+	if (fileset_check(&files, err) < 0)
 		return -1;
-	}
 	*out = TAKE(stack);
 	return 0;
 }

@@ -6,9 +6,15 @@
 #define BINARY_SAMPLE (256 * KIB)
 #define MARKER_LINES 10
 
-/* What marks a test in any language. A language's rows come after the folders and before the names. */
-#define TEST_FOLDERS "(?:tests?|__tests__|__snapshots__|__mocks__|testdata|\\Aspec|\\At)/(?s:.*)"
-#define TEST_NAMES "(?:run[_-]?)?tests?\\.\\w+|test[_-][^/]*|[^/]*[._-](?:tests?|unittest)\\.\\w+|\\.assay"
+/* What suggests a test in any language. */
+#define TEST_FOLDER "(?:tests?|\\Aspec|\\At)"
+#define TEST_NAMES "(?:run[_-]?)?tests?\\.\\w+|test[_-][^/]*|[^/]*[._-](?:tests?|unittest)\\.\\w+"
+#define RUNNER_FILES "testdata/(?s:.*)|\\.assay"
+
+/* Below src/, such words are the names of packages, as in com/example. */
+#define ASIDE                                                                                                  \
+	"\\A(?:(?!src/)[^/]*/)*?(?:_?examples?|samples?|docs?|bench(?:marks?)?|_*fixtures?_*|testdata|vendor|" \
+	"third.?party|node_modules)/"
 
 static const char data_extensions[] =
 	".adoc .csv .dat .eps .geojson .golden .ipynb .json .jsonl .log .markdown .md .ndjson .pdf .po .pot .rst "
@@ -18,13 +24,10 @@ static const char prose[] =
 	"(?i)\\.(?:md|markdown|rst|adoc)\\z|(?:\\A|/)(?:docs?/.*\\.txt|"
 	"(?:readme|changelog|changes|news|licen[cs]e|copying|authors|notice|notes|todo)(?:\\.txt)?)\\z";
 
-struct test_rule {
-	struct regex *paths;
-	const char *evidence;
-};
-
 /* Compiled once, and kept until the process ends. */
-static ARRAY(struct test_rule) test_rules;
+static struct path_patterns {
+	struct regex *test, *for_runner, *test_folder, *aside;
+} path_patterns;
 
 static bool has_word(const char *words, const char *word)
 {
@@ -67,43 +70,85 @@ bool path_is_prose(const char *path)
 	return regex_test(span_of(path), prose);
 }
 
-static void add_test_rule(struct test_files row)
+static struct regex *compile_ending(const char *alternatives)
 {
-	AUTO_FREE char *anchored = xformat("(?:\\A|/)(?:%s)\\z", row.paths);
+	AUTO_FREE char *anchored = xformat("(?:\\A|/)(?:%s)\\z", alternatives);
 
-	*PUSH(&test_rules) = (struct test_rule){regex_of(anchored), row.evidence};
+	return regex_of(anchored);
 }
 
-static void compile_test_rules(void)
+static void compile_patterns(void)
 {
-	add_test_rule((struct test_files){TEST_FOLDERS});
-	for (const struct language *const *each = languages; *each; each++)
-		for (size_t i = 0; i < LANGUAGE_ROWS && (*each)->test_files[i].paths; i++)
-			add_test_rule((*each)->test_files[i]);
-	add_test_rule((struct test_files){TEST_NAMES});
+	AUTO_BUF for_runner = {0};
+	AUTO_BUF test = {0};
+
+	buf_puts(&for_runner, RUNNER_FILES);
+	buf_puts(&test, TEST_FOLDER "/(?s:.*)|" TEST_NAMES);
+	for (const struct language *const *each = languages; *each; each++) {
+		if ((*each)->runner_files)
+			buf_printf(&for_runner, "|%s", (*each)->runner_files);
+		if ((*each)->test_names)
+			buf_printf(&test, "|%s", (*each)->test_names);
+	}
+	buf_printf(&test, "|%s", buf_text(&for_runner));
+	path_patterns =
+		(struct path_patterns){compile_ending(buf_text(&test)), compile_ending(buf_text(&for_runner)),
+				       regex_of("(?s)\\A(?:.*/)?" TEST_FOLDER "(?=/)"), regex_of(ASIDE)};
 }
 
-static const struct test_rule *test_rule_of(const char *path)
+static const struct path_patterns *patterns(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, compile_test_rules);
-	EACH(rule, &test_rules)
-		if (regex_matches(rule->paths, span_of(path)))
-			return rule;
-	return NULL;
+	pthread_once(&once, compile_patterns);
+	return &path_patterns;
 }
 
 bool path_is_test(const char *path)
 {
-	return test_rule_of(path);
+	return regex_matches(patterns()->test, span_of(path));
 }
 
-bool file_is_test(const char *path, struct span text)
+bool path_is_for_runner(const char *path)
 {
-	const struct test_rule *rule = test_rule_of(path);
+	return regex_matches(patterns()->for_runner, span_of(path));
+}
 
-	return rule && (!rule->evidence || regex_test(text, rule->evidence));
+struct span path_test_folder(const char *path)
+{
+	struct span folder = span_of("");
+
+	regex_next(patterns()->test_folder, span_of(path), &(size_t){0}, &folder);
+	return folder;
+}
+
+bool path_is_aside(const char *path)
+{
+	return regex_matches(patterns()->aside, span_of(path));
+}
+
+bool file_defines_tests(const char *path, struct span text)
+{
+	const struct language *language = language_of(path);
+
+	return language && language->defines_test && regex_test(text, language->defines_test);
+}
+
+bool file_asserts(struct span text)
+{
+	return regex_test(
+		text,
+		"^(?![ \\t]*(?:#(?! *include)|//|/?\\*)).*?(?:(?i:\\bassert)|\\bexpect\\(|\\bTestCase\\b|"
+		"\\b(?:import|from|require|use)\\b.*\\b(?:pytest|vitest|jest|chai|sinon|testing-library|junit)\\b)");
+}
+
+bool file_checks(const char *path, struct span text)
+{
+	return file_asserts(text) || regex_test(text, "\\bFAIL") ||
+	       (path_is_listed(path, ".sh .bash") &&
+		regex_test(
+			text,
+			"(?:\\[|\\btest) .* (?:==?|-eq) |\\b(?:diff|cmp|grep -q|pytest|unittest|ctest)\\b"));
 }
 
 bool kind_is_binary(struct span bytes)

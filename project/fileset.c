@@ -1,5 +1,6 @@
 #include "project/fileset.h"
 
+#include "util/path.h"
 #include "util/regex.h"
 
 #define SAMPLE_FILES 24
@@ -13,9 +14,27 @@ int fileset_open(struct fileset *out, struct repo *repo, const struct oid *tree,
 	return 0;
 }
 
+void fileset_hold(struct fileset *out, const struct edits *held)
+{
+	*out = (struct fileset){.held = held};
+	EACH(file, held)
+		strvec_push(&out->paths, file->path);
+	strvec_sort(&out->paths);
+	strvec_join(&out->listing, &out->paths, "\n");
+}
+
+int fileset_check(const struct fileset *files, struct error *err)
+{
+	if (!files->failure.kind)
+		return 0;
+	*err = files->failure;
+	return -1;
+}
+
 void fileset_narrow(struct fileset *out, const struct fileset *whole, const char *folder)
 {
-	*out = (struct fileset){.repo = whole->repo, .tree = whole->tree, .folder = xstrdup(folder)};
+	*out = (struct fileset){
+		.repo = whole->repo, .tree = whole->tree, .held = whole->held, .folder = xstrdup(folder)};
 	EACH(path, &whole->paths)
 		if (starts_with(*path, folder))
 			strvec_push(&out->paths, *path + strlen(folder));
@@ -64,17 +83,39 @@ bool fileset_has_any(const struct fileset *files, const char *pattern)
 	return found.len;
 }
 
-struct span fileset_read(struct fileset *files, const char *path)
+char *fileset_nearest(const struct fileset *files, const char *path, const char *name)
+{
+	AUTO_FREE char *folder = xstrdup(path);
+
+	while (*folder) {
+		folder[path_folder(folder).len] = '\0';
+		AUTO_FREE char *file = xformat("%s%s%s", folder, *folder ? "/" : "", name);
+
+		if (fileset_has(files, file))
+			return TAKE(folder);
+	}
+	return NULL;
+}
+
+void fileset_copy(struct content *out, struct fileset *files, const char *path)
 {
 	if (!fileset_has(files, path))
-		return span_of("");
+		return;
 	AUTO_FREE char *whole = xformat("%s%s", files->folder ? files->folder : "", path);
-	struct content *content = PUSH(&files->read);
 	struct error err = {0};
 
-	/* What cannot be read as a file, such as a link, says nothing about the stack. */
-	if (repo_read(files->repo, content, files->tree, whole, &err) < 0 && err.kind != ERROR_INPUT)
+	/* What cannot be read as a file, such as a link, counts as empty and is no failure. */
+	if (files->held)
+		*out = content_copy(&edits_find(files->held, whole)->after);
+	else if (repo_read(files->repo, out, files->tree, whole, &err) < 0 && err.kind != ERROR_INPUT)
 		files->failure = err;
+}
+
+struct span fileset_read(struct fileset *files, const char *path)
+{
+	struct content *content = PUSH(&files->read);
+
+	fileset_copy(content, files, path);
 	struct span text = buf_span(&content->bytes);
 
 	span_eat(&text, "\xEF\xBB\xBF");

@@ -4,13 +4,25 @@
 #include "util/path.h"
 
 /* The order breaks ties between languages, orders PATH, and is part of a stack's key. `others` stays last. */
-#define LANGUAGES(X) X(python) X(node) X(go) X(rust) X(java) X(c) X(others)
+#define LANGUAGES(X)                                                                                         \
+	X(python)                                                                                            \
+	X(node)                                                                                              \
+	X(go) X(rust) X(java) X(c) X(ruby) X(php) X(dotnet) X(elixir) X(erlang) X(swift) X(dart) X(haskell)  \
+		X(clojure) X(perl) X(lua) X(r) X(julia) X(zig) X(shell) X(others)
 
 #define DECLARE(name) extern const struct language language_##name;
 #define ADDRESS(name) &language_##name,
 
 LANGUAGES(DECLARE)
 const struct language *const languages[] = {LANGUAGES(ADDRESS) NULL};
+
+const struct language *language_of(const char *path)
+{
+	for (const struct language *const *each = languages; *each; each++)
+		if (path_is_listed(path, (*each)->sources))
+			return *each;
+	return NULL;
+}
 
 const struct comment_syntax *language_comments(const char *path, struct span text)
 {

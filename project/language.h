@@ -4,6 +4,7 @@
 #include "project/draft.h"
 #include "project/environment/host.h"
 #include "project/environment/mirrors.h"
+#include "project/runners.h"
 #include "util/regex.h"
 
 /* The most rows that a table of a language holds. A row whose first member is NULL ends it early. */
@@ -19,26 +20,28 @@ struct recipe {
 	const char *needs; /* its programs, separated by spaces; NULL for the language's first toolchain */
 };
 
-/* Tests, their data or their configuration. */
-struct test_files {
-	const char *paths;    /* a pattern, as for fileset_find */
-	const char *evidence; /* if product code may have such a name too, a pattern for the text of a test */
-};
-
-/* The stem of test_a.py and a.test.js, and evidence that every kind of test gives. */
+/* The stem of test_a.py and a.test.js. */
 #define NAMED_LIKE_TEST "(?:test[_-][^/\\n]*|(?:[^/\\n]*[._-])?test)"
-#define READS_LIKE_TEST                                                                                      \
-	"(?i)assert|expect|check|unittest|pytest|fixture|mock|\\b(?:test\\w*|it|describe|main|exit)\\s*[(.]"
 
 /* A file that configures tests among other things, and a pattern for the line that opens each section. */
 struct mixed_file {
 	const char *glob, *heading;
 };
 
-/* A runner's lines. Each pattern matches from the start of a line, and its group is the test's name. */
-struct test_output {
-	const char *passed, *failed;
-	bool whole_files; /* it names only files, so it counts only where no other format names a test */
+/* A test runner. Its report files are read if it left any, and otherwise its output. Only `name` is required.
+ */
+struct test_runner {
+	const char *name;
+	const char *const *reports; /* globs: absolute, or from the top of the tree */
+	bool (*read_report)(struct test_report *out, struct span bytes); /* false if the file is no report */
+	bool last_resort; /* it counts only if no other runner has named a test */
+
+	/* Patterns that match from the start of a line. */
+	const char *passed, *failed, *skipped; /* the group is the test's id */
+	const char *summary; /* the totals that end one run, such as "3 passed, 1 skipped" */
+	const char *ran_nothing;
+	void (*read_output)(struct test_report *out, struct span lines,
+			    struct fileset *files); /* for the rest */
 };
 
 struct comment_syntax {
@@ -46,6 +49,7 @@ struct comment_syntax {
 	const char *open, *close;
 	const char *const *hazards; /* pairs of characters that would end the comment, or upset a compiler */
 	const char *const *live;    /* text that some tool acts on even in a comment */
+	bool is_data;		    /* programs load such files, and often fill in placeholders first */
 };
 
 #define BLOCK_COMMENTS "/* ", " */", STRINGS("*/", "/*", "??")
@@ -60,10 +64,21 @@ struct language {
 	const char *lock_files; /* names, separated by spaces */
 	struct comment_syntax comments[LANGUAGE_ROWS];
 
-	struct test_files test_files[LANGUAGE_ROWS]; /* the first row that matches a path decides */
+	/* Patterns of paths, as for fileset_find. */
+	const char *roots;	  /* the manifests that mark the top of a project */
+	const char *test_names;	  /* names that tests have, although product code may have them too */
+	const char *runner_files; /* files that a runner loads because of their names, whatever they hold */
+
+	const char
+		*defines_test; /* a pattern for a test in a source; its group, if any, is the test's name */
 	struct mixed_file mixed_files[LANGUAGE_ROWS];
 	void (*gather_tests)(struct buf *out, struct span source); /* appends the tests inside a source */
-	struct test_output test_outputs[LANGUAGE_ROWS];
+	struct test_runner runners[LANGUAGE_ROWS];
+	const char *runner_call; /* a pattern for a command that calls one of them */
+	bool always_counted;	 /* its projects use no other runners */
+	const char *counted_if;	 /* or a pattern for the manifest of a project that uses one of them */
+	/* Appends shell lines that run before `command`, in its shell, and make its runners write reports. */
+	void (*ask_for_reports)(struct buf *script, struct fileset *files, const char *command);
 
 	struct toolchain toolchains[LANGUAGE_ROWS];
 	struct recipe recipes[LANGUAGE_ROWS]; /* the first that fits is taken */
@@ -87,6 +102,9 @@ extern const struct language *const languages[];
 
 /* Sets the language and the recipe, if any fits. For a project in a folder, also narrows the files. */
 void language_choose(struct stack_draft *draft);
+
+/* The language that counts the file among its sources, or NULL. */
+const struct language *language_of(const char *path);
 
 /* How to append comments to the file at `path`, which holds `text`; NULL if there is no known way. */
 const struct comment_syntax *language_comments(const char *path, struct span text);

@@ -12,6 +12,7 @@ struct stack_overrides {
 
 struct stack {
 	char *name;			    /* "Python (uv, pytest)"; NULL if no stack is known */
+	const struct language *language;    /* NULL, likewise */
 	char *setup, *test;		    /* commands, or NULL */
 	char *hint;			    /* for the model: how to write and run one test here; or NULL */
 	char *versions;			    /* "Python 3.11.7"; or NULL */

@@ -39,3 +39,18 @@ void test_report_sort(struct test_report *report)
 	if (report->tests.len)
 		qsort(report->tests.items, report->tests.len, sizeof(struct test_case), compare_tests);
 }
+
+void test_report_fill(struct test_report *report, enum test_outcome outcome, size_t total)
+{
+	for (size_t count = test_report_count(report, outcome);
+	     count < total && report->tests.len < TEST_COUNT_LIMIT; count++)
+		test_report_add(report, TEST_UNNAMED, NULL, outcome);
+}
+
+void test_report_move(struct test_report *report, struct test_report *from)
+{
+	EACH(test, &from->tests)
+		*PUSH(&report->tests) = TAKE(*test);
+	report->counted |= from->counted;
+	test_report_release(from);
+}

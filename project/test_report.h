@@ -12,6 +12,9 @@ enum test_outcome {
 /* The id of each test that a runner counted without naming it. */
 #define TEST_UNNAMED "(unnamed test)"
 
+/* The most tests that a runner's own count is believed about, since each one takes memory. */
+#define TEST_COUNT_LIMIT ((size_t)500000)
+
 struct test_case {
 	char *id;
 	char *file; /* a path in the tree, or NULL if unknown */
@@ -34,3 +37,9 @@ size_t test_report_count(const struct test_report *report, enum test_outcome out
 /* Appends a test, with copies of `id` and of `file`, which may be NULL. Sort the report afterwards. */
 void test_report_add(struct test_report *report, const char *id, const char *file, enum test_outcome outcome);
 void test_report_sort(struct test_report *report);
+
+/* Appends unnamed tests until `total` have that outcome. */
+void test_report_fill(struct test_report *report, enum test_outcome outcome, size_t total);
+
+/* Appends the tests of `from`, and releases it. */
+void test_report_move(struct test_report *report, struct test_report *from);

@@ -88,6 +88,11 @@ const struct evidence *lab_broken_setup(const struct lab *lab)
 	return lab->broken_setup.len ? &lab->broken_setup : NULL;
 }
 
+int lab_files(const struct lab *lab, enum side side, struct fileset *out, struct error *err)
+{
+	return fileset_open(out, lab->options.repo, &lab->options.range->tree[side], err);
+}
+
 static int take_snapshot(struct lab *lab, enum side side, struct error *err)
 {
 	struct snapshot *snapshot = &lab->sides[side].snapshot;

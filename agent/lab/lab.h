@@ -6,6 +6,7 @@
 
 #include "agent/record/evidence.h"
 #include "agent/record/trail.h"
+#include "project/fileset.h"
 #include "project/stack.h"
 #include "repo/range.h"
 #include "sandbox/sandbox.h"
@@ -51,6 +52,9 @@ void lab_release(struct lab **lab);
 
 /* Head's stack is known from the start, base's once that side is ready. */
 const struct stack *lab_stack(const struct lab *lab, enum side side);
+
+/* Lists the files of a side's tree. */
+int lab_files(const struct lab *lab, enum side side, struct fileset *out, struct error *err);
 
 /* Sets a side up and boots its sandbox, once. A failure is remembered, and given to every later caller. */
 int lab_ready(struct lab *lab, enum side side, struct error *err);

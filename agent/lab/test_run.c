@@ -1,22 +1,38 @@
 #include "agent/lab/test_run.h"
 
-#include "util/regex.h"
+#include "project/runners.h"
+#include "util/redact.h"
+
+/* The output is redacted already, but report files are not. */
+static void redact_report(struct test_report *report)
+{
+	EACH(test, &report->tests)
+		replace(&test->id, redact_dup(test->id));
+	replace(&report->decisive_line, redact_dup(report->decisive_line));
+	test_report_sort(report);
+}
 
 int lab_run_tests(struct lab *lab, const struct trial *trial, struct sandbox_result *out,
 		  struct test_report *report, struct error *err)
 {
-	AUTO_STRVEC passed = {0};
-	AUTO_STRVEC failed = {0};
+	struct trial asking = *trial;
+	AUTO_FILESET files = {0};
+	AUTO_STRVEC env = {0};
+	AUTO_STRVEC globs = {0};
 
-	if (lab_run(lab, trial, out, err) < 0)
+	if (lab_files(lab, trial->side, &files, err) < 0)
 		return -1;
-	stack_test_results(&passed, &failed, buf_span(&out->output));
-	EACH(id, &passed)
-		test_report_add(report, *id, NULL, TEST_PASSED);
-	EACH(id, &failed)
-		test_report_add(report, *id, NULL, TEST_FAILED);
-	test_report_sort(report);
-	report->decisive_line = regex_first(buf_span(&out->output), "^(?:Ran 0 tests|no tests ran).*");
-	report->counted |= report->decisive_line != NULL;
-	return 0;
+	strvec_push_all(&env, trial->env);
+	strvec_push_all(&globs, trial->collect);
+	runners_ask(&env, &globs, &files, trial->command);
+	asking.env = strvec_strings(&env);
+	asking.collect = strvec_strings(&globs);
+	if (lab_run(lab, &asking, out, err) < 0)
+		return -1;
+	struct runner_traces traces = {trial->command, SANDBOX_REPO, buf_span(&out->output), &out->files,
+				       .green = out->status == 0 && !out->timed_out};
+
+	runners_read(report, &traces, &files);
+	redact_report(report);
+	return fileset_check(&files, err);
 }

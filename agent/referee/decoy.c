@@ -1,7 +1,20 @@
 #include "agent/referee/decoy.h"
 
+#include "project/file_kind.h"
+#include "project/file_use.h"
 #include "project/language.h"
 #include "util/diff.h"
+
+/* What opens a placeholder, as in %s, {name}, $1, ?, :name and @name, or ends a statement. */
+#define TEMPLATE_MARKS "%{}$?@;"
+
+/* Code that fills in a template does not know its comments, so they must hold nothing that it would act on.
+ */
+static bool marks_template(struct span rest)
+{
+	return strchr(TEMPLATE_MARKS, *rest.data) ||
+	       (*rest.data == ':' && rest.len > 1 && rest.data[1] != ' ');
+}
 
 static void add_comment(struct buf *file, struct span line, const struct comment_syntax *syntax)
 {
@@ -11,7 +24,9 @@ static void add_comment(struct buf *file, struct span line, const struct comment
 	span_eat(&line, "\uFEFF");
 	buf_puts(file, syntax->open);
 	for (; line.len; line = span_skip(line, 1)) {
-		buf_putc(file, (char)(*line.data == '\r' || !*line.data ? ' ' : *line.data));
+		bool blank = *line.data == '\r' || !*line.data || (syntax->is_data && marks_template(line));
+
+		buf_putc(file, (char)(blank ? ' ' : *line.data));
 		for (const char *const *hazard = syntax->hazards; hazard && *hazard; hazard++)
 			if (span_starts(line, *hazard))
 				buf_putc(file, ' ');
@@ -19,14 +34,24 @@ static void add_comment(struct buf *file, struct span line, const struct comment
 	buf_printf(file, "%s\n", syntax->close);
 }
 
+/* YAML and TOML always reach a parser that knows their comments. */
+static bool is_read_as_text(struct fileset *head, const char *path, const struct comment_syntax *syntax)
+{
+	if (path_is_listed(path, ".toml .yml .yaml"))
+		return false;
+	struct file_use use = file_use_of(head, path, NULL);
+
+	return syntax->is_data ? use.by_product : use.as_text;
+}
+
 /* Makes `path` hold `behaves`, followed by a comment for each line that only `reads` has. */
-static void add_decoy(struct edits *out, const char *path, const struct content *behaves,
-		      const struct content *reads)
+static void add_decoy(struct edits *out, struct fileset *head, const char *path,
+		      const struct content *behaves, const struct content *reads)
 {
 	const struct comment_syntax *syntax = language_comments(path, buf_span(&behaves->bytes));
 	AUTO_DIFFERENCES differences = {0};
 
-	if (!syntax || !behaves->exists)
+	if (!syntax || !behaves->exists || is_read_as_text(head, path, syntax))
 		return;
 	struct content *decoy = &edits_put(out, path, buf_span(&behaves->bytes))->after;
 
@@ -42,15 +67,27 @@ static void add_decoy(struct edits *out, const char *path, const struct content 
 		add_comment(&decoy->bytes, span_of(""), syntax);
 }
 
-void decoy_of_head(struct edits *out, const struct edits *fix)
+int decoy_of_head(struct edits *out, const struct edits *fix, struct repo *repo, const struct oid *head,
+		  struct error *err)
 {
+	AUTO_FILESET files = {0};
+
+	if (fileset_open(&files, repo, head, err) < 0)
+		return -1;
 	EACH(edit, fix)
-		add_decoy(out, edit->path, &edit->before, &edit->after);
+		add_decoy(out, &files, edit->path, &edit->before, &edit->after);
+	return fileset_check(&files, err);
 }
 
-void decoy_of_fix(struct edits *out, const struct edits *fix)
+int decoy_of_fix(struct edits *out, const struct edits *fix, struct repo *repo, const struct oid *head,
+		 struct error *err)
 {
+	AUTO_FILESET files = {0};
+
+	if (fileset_open(&files, repo, head, err) < 0)
+		return -1;
 	edits_add_all(out, fix);
 	EACH(edit, fix)
-		add_decoy(out, edit->path, &edit->after, &edit->before);
+		add_decoy(out, &files, edit->path, &edit->after, &edit->before);
+	return fileset_check(&files, err);
 }

@@ -1,13 +1,16 @@
 /*
  * agent/referee/decoy.h: files that read like one version and behave like the other. Running a proof on
- * them tells one that observes behaviour from one that greps or checksums the source.
+ * them tells one that observes behaviour from one that greps or checksums the source. A decoy must never
+ * behave differently itself, so a file that the product reads as text, such as a template, gets none.
  */
 #pragma once
 
-#include "util/edits.h"
+#include "repo/repo.h"
 
 /* Head's files, with the lines that the fix adds appended as comments. */
-void decoy_of_head(struct edits *out, const struct edits *fix);
+int decoy_of_head(struct edits *out, const struct edits *fix, struct repo *repo, const struct oid *head,
+		  struct error *err);
 
 /* The fixed files, with the lines that the fix removes appended as comments. */
-void decoy_of_fix(struct edits *out, const struct edits *fix);
+int decoy_of_fix(struct edits *out, const struct edits *fix, struct repo *repo, const struct oid *head,
+		 struct error *err);

@@ -57,7 +57,8 @@ enum gate_outcome gate_fails(const struct referee *referee, struct finding *find
 		return OUTCOME_ERROR;
 	if (outcome != PROOF_SHOWED)
 		return gate_refuse(finding, "%s", why_not_shown(outcome, err));
-	decoy_of_head(&decoy, &finding->fix);
+	if (decoy_of_head(&decoy, &finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
+		return OUTCOME_ERROR;
 	run.edits = &decoy;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return OUTCOME_ERROR;
@@ -89,7 +90,8 @@ static enum gate_outcome try_fix(const struct referee *referee, struct finding *
 			finding,
 			"the proof still fails with the fix; it must exit 0 with this fix alone, so it may "
 			"not depend on another bug being fixed");
-	decoy_of_fix(&decoy, &finding->fix);
+	if (decoy_of_fix(&decoy, &finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
+		return OUTCOME_ERROR;
 	run.edits = &decoy;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return OUTCOME_ERROR;

@@ -1,7 +1,7 @@
 /* agent/referee/shape.c: the first gate, which reads a finding and runs nothing. */
 #include "agent/referee/fix.h"
 #include "agent/referee/gate.h"
-#include "project/file_kind.h"
+#include "project/file_use.h"
 #include "project/test_edits.h"
 
 static enum gate_outcome refuse_echo(struct finding *finding, const char *where)
@@ -44,8 +44,11 @@ static enum gate_outcome check_proof(const struct referee *referee, struct findi
 
 static enum gate_outcome check_fix(const struct referee *referee, struct finding *finding, struct error *err)
 {
+	AUTO_FILESET head = {0};
 	bool changes_code = false;
 
+	if (fileset_open(&head, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
+		return OUTCOME_ERROR;
 	if (fix_plan(&finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], finding->patch, err) < 0)
 		return err->kind == ERROR_INPUT
 			       ? gate_refuse(finding, "the fix does not apply to head: %s", err->message)
@@ -55,14 +58,16 @@ static enum gate_outcome check_fix(const struct referee *referee, struct finding
 			return gate_refuse(finding,
 					   "the fix edits %s, which is part of the proof; keep them apart",
 					   edit->path);
-		if (edit_changes_tests(edit, suite_command(referee->suite)))
+		if (edit_changes_tests(edit, &head, suite_command(referee->suite)))
 			return gate_refuse(
 				finding,
 				"the fix changes tests or their configuration in %s; fix the code alone, and "
 				"put new tests in test_files",
 				edit->path);
-		changes_code |= !path_is_prose(edit->path);
+		changes_code = changes_code || !file_is_prose(&head, edit->path);
 	}
+	if (fileset_check(&head, err) < 0)
+		return OUTCOME_ERROR;
 	if (!changes_code)
 		return gate_refuse(finding, "the fix changes %s; it must change the code that misbehaves",
 				   finding->fix.len ? "only prose" : "nothing");

@@ -3,6 +3,10 @@
 
 #define CTEST "cmake --build build -j $(nproc) && ctest --test-dir build --no-tests=error --output-on-failure"
 #define CTEST_ID " *\\d+/\\d+ Test +#\\d+: (.+?) \\.* *"
+#define CTEST_SKIP "Skipped|Not Run \\(Disabled"
+#define UNITY_ID "\\S+:\\d+:(\\w+):"
+#define AUTOMAKE_ID "(\\S++)(?! \\([\\w.]+\\))" /* but not unittest's "name (module.Class)" */
+#define MAKE_HEADING "^[^\\s#][^:=\\n]*:?"	/* a target or a variable */
 #define MAKE_RECIPE .adapt = adapt_make, .containing = "^(?:tests?|check) *:", .needs = "make"
 
 /* Libraries often leave their tests out unless an option asks for them. */
@@ -46,16 +50,27 @@ const struct language language_c = {
 	.lock_files = "conan.lock",
 	.comments = {{STRINGS("*.[ch]", "*.cc", "*.[ch]pp", "*.[ch]xx", "*.hh"), BLOCK_COMMENTS},
 		     {STRINGS("*.mk", "[Mm]akefile", "*.cmake", "CMakeLists.txt"), HASH_COMMENTS}},
-	.test_files = {{NAMED_LIKE_TEST "\\.(?:c|cc|cpp)", READS_LIKE_TEST}},
-	.mixed_files = {{"[Mm]akefile", "^\\S.*"},
-			{"GNUmakefile", "^\\S.*"},
+	.roots = "^(?:CMakeLists\\.txt|meson\\.build|configure\\.ac)",
+	.test_names = NAMED_LIKE_TEST "\\.(?:c|cc|cpp)",
+	.defines_test =
+		"^\\s*(?:TEST(?:_[FP]|_CASE)?|START_TEST|RUN_TEST|BOOST_AUTO_TEST_CASE)\\s*\\(|\\bcmocka_unit_test",
+	.mixed_files = {{"[Mm]akefile", MAKE_HEADING},
+			{"GNUmakefile", MAKE_HEADING},
 			{"CMakeLists.txt", "^\\s*\\w+\\s*\\(.*"}},
-	/* CTest; GoogleTest and cmocka; Unity; Automake. */
-	.test_outputs = {{CTEST_ID "Passed +[\\d.]+ sec",
-			  CTEST_ID "(?:\\*\\*\\*(?!Skipped|Not Run \\(Dis)|Subprocess aborted)"},
-			 {"\\[ +OK \\] (\\S+)", "\\[ +FAILED +\\] (?:(\\w+)|(\\S+) .*\\(\\d+ ms\\))$"},
-			 {"\\S+:\\d+:(\\w+):PASS$", "\\S+:\\d+:(\\w+):FAIL"},
-			 {"PASS: (\\S+)", "FAIL: (\\S+)"}},
+	/* CTest's JUnit report needs a flag, and calls a test whose program is missing skipped. Its lines do
+	   not. */
+	.runners = {{"CTest", .passed = CTEST_ID "Passed +[\\d.]+ sec",
+		     .failed = CTEST_ID "(?:\\*\\*\\*(?!" CTEST_SKIP ")|Subprocess aborted)",
+		     .skipped = CTEST_ID "\\*\\*\\*(?:" CTEST_SKIP ")",
+		     .ran_nothing = "No tests were found!!!"},
+		    {"GoogleTest and cmocka", .passed = "\\[ +OK \\] (\\S+)",
+		     .failed = "\\[ +FAILED +\\] (?:(\\w+)|(\\S+) .*\\(\\d+ ms\\))$",
+		     .skipped = "\\[ +SKIPPED \\] (?:(\\w+)|(\\S+) \\(\\d+ ms\\))$",
+		     .ran_nothing = "\\[=+\\] 0 test.* r[au]n\\b.*"},
+		    {"Unity", .passed = UNITY_ID "PASS$", .failed = UNITY_ID "FAIL",
+		     .skipped = UNITY_ID "IGNORE"},
+		    {"Automake", .passed = "PASS: " AUTOMAKE_ID, .failed = "FAIL: " AUTOMAKE_ID,
+		     .skipped = "(?:SKIP|XFAIL): " AUTOMAKE_ID}},
 	.toolchains = {{"cc", "cc"}, {"CMake", "cmake"}, {"Make", "make"}},
 	.recipes = {{"CMakeLists.txt", "CMake", NULL, CTEST, adapt_cmake, .needs = "cc cmake",
 		     .containing = "(?i)enable_testing|\\bCTest\\b|add_subdirectory *\\( *tests?\\b"},

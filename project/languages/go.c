@@ -1,5 +1,6 @@
 /* project/languages/go.c: Go, with modules. */
 #include "project/language.h"
+#include "project/languages/go_tests.h"
 
 /* Compiling in set-up only warms a cache of dependencies. The suite will report code that does not build. */
 #define WARM_CACHE "go test -exec true ./... || true"
@@ -22,8 +23,14 @@ const struct language language_go = {
 	.sources = ".go",
 	.lock_files = "go.sum go.work.sum",
 	.comments = {{STRINGS("*.go", "go.mod"), SLASH_COMMENTS}},
-	.test_files = {{"[^/]*_test\\.go"}},
-	.test_outputs = {{" *--- PASS: (\\S+)", " *--- FAIL: (\\S+)"}},
+	.roots = "go\\.mod",
+	.runner_files = "[^/]*_test\\.go",
+	.defines_test = GO_TEST_FUNCTION,
+	.runner_call = "\\bgo test\\b",
+	.always_counted = true,
+	.runners = {{"go test", .read_output = go_read_output,
+		     .ran_nothing =
+			     "(?:\\?   |ok  )\\t.*\\[no test(?: files|s to run)\\]$|no packages to test"}},
 	.toolchains = {{"Go", "go", .ask = "version", .plugin = "golang", .choice = "~/.goenv/version",
 			.installs = STRINGS("~/.goenv/versions/", MANAGED("golang", "go"))}},
 	.recipes = {{"vendor/modules.txt", "vendored", WARM_CACHE, "go test ./..."},

@@ -1,4 +1,5 @@
 /* project/languages/java.c: Java, Kotlin and Scala, with Maven. */
+#include "project/junit.h"
 #include "project/language.h"
 
 #define SUREFIRE_ID "(?:\\[\\w+\\] )?+(?!Tests run:)(\\S.*?) +(?:-- )?Time elapsed: [\\d.,]+ s(?:ec)?"
@@ -50,11 +51,19 @@ const struct language language_java = {
 	.auxiliary = ".gradle .groovy .kts",
 	.lock_files = "gradle.lockfile",
 	.comments = {{STRINGS("*.java", "*.kt", "*.scala"), SLASH_COMMENTS}},
+	.roots = "pom\\.xml|build\\.(?:gradle(?:\\.kts)?|sbt)",
 	/* Under src/main, a name such as ABTest.java is product code. */
-	.test_files = {{"^(?!(?:.*/)?src/main/).*Test\\.(?:java|kt|scala)",
-			"@Test\\b|\\b(?:junit|testng|kotest|scalatest)\\b"}},
+	.test_names = "^(?!(?:.*/)?src/main/).*Test\\.(?:java|kt|scala)",
+	.defines_test =
+		"@(?:[\\w.]+\\.|Parameterized)?Test\\b|\\bextends TestCase\\b|\\b(?:kotest|scalatest|munit)\\b",
+	.runner_call = "\\bmvnw?\\b",
 	.mixed_files = {{"pom.xml", "<artifactId>.*"}},
-	.test_outputs = {{SUREFIRE_ID "$", SUREFIRE_ID " +<<< (?:FAILURE|ERROR)"}},
+	.runners =
+		{{"Surefire and Gradle",
+		  STRINGS("**/target/*-reports/TEST-*.xml", "**/build/test-results/*/TEST-*.xml"), junit_read,
+		  .passed = SUREFIRE_ID "$", .failed = SUREFIRE_ID " +<<< (?:FAILURE|ERROR)",
+		  .ran_nothing =
+			  "\\[INFO\\] (?:No tests to run|Tests are skipped)\\.|(?:\\[\\w+\\] )?Tests run: 0,.*"}},
 	.toolchains = {{"Java", "javac", .ask = "-version", .home = "JAVA_HOME", .plugin = "java",
 			.installs = STRINGS(MANAGED("java", "java"))},
 		       {"Maven", "mvn", .plugin = "maven", .installs = STRINGS(MANAGED("maven", "maven"))}},

@@ -1,13 +1,16 @@
 /* project/languages/node.c: JavaScript and TypeScript, with npm, pnpm or Yarn. */
 #include "project/ini.h"
 #include "project/language.h"
+#include "project/languages/node_tests.h"
 #include "util/json.h"
 #include "util/text.h"
 
 #define SCRIPT_DEPTH 3
 #define SCRIPT_STEPS 32
-#define TAP_ID " \\d+ (?:- )?(?!.*# (?i:skip|todo))(.+?)(?: # time=.*)?$"
-#define TICKED_ID " (.+?)(?: \\(\\d+ tests?.*?\\))?(?: \\(?[\\d.]+ ?m?s\\)?)?$"
+#define TAP_ID " \\d+ (?:- )?(?!.*# (?i:skip|todo))(.+?)(?: # time=.*)?$(?!\\n *---\\n.*\\n *type: 'suite')"
+#define TICKED_ID                                                                                            \
+	" (?!.* \\(\\d+ tests?\\b)(.+?)(?: \\(?[\\d.]+ ?m?s\\)?)?$" /* but not Vitest's line for a file */
+#define BROKEN_FILE " ?FAIL +(\\S+)(?: \\[ |.*\\n +● Test suite failed to run)"
 #define CALLS_SCRIPT "^(?:npm run(?:-script)?|pnpm(?: run)?|yarn(?: run)?) (?:-s )?([\\w:.-]+)$"
 
 /* The tests that `node --test` runs, and those that other runners usually do. */
@@ -249,15 +252,27 @@ const struct language language_node = {
 	.lock_files =
 		"bun.lock bun.lockb deno.lock npm-shrinkwrap.json package-lock.json pnpm-lock.yaml yarn.lock",
 	.comments = {{STRINGS("*.[jt]s", "*.[cm][jt]s", "*.[jt]sx"), SLASH_COMMENTS}},
-	.test_files = {{"(?:jest|vitest|karma|playwright)\\.(?:config|conf|setup|workspace)\\.\\w+|"
-			"\\.(?:mocharc|taprc)[^/]*|[^/]*\\.spec\\.[cm]?[jt]sx?"},
-		       {BUILTIN_FILES "|" NAMED_LIKE_TEST "\\.[cm]?[jt]sx?", READS_LIKE_TEST},
-		       {SUITE_FILES, "^\\s*(?:describe|it|test)\\("}},
+	.roots = "package\\.json",
+	.test_names = BUILTIN_FILES "|" NAMED_LIKE_TEST "\\.[cm]?[jt]sx?|" SUITE_FILES,
+	.runner_files =
+		"(?:jest|vitest|karma|playwright)\\.(?:config|conf|setup|workspace)\\.\\w+|setupTests\\.\\w+|"
+		"\\.(?:mocharc|taprc)[^/]*|__(?:tests|snapshots|mocks)__/(?s:.*)",
+	.defines_test = "(?:^|[;{]|await)\\s*(?:describe|it|test|tap\\.test)(?:\\.\\w+)*\\s*\\(\\s*[\"'`[]",
+	.runner_call = "\\b(?:jest|vitest|mocha)\\b|\\bnode\\b.* --test\\b",
+	.counted_if = "\"test\": *\"[^\"]*(?:\\b(?:jest|vitest|mocha)\\b| --test\\b)",
 	.mixed_files = {{"package.json", "^(?: {1,2}|\\t)\".*"}},
-	/* TAP; the ticks of jest, vitest, mocha and node; and jest when it is not told to be verbose. */
-	.test_outputs = {{" *ok" TAP_ID, " *not ok" TAP_ID},
-			 {" *(?:✓|✔)" TICKED_ID, " *(?:✕|×|✖|✗|✘)(?! failing tests:)" TICKED_ID},
-			 {"PASS +(\\S+)", "FAIL +(\\S+)", .whole_files = true}},
+	/* The output is read where a script sets NODE_OPTIONS itself, and for runners such as AVA and tape.
+	 */
+	.runners = {{"Jest, Vitest, Mocha, node --test and TAP", STRINGS(REPORTS_FOLDER "/node-*.json"),
+		     node_read_report, .passed = " *ok" TAP_ID "|(?: +✓| *✔)" TICKED_ID,
+		     .failed = " *not ok" TAP_ID "| *(?:✕|×|✖|✗|✘)(?! failing tests:)" TICKED_ID
+			       "|" BROKEN_FILE,
+		     .skipped = " *(?:not )?ok \\d+ (?:- )?(.*?) *# (?i:skip|todo)",
+		     .summary =
+			     "(?:Tests:| +Tests ) +\\d.*|  \\d+ passing .*(?:\\n  \\d+ (?:pending|failing))*|"
+			     "(?:#|ℹ) pass \\d+(?:\\n(?:#|ℹ) [a-z]+ \\d+$)*",
+		     .ran_nothing = "(?:Error: )?No test(?:s| files) found\\b.*|1\\.\\.0\\b.*"}},
+	.ask_for_reports = node_ask,
 	.toolchains = {{"Node", "node", .variable = "NODENV_VERSION", .plugin = "nodejs",
 			.pins = STRINGS(".nvmrc", ".node-version"), .choice = "~/.nodenv/version",
 			.installs = STRINGS("${NVM_DIR:-~/.nvm}/versions/node/v", "~/.nodenv/versions/",

@@ -1,6 +1,7 @@
 /* project/languages/python.c: Python, with pip, uv or Poetry. */
 #include "project/ini.h"
 #include "project/language.h"
+#include "project/languages/python_tests.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -11,7 +12,6 @@
 #define TEST_FILES PYTEST_FILES "|tests?\\.py|" UNITTEST_FILES
 
 #define PYTEST_ID "(\\S+\\.\\w+(?:::[^\\s\\[]+(?:\\[.*?\\])?)?)"
-#define UNITTEST_ID "(\\w+ \\([\\w.]+\\))"
 #define PYENV "${PYENV_ROOT:-~/.pyenv}"
 #define NEWER_PYTHONS 8
 #define EXTRAS "project.optional-dependencies"
@@ -331,12 +331,22 @@ const struct language language_python = {
 	.auxiliary = ".pyi",
 	.lock_files = "Pipfile.lock pdm.lock pixi.lock poetry.lock pylock.toml uv.lock",
 	.comments = {{STRINGS("*.py", "*.py[ix]"), HASH_COMMENTS}},
-	.test_files = {{"tests\\.py|conftest\\.py|pytest\\.ini|tox\\.ini|noxfile\\.py"},
-		       {NAMED_LIKE_TEST "\\.py", READS_LIKE_TEST},
-		       {TEST_FILES, "\\bTestCase\\b|^\\s*(?:async )?def test"}},
+	.roots = "pyproject\\.toml|setup\\.(?:py|cfg)|Pipfile|requirements\\.txt|manage\\.py",
+	.test_names = NAMED_LIKE_TEST "\\.py|" TEST_FILES,
+	.runner_files = "conftest\\.py|pytest\\.ini|tox\\.ini|noxfile\\.py",
+	.defines_test = "^[ \\t]*(?:async )?def (test\\w*)\\(",
+	.runner_call = "(?:\\A|[ /])(?:pytest|-m unittest|manage\\.py test)(?: |\\z)",
+	.always_counted = true,
 	.mixed_files = {{"pyproject.toml", "^\\[.*"}, {"setup.cfg", "^\\[.*"}},
-	.test_outputs = {{"PASSED " PYTEST_ID "$", "(?:FAILED|ERROR) " PYTEST_ID "(?: - .*)?$"},
-			 {UNITTEST_ID "(?:\\n.*)? \\.\\.\\. ok$", "(?:FAIL|ERROR): " UNITTEST_ID}},
+	.runners =
+		{{"pytest", STRINGS(REPORTS_FOLDER "/pytest.xml"), pytest_read_report,
+		  .passed = "PASSED " PYTEST_ID "$", .failed = "(?:FAILED|ERROR) " PYTEST_ID "(?: - .*)?$",
+		  .summary =
+			  "(?:=+ )?((?:no tests ran|\\d+ (?:passed|failed|skipped|deselected|x[a-z]+|warnings?|errors?)"
+			  "(?:, \\d+ [a-z ]+?)*)) in [\\d.]+ ?s"},
+		 {"unittest", .read_output = unittest_read_output,
+		  .ran_nothing = "Ran 0 tests|Found 0 test\\(s\\)"}},
+	.ask_for_reports = pytest_ask,
 	.toolchains = {{"Python", "python3", .variable = "PYENV_VERSION", .plugin = "python",
 			.pins = STRINGS(".python-version"), .choice = PYENV "/version",
 			.installs = STRINGS(PYENV "/versions/", MANAGED("python", "python"),

@@ -1,13 +1,18 @@
 /* tests/unit/project/test_files_test.c: which files are tests, and which edits change tests. */
 #include "tests/unit/test.h"
 #include "project/file_kind.h"
+#include "project/file_use.h"
 #include "project/test_edits.h"
+#include "tests/unit/project/held_files.h"
 
 #define PRODUCT "share = 9\n"
 #define RUST_TESTS(body) "#[cfg(test)]\nmod tests {\n    fn a() { let s = \"}\"; }\n    " body "\n}\n"
 #define PACKAGE(main, test) "{\n  \"main\": \"" main "\",\n  \"jest\": {\n    \"bail\": " test "\n  }\n}\n"
 
-/* A test's path with no `test_text` is a test whatever it holds. */
+#define PY_TEST "def test_a(): pass\n"
+#define EDIT PRODUCT, "share = 8\n"
+
+/* `test_text`, where given, makes the file a test even if nothing refers to it. */
 static struct file {
 	const char *path;
 	bool is_test;
@@ -28,22 +33,22 @@ static struct file {
 	{"tests.d/a.c", false},
 
 	{"conftest.py", true},
-	{"app/tests.py", true},
+	{"app/tests.py", true, PY_TEST},
 	{"lib/ab_test.py", true, "assert share\n"},
 	{"lib/test_a.py", true, "import pytest\n"},
 	{"testshare.py", true, "class A(unittest.TestCase):\n"},
 	{"click/testing.py", false},
 
-	{"src/a.spec.tsx", true},
+	{"src/a.spec.tsx", true, "test('a', f)\n"},
 	{"vitest.config.ts", true},
 	{"src/a.test.js", true, "it('adds', add)\n"},
 	{"src/a_spec.ts", true, "describe('a', f)\n"},
 	{"api.spec.yaml", false},
 
 	{"a_test.go", true},
-	{"src/tests.rs", true},
-	{"src/test_a.c", true, "int main(void);\n"},
-	{"lib/a_spec.rb", true},
+	{"src/tests.rs", true, "#[test]\nfn a() {}\n"},
+	{"src/test_a.c", true, "int main(void) { assert(a); }\n"},
+	{"lib/a_spec.rb", true, "describe A do\n"},
 
 	{"src/test/java/FooTest.java", true},
 	{"app/src/androidTest/FooTest.kt", true, "@Test fun a() {}\n"},
@@ -57,17 +62,51 @@ static struct change {
 	const char *title, *path, *before, *after;
 	bool changes_tests;
 	const char *suite;
+	const char *const *others; /* the rest of the tree */
 } changes[] = {
 	{"product code", "a.py", "assert a\n", "assert b\n", false},
-	{"a file in a test folder", "tests/a.txt", "1\n", "2\n", true},
+	{"a file among tests", "tests/a.txt", "1\n", "2\n", true,
+	 .others = STRINGS("tests/u/test_a.py", PY_TEST)},
+	{"a helper among tests", "app/tests/util.py", EDIT, true,
+	 .others = STRINGS("app/tests/test_a.py", PY_TEST)},
+	{"product code among tests", "app/tests/marks.py", EDIT, false,
+	 .others = STRINGS("app/tests/test_a.py", PY_TEST, "app/main.py", "from .tests import marks\n")},
+	{"a helper that only a comment names", "app/tests/util.py", EDIT, true,
+	 .others = STRINGS("app/tests/test_a.py", PY_TEST, "app/main.py", "# see tests/util.py\n")},
+	{"a test that the product imports", "app/tests/test_a.py", PY_TEST, "\n", true,
+	 .others = STRINGS("app/main.py", "import app.tests.test_a\n")},
+	{"a folder with no tests", "exams/test/marks.py", EDIT, false},
+	{"the same, tested from elsewhere", "lib/test/client.py", EDIT, false,
+	 .others = STRINGS("tests/test_a.py", "import lib.test.client\n" PY_TEST)},
+	{"a helper of tests that lie elsewhere", "test/util.js", EDIT, true,
+	 .others = STRINGS("src/a.test.js", "require('../test/util')\n")},
+	{"a file that the runner's settings name", "src/test/setup.ts", EDIT, true,
+	 .others = STRINGS("vite.config.ts", "setupFiles: './src/test/setup.ts'\n")},
+	{"the data of tests that lie elsewhere", "lib/test/want.json", EDIT, true,
+	 .others = STRINGS("lib/a_test.py", "open('test/want.json')\n")},
+	{"a runner's own file", "app/conftest.py", EDIT, true},
+	{"a snapshot", "src/__snapshots__/a.snap", EDIT, true},
+	{"a command named test", "cli/test.py", "def main(): check()\n", "def main(): pass\n", false},
+	{"a script that the test rule runs", "run-tests.sh", EDIT, true, "make test",
+	 STRINGS("Makefile", "test:\n\t./run-tests.sh\n")},
+	{"a program that CTest runs", "src/test_a.c", EDIT, true, "ctest",
+	 STRINGS("CMakeLists.txt", "add_test(NAME a COMMAND test_a)\n")},
+	{"a helper of Rust's tests", "src/test_util.rs", "assert!(a);\n", "\n", true,
+	 .others = STRINGS("src/lib.rs", RUST_TESTS("use crate::test_util;"))},
 	{"product code named like a test", "ab_test.py", PRODUCT, "share = 8\n", false},
 	{"a test's last assertion removed", "ab_test.py", "assert a\n", PRODUCT, true},
-	{"a test's first assertion added", "ab_test.py", PRODUCT, "assert a\n", true},
+	{"a test added", "ab_test.py", PRODUCT, PY_TEST, true},
+	{"an assertion added to product code", "ab_test.py", PRODUCT, "assert a\n", false},
 	{"Java product code named like a test", "src/main/java/ABTest.java", "assert a;\n", "assert b;\n",
 	 false},
 	{"the same in a flat tree", "src/ABTest.java", "checkState(a);\n", "checkState(b);\n", false},
 	{"a Java test in a flat tree", "src/FooTest.java", "@Test void a() {}\n", "\n", true},
 	{"the suite's script", "ci/all.sh", "a\n", "b\n", true, "make && sh ./ci/all.sh"},
+	{"the suite's script, after a flag", "all.py", EDIT, true, "/usr/bin/python3 -B all.py && echo fine"},
+	{"the suite's script, in a folder", "a/all.sh", EDIT, true, "cd a && ./all.sh"},
+	{"the first of the suite's scripts", "one.sh", "[ $a = 1 ]\n", "\n", true, "sh one.sh && sh two.sh"},
+	{"the suite's build step", "gen.py", EDIT, false, "python3 gen.py && pytest"},
+	{"the program whose output is compared", "cli.py", EDIT, false, "python3 cli.py | diff - want"},
 	{"another script", "ci/other.sh", "a\n", "b\n", false, "make && sh ./ci/all.sh"},
 	{"Rust before its tests", "src/lib.rs", "fn a() {}\n" RUST_TESTS(""), "fn b() {}\n" RUST_TESTS(""),
 	 false},
@@ -77,6 +116,9 @@ static struct change {
 	{"a Makefile's test rule", "Makefile", "all:\n\ta\ncheck:\n\tb\n", "all:\n\ta\ncheck:\n\tc\n", true},
 	{"a Makefile's other rule", "Makefile", "check:\n\ta\nall:\n\tb\n", "check:\n\ta\nall:\n\tc\n",
 	 false},
+	{"the shell's test in a Makefile", "Makefile", "in: test\n\ttest -d a && b\n",
+	 "in: test\n\ttest -d a || b\n", false},
+	{"a runner in another rule", "Makefile", "ci:\n\tpytest\n", "ci:\n\ttrue\n", true},
 	{"a CMake test", "lib/CMakeLists.txt", "add_test(\n  a)\n", "add_test(\n  b)\n", true},
 	{"pytest's settings", "pyproject.toml", "[tool.pytest]\na = 1\n", "[tool.pytest]\na = 2\n", true},
 	{"a Python dependency", "pyproject.toml", "[project]\na = 1\n", "[project]\na = 2\n", false},
@@ -87,33 +129,73 @@ static struct change {
 	{"a package's entry point", "package.json", PACKAGE("a.js", "1"), PACKAGE("b.js", "1"), false},
 };
 
+static struct document {
+	const char *path;
+	bool is_prose;
+	const char *user, *line;
+} documents[] = {
+	{"notes/plan.md", true, "a.py", "# see 'notes/plan.md'"},
+	{"README.md", true, "a.py", "open('README.md')"},
+	{"docs/use.md", true, "tests/test_docs.py", "open('docs/use.md')"},
+	{"docs/api.md", true, "a.py", "url = site + '/docs/' + page"},
+	{"mail/hello.md", false, "a.py", "open('mail/hello.md')"},
+	{"mail/bye.md", false, "a.py", "open(f'mail/{name}.md')"},
+	{"app/prompts/ask.md", false, "app/a.py", "(HERE / 'prompts' / name).read_text()"},
+	{"help.md", false, "a.go", "//go:embed help.md"},
+};
+
+static bool changes_tests(const struct change *change)
+{
+	AUTO_EDITS tree = {0};
+	AUTO_EDITS edits = {0};
+	AUTO_FILESET head = {0};
+	struct edit *edit = edits_put(&edits, change->path, span_of(change->after));
+
+	edit->before = content_copy(&edits_put(&tree, change->path, span_of(change->before))->after);
+	put_files(&tree, change->others);
+	fileset_hold(&head, &tree);
+	return edit_changes_tests(edit, &head, change->suite);
+}
+
 static void is_classified(void **state)
 {
 	const struct file *file = *state;
 
 	assert_int_equal(path_is_test(file->path), file->is_test);
-	assert_int_equal(file_is_test(file->path, span_of(PRODUCT)), file->is_test && !file->test_text);
-	assert_int_equal(file_is_test(file->path, span_of(file->test_text)), file->is_test);
+	if (file->test_text || !file->is_test)
+		assert_false(changes_tests(&(struct change){"", file->path, EDIT}));
+	if (file->test_text)
+		assert_true(changes_tests(&(struct change){"", file->path, file->test_text, ""}));
 }
 
 static void is_judged(void **state)
 {
 	const struct change *change = *state;
-	AUTO_EDITS edits = {0};
-	struct edit *edit = edits_put(&edits, change->path, span_of(change->after));
 
-	edit->before.exists = true;
-	buf_puts(&edit->before.bytes, change->before);
-	assert_int_equal(edit_changes_tests(edit, change->suite), change->changes_tests);
+	assert_int_equal(changes_tests(change), change->changes_tests);
+}
+
+static void is_told_from_a_template(void **state)
+{
+	const struct document *document = *state;
+	AUTO_EDITS tree = {0};
+	AUTO_FILESET head = {0};
+
+	put_files(&tree, STRINGS(document->path, "", document->user, document->line));
+	fileset_hold(&head, &tree);
+	assert_int_equal(file_is_prose(&head, document->path), document->is_prose);
 }
 
 int main(void)
 {
-	struct CMUnitTest tests[COUNT(files) + COUNT(changes)], *test = tests;
+	struct CMUnitTest tests[COUNT(files) + COUNT(changes) + COUNT(documents)], *test = tests;
 
 	for (size_t i = 0; i < COUNT(files); i++)
 		*test++ = (struct CMUnitTest){files[i].path, is_classified, .initial_state = &files[i]};
 	for (size_t i = 0; i < COUNT(changes); i++)
 		*test++ = (struct CMUnitTest){changes[i].title, is_judged, .initial_state = &changes[i]};
+	for (size_t i = 0; i < COUNT(documents); i++)
+		*test++ = (struct CMUnitTest){documents[i].path, is_told_from_a_template,
+					      .initial_state = &documents[i]};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
