@@ -1,7 +1,10 @@
 #include "repo/checkout.h"
 
+#include "repo/conversion.h"
+#include "repo/placeholder.h"
 #include "util/file.h"
 
+#define CHECKOUT_FORMAT "2" /* changes whenever the same tree would be written differently */
 #define SUBMODULE_LIMIT 500
 #define NAMED_IN_NOTICE 5
 
@@ -50,7 +53,7 @@ static int add_part(struct checkout *checkout, struct hasher *key, struct repo *
 {
 	struct checkout_part *part = PUSH(&checkout->parts);
 
-	*part = (struct checkout_part){.repo = repo, .prefix = prefix};
+	*part = (struct checkout_part){.repo = repo, .prefix = prefix, .tree = *tree};
 	hasher_add_all(key, STRINGS(prefix, tree->hex));
 	return tree_list(&part->listing, repo, tree, err);
 }
@@ -69,17 +72,6 @@ static void notice_missing(const struct observer *observer, const struct strvec 
 			missing->len > NAMED_IN_NOTICE ? ", ..." : "");
 }
 
-static void notice_lfs(const struct observer *observer, struct repo *repo, const struct oid *tree)
-{
-	AUTO_CONTENT attributes = {0};
-
-	if (repo_read(repo, &attributes, tree, ".gitattributes", &(struct error){0}) == 0 &&
-	    span_has(buf_span(&attributes.bytes), span_of("filter=lfs")))
-		observer_notice(
-			observer,
-			"files kept in Git LFS are only pointers in the sandbox, so tests that read them fail there");
-}
-
 int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tree, const struct halt *halt,
 		  const struct observer *observer, struct error *err)
 {
@@ -87,6 +79,7 @@ int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tre
 	AUTO_STRVEC missing = {0};
 
 	out->halt = halt;
+	hasher_add(&key, span_of(CHECKOUT_FORMAT));
 	if (add_part(out, &key, repo, xstrdup(""), tree, err) < 0)
 		return -1;
 	for (size_t i = 0; i < out->parts.len; i++) {
@@ -108,46 +101,73 @@ int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tre
 	}
 	out->key = hasher_finish(&key);
 	notice_missing(observer, &missing);
-	notice_lfs(observer, repo, tree);
 	return 0;
+}
+
+/* One part that is being written. */
+struct writer {
+	struct draft *draft;
+	const struct checkout_part *part;
+	struct attributes *attributes;
+	struct placeholders *placeholders;
+};
+
+static int write_file(const struct writer *writer, const struct entry *entry, const char *path,
+		      struct error *err)
+{
+	struct file_attributes attributes = attributes_of(writer->attributes, entry->path);
+	const char *filter = attributes.values[ATTRIBUTE_FILTER];
+	bool filtered = filter && !streq(filter, "false");
+	AUTO_BUF label = {0};
+	AUTO_BUF bytes = {0};
+
+	conversion_describe(&label, &attributes);
+	buf_printf(&label, "%o %s %s", entry->mode, entry->id.hex, path);
+	bool linked = draft_link(writer->draft, path, buf_text(&label));
+
+	if ((!linked || filtered) && object_read(&bytes, writer->part->repo, &entry->id, err) < 0)
+		return -1;
+	if (filtered)
+		placeholders_consider(writer->placeholders, path, filter, buf_span(&bytes));
+	if (linked)
+		return 0;
+	conversion_apply(&bytes, &attributes);
+	return draft_write(writer->draft, path, buf_span(&bytes), entry->mode == MODE_PROGRAM, err);
 }
 
 /*
  * Every call here fails if its path is taken. So each folder on the way to a file is one that we made, and
  * a tree that names a link and a folder alike cannot lead outside.
  */
-static int write_entry(struct draft *draft, const struct checkout_part *part, const struct entry *entry,
-		       struct error *err)
+static int write_entry(const struct writer *writer, const struct entry *entry, struct error *err)
 {
-	AUTO_FREE char *path = xformat("%s%s", part->prefix, entry->path);
-	AUTO_FREE char *target = xformat("%s/%s", draft->folder, path);
-	AUTO_FREE char *label = xformat("%o %s %s", entry->mode, entry->id.hex, path);
-	AUTO_BUF bytes = {0};
+	AUTO_FREE char *path = xformat("%s%s", writer->part->prefix, entry->path);
+	AUTO_FREE char *target = xformat("%s/%s", writer->draft->folder, path);
+	AUTO_BUF link = {0};
 
-	if (entry->mode == MODE_FOLDER || entry->mode == MODE_SUBMODULE)
-		return mkdir(target, 0755) < 0 ? error_errno(err, ERROR_FATAL, "cannot check out %s", path)
-					       : 0;
-	if (entry_is_file(entry) && draft_link(draft, path, label))
-		return 0;
-	if (object_read(&bytes, part->repo, &entry->id, err) < 0)
-		return -1;
 	if (entry_is_file(entry))
-		return draft_write(draft, path, buf_span(&bytes), entry->mode == MODE_PROGRAM, err);
-	return symlink(buf_text(&bytes), target) < 0
-		       ? error_errno(err, ERROR_FATAL, "cannot check out %s", path)
-		       : 0;
+		return write_file(writer, entry, path, err);
+	if (entry->mode == MODE_LINK && object_read(&link, writer->part->repo, &entry->id, err) < 0)
+		return -1;
+	if ((entry->mode == MODE_LINK ? symlink(buf_text(&link), target) : mkdir(target, 0755)) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot check out %s", path);
+	return 0;
 }
 
 int checkout_write(void *checkout, struct draft *draft, struct error *err)
 {
 	const struct checkout *plan = checkout;
+	AUTO_PLACEHOLDERS placeholders = {0};
 
 	EACH(part, &plan->parts) {
+		AUTO_ATTRIBUTES attributes = {part->repo, part->tree};
+		struct writer writer = {draft, part, &attributes, &placeholders};
+
 		if (listing_fetch(part->repo, &part->listing, plan->halt, err) < 0)
 			return -1;
 		EACH(entry, &part->listing)
-			if (halt_check(plan->halt, err) < 0 || write_entry(draft, part, entry, err) < 0)
+			if (halt_check(plan->halt, err) < 0 || write_entry(&writer, entry, err) < 0)
 				return -1;
 	}
-	return 0;
+	return placeholders_save(&placeholders, draft, err);
 }

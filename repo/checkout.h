@@ -1,4 +1,4 @@
-/* repo/checkout.h: writes a tree's files, and those of its submodules, as git stores them. */
+/* repo/checkout.h: writes a tree's files, and those of its submodules, as git would check them out. */
 #pragma once
 
 #include "repo/draft.h"
@@ -9,6 +9,7 @@
 struct checkout_part {
 	struct repo *repo; /* owned, but for the first part's */
 	char *prefix;	   /* "" or "path/" */
+	struct oid tree;
 	struct listing listing;
 };
 
@@ -22,9 +23,9 @@ struct checkout {
 
 void checkout_release(struct checkout *checkout);
 
-/* Gives notice of what the files will lack. Nothing is fetched for a submodule that is not here. */
+/* Gives notice of each submodule that is not here. Nothing is fetched for one. */
 int checkout_plan(struct checkout *out, struct repo *repo, const struct oid *tree, const struct halt *halt,
 		  const struct observer *observer, struct error *err);
 
-/* A draft_recipe's `build`, whose context is a checkout. */
+/* A draft_recipe's `build`, whose context is a checkout. It saves the tree's placeholders too. */
 int checkout_write(void *checkout, struct draft *draft, struct error *err);

@@ -33,21 +33,35 @@ int draft_write(const struct draft *draft, const char *path, struct span bytes, 
 	return 0;
 }
 
+int draft_write_list(const struct draft *draft, const char *path, const struct strvec *list,
+		     struct error *err)
+{
+	AUTO_BUF bytes = {0};
+
+	EACH(item, list)
+		buf_add(&bytes, (struct span){*item, strlen(*item) + 1});
+	return draft_write(draft, path, buf_span(&bytes), false, err);
+}
+
+int draft_read_list(struct strvec *out, const char *folder, const char *path, struct error *err)
+{
+	AUTO_FREE char *file = xformat("%s/%s", folder, path);
+	AUTO_BUF bytes = {0};
+
+	if (file_read(&bytes, file, 1024 * MIB, err) < 0)
+		return -1;
+	for (struct span rest = buf_span(&bytes), item; span_next(&rest, '\0', &item);)
+		strvec_adopt(out, span_dup(item));
+	return 0;
+}
+
 /* Holds the folder at `path` as the previous one, and reads its labels, unless it is damaged. */
 static void hold_previous(struct draft *draft, const char *path)
 {
-	AUTO_FREE char *file = xformat("%s/" LABELS_FILE, path);
-	AUTO_BUF labels = {0};
-
-	if (!cache_hold(&draft->previous, path))
-		return;
-	if (!seal_check(&(struct digest){0}, &strict_seal, path) ||
-	    file_read(&labels, file, 1024 * MIB, &(struct error){0}) < 0) {
+	if (cache_hold(&draft->previous, path) &&
+	    (!seal_check(&(struct digest){0}, &strict_seal, path) ||
+	     draft_read_list(&draft->previous_labels, path, LABELS_FILE, &(struct error){0}) < 0))
 		cache_discard(&draft->previous);
-		return;
-	}
-	for (struct span rest = buf_span(&labels), label; span_next(&rest, '\0', &label);)
-		strvec_adopt(&draft->previous_labels, span_dup(label));
 }
 
 /*
@@ -120,7 +134,6 @@ static int make_folder(void *context, const char *folder, struct error *err)
 	struct making *making = context;
 	AUTO(draft_release) struct draft draft = {.folder = folder};
 	AUTO_FREE char *git = xformat("%s/.git", folder);
-	AUTO_BUF labels = {0};
 
 	making->family_lock = lock_family(making->recipe, err);
 	if (making->family_lock < 0)
@@ -130,9 +143,7 @@ static int make_folder(void *context, const char *folder, struct error *err)
 		return -1;
 	make_world_readable(folder);
 	strvec_sort(&draft.labels);
-	EACH(label, &draft.labels)
-		buf_add(&labels, (struct span){*label, strlen(*label) + 1});
-	return draft_write(&draft, LABELS_FILE, buf_span(&labels), false, err);
+	return draft_write_list(&draft, LABELS_FILE, &draft.labels, err);
 }
 
 int draft_obtain(struct cache_entry *out, struct digest *digest, const struct draft_recipe *recipe,

@@ -25,6 +25,11 @@ bool draft_link(struct draft *draft, const char *path, const char *label);
 int draft_write(const struct draft *draft, const char *path, struct span bytes, bool executable,
 		struct error *err);
 
+/* A file of strings, written to a draft and read from the finished folder. */
+int draft_write_list(const struct draft *draft, const char *path, const struct strvec *list,
+		     struct error *err);
+int draft_read_list(struct strvec *out, const char *folder, const char *path, struct error *err);
+
 struct draft_recipe {
 	const char *store, *family; /* files are linked from the latest folder of the same family */
 	struct digest key;

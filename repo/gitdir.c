@@ -21,8 +21,6 @@ static const char configuration[] = "[core]\n"
 				    "[gc]\n"
 				    "\tauto = 0\n";
 
-static const char *const branches[] = {[SIDE_BASE] = "base", [SIDE_HEAD] = "head"};
-
 /* `ids` has a line for each object. The pack is named after them, so that the next commit can link it. */
 static int write_pack(const struct gitdir *gitdir, struct draft *draft, struct span ids, struct error *err)
 {
@@ -94,38 +92,91 @@ static int write_packs(const struct gitdir *gitdir, struct draft *draft, const s
 	return write_pack(gitdir, draft, buf_span(&rest), err);
 }
 
-static void database_release(git_odb **database)
+/* The made-up history, as it is written from its oldest commit on. */
+struct history {
+	git_odb *database;
+	struct oid tip;
+	size_t time;
+	struct buf tags; /* as the file packed-refs has them */
+};
+
+static void history_release(struct history *history)
 {
-	git_odb_free(*database);
+	git_odb_free(history->database);
+	buf_release(&history->tags);
+}
+
+static int write_object(struct oid *out, const struct history *history, git_object_t type,
+			const struct buf *text, struct error *err)
+{
+	git_oid id;
+
+	if (git_odb_write(&id, history->database, text->data, text->len, type) < 0)
+		return libgit2_failure(err, "cannot write the workspace's commits");
+	git_oid_fmt(out->hex, &id);
+	return 0;
+}
+
+static int add_commit(struct history *history, const struct oid *tree, const char *subject, struct error *err)
+{
+	size_t time = history->time++;
+	AUTO_BUF text = {0};
+
+	buf_printf(&text, "tree %s\n", tree->hex);
+	if (*history->tip.hex)
+		buf_printf(&text, "parent %s\n", history->tip.hex);
+	buf_printf(&text, "author " SIGNATURE "\ncommitter " SIGNATURE "\n\n%s\n", time, time, subject);
+	return write_object(&history->tip, history, GIT_OBJECT_COMMIT, &text, err);
+}
+
+static int add_tag(struct history *history, const struct tag *tag, struct error *err)
+{
+	struct oid target = history->tip;
+	AUTO_BUF text = {0};
+
+	buf_printf(&text, "object %s\ntype commit\ntag %s\ntagger " SIGNATURE "\n\n%s\n", target.hex,
+		   tag->name, history->time, tag->name);
+	if (tag->annotated && write_object(&target, history, GIT_OBJECT_TAG, &text, err) < 0)
+		return -1;
+	buf_printf(&history->tags, "%s refs/tags/%s\n", target.hex, tag->name);
+	return 0;
+}
+
+/* A tag that lies before the side gets a commit of its own, so that the side does not pass for a release. */
+static int add_side(struct history *history, const struct gitdir *gitdir, enum side side, struct error *err)
+{
+	const struct oid *trees = gitdir->range->tree;
+
+	EACH(tag, gitdir->tags)
+		if (tag->side == side && tag->distance &&
+		    (add_commit(history, &trees[SIDE_BASE], tag->name, err) < 0 ||
+		     add_tag(history, tag, err) < 0))
+			return -1;
+	if (add_commit(history, &trees[side], side_name(side), err) < 0)
+		return -1;
+	EACH(tag, gitdir->tags)
+		if (tag->side == side && !tag->distance && add_tag(history, tag, err) < 0)
+			return -1;
+	return 0;
 }
 
 static int write_commits(const struct gitdir *gitdir, const struct draft *draft, struct error *err)
 {
 	AUTO_FREE char *objects = xformat("%s/" OBJECTS, draft->folder);
-	AUTO(database_release) git_odb *database = NULL;
-	struct oid commit = {0};
+	AUTO(history_release) struct history history = {.time = EPOCH};
 
-	if (git_odb_open(&database, objects) < 0)
+	if (git_odb_open(&history.database, objects) < 0)
 		return libgit2_failure(err, "cannot open the workspace's objects");
-	for (size_t side = 0; side < COUNT(branches); side++) {
-		AUTO_FREE char *ref = xformat(".git/refs/heads/%s", branches[side]);
-		AUTO_BUF text = {0};
-		git_oid id;
-
-		buf_printf(&text, "tree %s\n", gitdir->range->tree[side].hex);
-		if (side == SIDE_HEAD)
-			buf_printf(&text, "parent %s\n", commit.hex);
-		buf_printf(&text, "author " SIGNATURE "\ncommitter " SIGNATURE "\n\n%s\n", EPOCH + side,
-			   EPOCH + side, branches[side]);
-		if (git_odb_write(&id, database, text.data, text.len, GIT_OBJECT_COMMIT) < 0)
-			return libgit2_failure(err, "cannot write the workspace's commits");
-		git_oid_fmt(commit.hex, &id);
-		AUTO_FREE char *line = xformat("%s\n", commit.hex);
+	for (enum side side = SIDE_BASE; side <= SIDE_HEAD; side++) {
+		if (add_side(&history, gitdir, side, err) < 0)
+			return -1;
+		AUTO_FREE char *ref = xformat(".git/refs/heads/%s", side_name(side));
+		AUTO_FREE char *line = xformat("%s\n", history.tip.hex);
 
 		if (draft_write(draft, ref, span_of(line), false, err) < 0)
 			return -1;
 	}
-	return 0;
+	return draft_write(draft, ".git/packed-refs", buf_span(&history.tags), false, err);
 }
 
 static void index_release(git_index **index)
@@ -166,7 +217,7 @@ int gitdir_write(void *gitdir, struct draft *draft, struct error *err)
 	enum side other = plan->side == SIDE_BASE ? SIDE_HEAD : SIDE_BASE;
 	AUTO_FREE char *packs = xformat("%s/" OBJECTS "/pack", draft->folder);
 	AUTO_FREE char *refs = xformat("%s/.git/refs/heads", draft->folder);
-	AUTO_FREE char *head = xformat("ref: refs/heads/%s\n", branches[plan->side]);
+	AUTO_FREE char *head = xformat("ref: refs/heads/%s\n", side_name(plan->side));
 	AUTO_LISTING listing = {0};
 	const struct listing *sides[2] = {&listing, &listing};
 

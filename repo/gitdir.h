@@ -1,8 +1,8 @@
-/* repo/gitdir.h: the workspace's own .git, which holds base, head and nothing else. */
+/* repo/gitdir.h: the workspace's own .git, which holds base, head and their nearest tags. */
 #pragma once
 
 #include "repo/draft.h"
-#include "repo/range.h"
+#include "repo/tags.h"
 #include "repo/tree.h"
 
 struct gitdir {
@@ -11,6 +11,7 @@ struct gitdir {
 	enum side side;		       /* what HEAD and the index hold */
 	const struct listing *listing; /* of that side */
 	const char *files; /* where that side is checked out, for the sizes and times in the index */
+	const struct tags *tags;
 	const struct halt *halt;
 };
 

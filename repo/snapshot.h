@@ -3,11 +3,14 @@
 
 #include "repo/range.h"
 #include "util/cache.h"
+#include "util/hash.h"
 #include "util/observer.h"
 
-/* One side of a range: its files, and a .git that holds base, head and nothing else. */
+/* One side of a range: its files, and a .git that holds base, head and their nearest tags. */
 struct snapshot {
-	struct strvec folders; /* names in the store, to be laid over each other, top first */
+	struct strvec folders;	    /* names in the store, to be laid over each other, top first */
+	struct strvec placeholders; /* the files that are only ciphertext or LFS pointers here */
+	struct digest key;	    /* of the files, those of submodules included, and the tags */
 	ARRAY(struct cache_entry) held;
 };
 
@@ -19,3 +22,10 @@ char *snapshot_store(const struct repo *repo);
 /* Files that an earlier snapshot has are linked, not copied. All are newer than any layer's. */
 int snapshot_obtain(struct snapshot *out, struct repo *repo, const struct range *range, enum side side,
 		    const struct halt *halt, const struct observer *observer, struct error *err);
+
+/*
+ * Copies `edits`, which hold bytes as git stores them, as they must be written over that side's snapshot.
+ * A file of base or head is converted as in a checkout, and a new one stays as it is.
+ */
+void snapshot_convert(struct edits *out, const struct edits *edits, struct repo *repo,
+		      const struct range *range, enum side side);

@@ -3,6 +3,7 @@
 #include "sandbox/bwrap/bwrap.h"
 #include "sandbox/microvm/microvm.h"
 #include "sandbox/setup.h"
+#include "sandbox/timezone.h"
 #include "util/path.h"
 
 #include <semaphore.h>
@@ -132,6 +133,8 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 	strvec_push_all(&out->env,
 			STRINGS("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
 				("HOME=" SANDBOX_HOME), "USER=sandbox", "LANG=C.UTF-8", "NO_COLOR=1"));
+	if (timezone_variable())
+		strvec_pushf(&out->env, "TZ=%s", timezone_variable());
 	strvec_push_all(&out->env, job->env);
 	strvec_push_all(&out->folders, job->folders);
 	strvec_push_all(&out->watched, job->watched);

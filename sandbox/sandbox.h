@@ -41,7 +41,7 @@ struct sandbox_options {
 
 struct sandbox_job {
 	const char *command;	    /* for `bash -c`, in SANDBOX_REPO, with no input */
-	const char *const *env;	    /* NAME=value, over a default PATH, HOME, LANG and NO_COLOR */
+	const char *const *env;	    /* NAME=value, over a default PATH, HOME, LANG, TZ and NO_COLOR */
 	const char *const *folders; /* names in the store, laid over each other as the project, top first */
 	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */
 	const char *const *watched; /* paths in the project that the command should leave alone */

@@ -1,6 +1,7 @@
 #include "sandbox/view.h"
 
 #include "sandbox/protocol.h"
+#include "sandbox/timezone.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/walk.h"
@@ -10,7 +11,7 @@
 /* What toolchains need of /etc. Nothing here names the machine or says where to fetch packages from. */
 static const char system_settings[] =
 	"/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,os-release,debian_version,"
-	"protocols,services,mime.types,magic,locale.alias,terminfo,fonts,"
+	"timezone,protocols,services,mime.types,magic,locale.alias,terminfo,fonts,"
 	"ssl/certs,ssl/cert.pem,ssl/openssl.cnf,pki/tls/certs,pki/tls/cert.pem,pki/tls/openssl.cnf,"
 	"pki/ca-trust/extracted,pki/java,ca-certificates/extracted,crypto-policies,"
 	"python3*,perl,java,java-*,java[0-9]*,maven,clang,R}";
@@ -25,6 +26,7 @@ static const char *const generated_files[][2] = {
 	{"/etc/group", "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n"},
 	{"/etc/hosts", "127.0.0.1 localhost " GUEST_HOST_NAME "\n::1 ip6-localhost\n"},
 	{"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
+	{"/etc/gitconfig", "[user]\n\tname = Sandbox\n\temail = sandbox@example.invalid\n"},
 	{"/etc/resolv.conf", "nameserver " GUEST_NAME_SERVER "\n"},
 };
 
@@ -59,6 +61,15 @@ static void add_system(struct view *view, const char *path)
 		add(view, VIEW_LINK, path, target);
 	else if (file_exists(path))
 		add(view, VIEW_HOST, path, path);
+}
+
+/* Runtimes read the zone's name from the link, so it stays one where it can. */
+static void add_timezone(struct view *view)
+{
+	AUTO_FREE char *file = timezone_file();
+
+	if (file)
+		add(view, path_is_within(file, "/usr") ? VIEW_LINK : VIEW_HOST, "/etc/localtime", file);
 }
 
 static bool is_all_public(const char *path)
@@ -152,6 +163,7 @@ int view_make(struct view *out, const struct sandbox_options *options, struct er
 		return -1;
 	for (size_t i = 0; i < COUNT(generated_files); i++)
 		add(out, VIEW_TEXT, generated_files[i][0], generated_files[i][1]);
+	add_timezone(out);
 	glob(system_settings, GLOB_BRACE, NULL, &settings);
 	for (size_t i = 0; i < settings.gl_pathc; i++)
 		add_public(out, settings.gl_pathv[i]);

@@ -2,6 +2,7 @@
 
 #include "agent/lab/setup.h"
 #include "repo/snapshot.h"
+#include "sandbox/timezone.h"
 #include "util/parallel.h"
 #include "util/redact.h"
 #include "util/text.h"
@@ -116,7 +117,7 @@ static int set_up(struct lab *lab, enum side side, struct setup_failure *failure
 		.store = lab->store,
 		.stacks = lab->stacks,
 		.side = side,
-		.folders = strvec_strings(&state->snapshot.folders),
+		.snapshot = &state->snapshot,
 	};
 
 	return setup_obtain(&state->layer, &setup, failure, err);
@@ -235,9 +236,9 @@ struct digest lab_key(const struct lab *lab, enum side side, const char *command
 	const char *layer = lab->sides[host].layer.path;
 	struct hasher hasher = hasher_start();
 
-	hasher_add_all(&hasher,
-		       STRINGS(ASSAY_VERSION, lab->options.range->tree[side].hex, command, layer ? layer : "",
-			       lab->stacks[host].key.hex, sandbox_kind_name(lab->options.sandbox)));
+	hasher_add_all(&hasher, STRINGS(ASSAY_VERSION, lab->sides[side].snapshot.key.hex, timezone_key().hex,
+					command, layer ? layer : "", lab->stacks[host].key.hex,
+					sandbox_kind_name(lab->options.sandbox)));
 	hasher_add_all(&hasher, strvec_strings(&lab->stacks[host].env));
 	hasher_add_all(&hasher, strvec_strings(&lab->stacks[host].mounts));
 	return hasher_finish(&hasher);
@@ -275,14 +276,22 @@ int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *o
 	const struct lab_side *state = &lab->sides[trial->side];
 	struct sandbox *sandbox = lab->sides[state->host].sandbox;
 	AUTO_STRVEC env = {0};
+	AUTO_STRVEC placeholders = {0};
+	AUTO_EDITS edits = {0};
 
+	if (trial->edits)
+		snapshot_convert(&edits, trial->edits, lab->options.repo, lab->options.range, trial->side);
+	EACH(path, &state->snapshot.placeholders)
+		if (!edits_find(&edits, *path))
+			strvec_push(&placeholders, *path);
 	strvec_push_all(&env, strvec_strings(&lab->stacks[state->host].env));
 	strvec_push_all(&env, trial->env);
 	struct sandbox_job job = {
 		.command = trial->command,
 		.env = strvec_strings(&env),
 		.folders = strvec_strings(&state->snapshot.folders),
-		.edits = trial->edits,
+		.edits = &edits,
+		.placeholders = strvec_strings(&placeholders),
 		.watched = trial->watched,
 		.collect = trial->collect,
 		.scratch = trial->scratch,

@@ -30,7 +30,7 @@ struct trial {
 	enum side side;
 	bool with_fix; /* the edits include one */
 	const char *command;
-	const struct edits *edits;  /* may be NULL */
+	const struct edits *edits;  /* with bytes as git stores them; may be NULL */
 	const char *const *env;	    /* NAME=value, over the stack's */
 	const char *const *watched; /* see struct sandbox_job, as for the next three */
 	const char *const *collect;

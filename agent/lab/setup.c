@@ -107,7 +107,8 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	struct layer_recipe recipe = {
 		.job = {.command = stack->setup,
 			.env = strvec_strings(&env),
-			.folders = setup->folders,
+			.folders = strvec_strings(&setup->snapshot->folders),
+			.placeholders = strvec_strings(&setup->snapshot->placeholders),
 			.timeout = SETUP_SECONDS},
 		.secrets = strvec_strings(&secrets),
 		.hosts = strvec_strings(&stack->hosts),

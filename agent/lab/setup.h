@@ -2,13 +2,14 @@
 #pragma once
 
 #include "agent/lab/lab.h"
+#include "repo/snapshot.h"
 
 struct setup {
 	const struct lab_options *lab;
 	const char *store;
 	const struct stack *stacks; /* of both sides */
 	enum side side;
-	const char *const *folders; /* of that side's snapshot */
+	const struct snapshot *snapshot; /* of that side */
 };
 
 /* Grows by a run each time that the set-up command itself fails. */

@@ -1,6 +1,7 @@
 #include "sandbox/guest/command.h"
 
 #include "sandbox/guest/mounts.h"
+#include "sandbox/guest/renames.h"
 #include "util/file.h"
 
 #include <grp.h>
@@ -9,6 +10,7 @@
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/utsname.h>
 
 /* Before Linux 6.14 the setting is the whole machine's, and must be left alone. */
@@ -63,6 +65,39 @@ static int confine(const struct guest *guest, struct error *err)
 	return 0;
 }
 
+/* Room for one descriptor beside a message. */
+union enclosure {
+	struct cmsghdr header;
+	char bytes[CMSG_SPACE(sizeof(int))];
+};
+
+/* Sends one byte, and with it `fd` unless that is negative. */
+static void send_descriptor(int channel, int fd)
+{
+	union enclosure enclosure = {{CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS}};
+	struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+				 .msg_iovlen = 1,
+				 .msg_control = &enclosure,
+				 .msg_controllen = fd < 0 ? 0 : sizeof(enclosure)};
+
+	memcpy(CMSG_DATA(&enclosure.header), &fd, sizeof(fd));
+	sendmsg(channel, &message, 0);
+}
+
+static int receive_descriptor(int channel)
+{
+	union enclosure enclosure = {0};
+	struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+				 .msg_iovlen = 1,
+				 .msg_control = &enclosure,
+				 .msg_controllen = sizeof(enclosure)};
+	int fd = -1;
+
+	if (recvmsg(channel, &message, MSG_CMSG_CLOEXEC) > 0 && message.msg_controllen)
+		memcpy(&fd, CMSG_DATA(&enclosure.header), sizeof(fd));
+	return fd;
+}
+
 /* Returns only if it fails. */
 static void execute(const struct guest *guest, const struct order *order, int output, struct error *err)
 {
@@ -90,7 +125,8 @@ int command_start(struct guest_command *out, const struct guest *guest, const st
 	AUTO_BUF message = {0};
 
 	/* The command must own the pipe to open it again as /dev/stdout. */
-	if (pipe2(output, O_CLOEXEC) < 0 || pipe2(complaint, O_CLOEXEC) < 0 ||
+	if (pipe2(output, O_CLOEXEC) < 0 ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, complaint) < 0 ||
 	    fchown(output[1], (uid_t)guest->config.uid, (gid_t)guest->config.gid) < 0 ||
 	    fcntl(output[0], F_SETFL, O_NONBLOCK) < 0)
 		return error_errno(err, ERROR_FATAL, "cannot make a pipe");
@@ -98,12 +134,15 @@ int command_start(struct guest_command *out, const struct guest *guest, const st
 	if (out->pid < 0)
 		return error_errno(err, ERROR_FATAL, "cannot start the command");
 	if (out->pid == 0) {
+		/* A microVM's overlays are privileged, and move folders themselves. */
+		send_descriptor(complaint[1], guest->is_machine ? -1 : renames_intercept());
 		execute(guest, order, output[1], err);
 		fd_write_all(complaint[1], span_of(err->message));
 		_exit(EXIT_FAILURE);
 	}
 	/* Our own end of `output` stays open, so that it never reads as hung up. */
 	close(complaint[1]);
+	out->renames = receive_descriptor(complaint[0]);
 	if (fd_read_all(&message, complaint[0], "the command's start", MIB, err) < 0)
 		return -1;
 	return message.len ? error_set(err, ERROR_FATAL, "%s", message.data) : 0;

@@ -7,7 +7,8 @@
 
 struct guest_command {
 	pid_t pid;
-	int output; /* its stdout and stderr, not blocking */
+	int output;  /* its stdout and stderr, not blocking */
+	int renames; /* for renames_serve, or -1 */
 };
 
 /* Returns once the shell is running, so that a failure of ours never passes for the command's. */

@@ -5,6 +5,7 @@
 #include "sandbox/guest/command.h"
 #include "sandbox/guest/network.h"
 #include "sandbox/guest/placeholders.h"
+#include "sandbox/guest/renames.h"
 #include "sandbox/guest/root.h"
 #include "sandbox/guest/save.h"
 #include "sandbox/guest/usage.h"
@@ -135,6 +136,7 @@ static void wait_for_command(struct job *job, struct outcome *out)
 	enum {
 		OUTPUT,
 		CHILDREN,
+		RENAMES,
 		WATCH,
 		PLACEHOLDERS,
 		NETWORK
@@ -142,6 +144,7 @@ static void wait_for_command(struct job *job, struct outcome *out)
 	struct pollfd polled[NETWORK + NETWORK_SOCKETS] = {
 		[OUTPUT] = {job->command.output, POLLIN},
 		[CHILDREN] = {job->children, POLLIN},
+		[RENAMES] = {job->command.renames, POLLIN},
 		[WATCH] = {job->watch.events, POLLIN},
 		[PLACEHOLDERS] = {job->placeholders.events, POLLIN},
 	};
@@ -156,6 +159,8 @@ static void wait_for_command(struct job *job, struct outcome *out)
 		poll(polled, COUNT(polled), (int)ceil(MAX(wait, 0) * 1e3));
 		if (polled[OUTPUT].revents)
 			capture_read(&job->capture, job->command.output);
+		if (polled[RENAMES].revents & POLLIN)
+			renames_serve(job->command.renames, job->workspace);
 		if (polled[WATCH].revents)
 			watch_read(&job->watch);
 		if (polled[PLACEHOLDERS].revents)

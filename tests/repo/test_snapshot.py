@@ -126,3 +126,116 @@ def test_a_malformed_tree_writes_nothing_outside(repo, assay, tmp_path):
         folder = make_tree(repo, *(f"040000 tree {folder}\t{n}" for n in range(10)))
     many = repo.git("commit-tree", "-p", "HEAD", "-m", "Many", folder)
     assert "too large" in refusal(repo, "--head", many, status=3)
+
+
+ATTRIBUTES = """\
+[attr]windows text eol=crlf
+*.crlf text eol=crlf
+*.bare eol=crlf
+*.auto text=auto eol=crlf
+*.macro windows
+kept.* binary
+old.* -crlf
+"with space" windows
+/top windows
+**/deep windows
+all/** windows
+*.id ident
+*.u16 working-tree-encoding=UTF-16 eol=crlf
+*.bom working-tree-encoding=UTF-16LE-BOM
+*.latin working-tree-encoding=ISO-8859-1
+"""
+PLAIN = "a.crlf a.bare a.auto a.macro kept.crlf old.bare top sub/top x/deep deep/x all/x/y sub/a.crlf sub/a.txt sub2/a.txt"
+STORED = {
+    **dict.fromkeys([*PLAIN.split(), "with space", "a.u16", "a.bom", "a.latin"], "caf\u00e9\ntwo\n"),
+    **dict.fromkeys(["mixed.crlf", "mixed.auto"], "one\r\ntwo\n"),
+    **dict.fromkeys(["nul.crlf", "nul.auto"], "one\0\n"),
+    "control.auto": "\1\2\n",
+    "empty.u16": "",
+    "unencodable.latin": "\u20ac\n",
+    "a.id": "$Id$ $Id: old $ $Id: not our own $ $Id: open\n$Id",
+}
+
+
+def test_files_are_converted_as_git_checks_them_out(repo, assay):
+    repo.branch(STORED, {"new.txt": ""})
+    sums = "git ls-files -z | xargs -0 sha1sum"
+    run(assay, sums)  # The next snapshot must not link the files of this one.
+    repo.write({".gitattributes": ATTRIBUTES, "sub/.gitattributes": "*.crlf !eol\n*.txt windows\n"})
+    repo.git("add", ".gitattributes", "sub/.gitattributes")
+    repo.git("commit", "-qm", "Convert")
+    checkout = clone(repo)
+
+    assert (checkout.path / "a.macro").read_bytes().endswith(b"two\r\n")
+    expected = subprocess.check_output(sums, shell=True, cwd=checkout.path, env=repo.env, text=True)
+    assert run(assay, sums) == expected
+
+
+def test_an_edit_is_converted_like_its_file(repo, model):
+    repo.branch({".gitattributes": "* text eol=crlf\n", "a.txt": "base\n"}, {"a.txt": "head\n"})
+    files = [{"path": name, "content": "x\n"} for name in ["a.txt", "new.sh"]]
+    model.script([call("compare", files=files, command="wc -c a.txt new.sh")])
+    review(repo)
+    assert "3 a.txt\n2 new.sh\n" in model.answers()[0]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        [["v1", "main"]],
+        [["-am", "One", "v1", "main~"], ["v2-rc", "HEAD"]],
+        [["-am", "One", "pkg/v1", "main~2"], ["v2", "main~"], ["nightly", "HEAD~"]],
+    ],
+)
+def test_the_nearest_tags_describe_head(repo, assay, tags):
+    repo.commit({"first.txt": ""})
+    repo.commit({"second.txt": ""})
+    repo.branch(BASE, HEAD)
+    repo.commit({"last.txt": ""})
+    describe = """git fsck; for how in '' --tags '--tags --match=*[0-9]*' '--tags --exact-match'; do
+        git describe --abbrev=0 $how 2>/dev/null || echo none; done"""
+    assert run(assay, describe) == "none\n" * 4
+    for tag in tags:
+        repo.git("tag", *tag)
+
+    expected = subprocess.check_output(describe, shell=True, cwd=repo.path, env=repo.env, text=True)
+    assert run(assay, describe) == expected != "none\n" * 4
+
+
+def test_commits_have_a_made_up_author_unless_the_test_names_one(repo, assay):
+    repo.branch(BASE, HEAD)
+    commit = "git commit -q --allow-empty -m x; git log -1 --format=%an"
+    command = f"cd /tmp; git init -qb main; {commit}; git config user.name Own; {commit}"
+    assert run(assay, command) == "Sandbox\nOwn\n"
+
+
+def test_the_time_zone_is_the_hosts(repo, assay, tmp_path):
+    tokyo = Path("/usr/share/zoneinfo/Asia/Tokyo")
+    if not tokyo.exists():
+        pytest.skip("tzdata is not installed")
+    (tmp_path / "zone").write_bytes(tokyo.read_bytes())
+    repo.branch(BASE, HEAD)
+    for zone in ["Asia/Tokyo", "JST-9", f":{tokyo}", str(tmp_path / "zone")]:
+        assert run(assay, "date -d @0 +%H", env={"TZ": zone}) == "09\n"
+
+
+LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
+
+
+@pytest.mark.parametrize(
+    ("attribute", "content", "notice"),
+    [
+        ("filter=lfs", LFS_POINTER, "only pointers"),
+        ("filter=git-crypt", "\0GITCRYPT\0abc", "only ciphertext"),
+        ("filter=crypt", "U2FsdGVkX1+abcdefghijkl=\n", "only ciphertext"),
+        ("filter=sops", "key: ENC[AES256_GCM,data:abc]\n", "only ciphertext"),
+        ("filter=nbstripout", '{\n "cells": []\n}\n', None),
+        ("filter=lfs", "\0committed before the filter", None),
+        ("-filter", "\0an ordinary binary file", None),
+    ],
+)
+def test_a_file_that_only_a_filter_can_supply_gets_a_notice(repo, assay, attribute, content, notice):
+    repo.branch({"data/.gitattributes": f"file {attribute}\n", "data/file": content}, {"new.txt": ""})
+    for _ in ["made", "cached"]:
+        said = assay("sandbox", "--", "true", status=0).stderr
+        assert notice in said if notice else "in the sandbox" not in said

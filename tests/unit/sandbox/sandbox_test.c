@@ -108,6 +108,33 @@ TEST(lays_folders_over_each_other)
 	assert_contains(err.message, "missing");
 }
 
+TEST(renames_folders_of_the_tree)
+{
+	/* Unlike mv, Python does not copy what it cannot rename. */
+	static const char *const renames[] = {
+		"'src', 'new'",
+		"'" SANDBOX_REPO "/src/', '" SANDBOX_REPO "/new'",
+		"'../src', 'new', src_dir_fd=os.open('nest', 0)",
+		"'src', 'nest/deep/moved'); os.rename('nest', 'other'); os.rename('other/deep/moved', 'new'",
+	};
+	const struct world *world = *state;
+
+	free(shell(
+		world->site.store,
+		"mkdir -p deep/nest/deep deep/src/in/most; echo c >deep/src/in/most/c; ln -s a deep/src/link"));
+	for (size_t i = 0; i < COUNT(renames); i++) {
+		AUTO_FREE char *command = xformat(
+			"show() { cd $1; stat -c '%%n %%a %%u %%Y' . * in/most/c; cat link b in/most/c; }; before=$(show src)\n"
+			"python3 -S -c \"import os; os.rename(%s)\" && [ \"$before\" = \"$(show new)\" -a ! -e src ] && ls -A new",
+			renames[i]);
+
+		assert_prints(world->sandbox, "a\nb\nin\nlink\n", command,
+			      .folders = STRINGS("head", "deep"));
+	}
+	assert_prints(world->sandbox, "",
+		      "mkdir own; a=$(stat -c %i own); mv own new; [ $a = $(stat -c %i new) ]");
+}
+
 TEST(fresh_runs_share_nothing)
 {
 	const struct world *world = *state;
@@ -411,8 +438,10 @@ int main(int count, char **arguments)
 		cmocka_unit_test(collects_only_what_the_job_wrote),
 		cmocka_unit_test(reports_what_it_denied),
 		cmocka_unit_test(reports_a_missing_route),
+		cmocka_unit_test(renames_folders_of_the_tree),
 	};
 	const struct CMUnitTest ownership[] = {
+		cmocka_unit_test(collects_only_what_the_job_wrote),
 		cmocka_unit_test(lays_folders_over_each_other),
 		cmocka_unit_test(makes_edits),
 		cmocka_unit_test(sees_only_what_it_is_shown),
