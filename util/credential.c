@@ -31,13 +31,17 @@ static const struct cue {
 } cues[] = {
 	{"password passwd passphrase", RULE_ANY_WORD, true},
 	{"secret apikey secretkey accesskey privatekey authtoken requirepass", RULE_DECORATED, true},
-	{"pass pwd pw dbpass storepass keypass", RULE_DECORATED},
+	{"pass pwd pw psk dbpass storepass keypass", RULE_DECORATED},
 	{"token", RULE_RANDOM, true},
-	{"auth authorization bearer basic credential credentials", RULE_RANDOM},
-	{"key keys secrets tokens passwords salt pepper sig cookie session sessionid", RULE_LONG_RANDOM},
+	{"auth authorization basic bearer credential credentials", RULE_RANDOM},
+	{"key keys secrets tokens passwords salt pepper sig cookie session sessionid pat bot",
+	 RULE_LONG_RANDOM},
 	{"key", RULE_LONG_RANDOM, true},
 };
-#define CUE "(?i)pass|pw|secret|key|token|auth|bearer|basic|credential|salt|pepper|sig|cookie|session"
+
+/* Finds the names that may have one of them. */
+static const char cue_pattern[] = "(?i)pass|pw|psk|secret|key|token|auth|basic|bearer|credential|salt|pepper|"
+				  "sig(?![a-z])|cookie|session|pat\\b|bot\\b";
 
 /* Before "key" or "token", these say that it opens something. */
 static const char qualifiers[] =
@@ -67,8 +71,10 @@ static const char stock_words[] =
 #define CLOSE "(?:" QUOTE ")?\\]?"
 #define NEW_LINE SPACE "\\r?\\n[-+ \\t0-9|:]{0,80}" /* with the margin that a diff may give the line */
 #define GAP "(?:" NEW_LINE "|" SPACE ")"
-#define LITERAL "(?:[bruL@]|r#)?(?=" QUOTE ")"
-#define TYPE "(?:\\??:[\\w &'.<>\\[\\]|?]{1,60}+| {1,40}+[\\w\\[\\]]{1,20}+|\\[\\w{0,20}+\\])"
+#define LITERAL "(?:[bruL@]|r#)?(?:\"\"|'')?(?=" QUOTE ")"
+#define TYPE "(?:\\??:[\\w &'.<>\\[\\]|?]{1,60}+| {1,40}+(?:As )?[\\w\\[\\]]{1,20}+|\\[\\w{0,20}+\\]|" \
+	" \\{ get;[\\w; ]{1,20}+\\})"
+#define DEFAULT "(?:default ?[=:] ?)?"
 #define IS SPACE "(?:=>|<-|(?:[:?]|\\|\\|)?=(?![=~])|:-|:(?!:))"
 #define CALLS "(?:[\\w.:\\[\\]! ]{0,40}+\\(){1,2}"
 
@@ -81,19 +87,23 @@ static const struct link {
 	{"(?:" CLOSE IS "|" TYPE SPACE "=)" GAP LITERAL, RULE_ANY_WORD},
 	{CLOSE IS SPACE, RULE_ANY_WORD},
 	/* <key>v</key> */
-	{"(?:" QUOTE ")?>(?:<!\\[CDATA\\[)?(?=[^<\\s]{1,256}+<[/]|(?<=\\[))", RULE_ANY_WORD},
+	{"(?:" QUOTE ")?(?: [\\w:]{1,20}+=\"[^\"\\n]{0,200}+\")?>(?:<!\\[CDATA\\[)?(?=[^<\\s]{1,256}+<[/]|(?<=\\[))", RULE_ANY_WORD},
 	/* name="key" value="v", on one line or two; <key>key</key><string>v</string> */
 	{"(?:" QUOTE "|</\\w{1,20}>)?(?:,| \\{)?" GAP
-	 "(?:(?:" QUOTE ")?(?:[Vv]alue|default)" CLOSE IS SPACE "|<(?:string|value)>)", RULE_ANY_WORD},
+	 "(?:(?:" QUOTE "|\\w{1,20}:)?(?:[Vv]alue|default)" CLOSE IS SPACE "|<(?:string|value)>)", RULE_ANY_WORD},
 	/* env.KEY || "v"; key == "v"; #define KEY "v" */
 	{CLOSE "\\)?" SPACE "(?:[=!]==?|\\|\\||\\?[?:]|or )" GAP LITERAL, RULE_DECORATED},
 	{"[ \\t]" SPACE "(?!`)" LITERAL, RULE_DECORATED},
 	/* get("KEY", "v"); setKey("v") */
-	{"(?:" QUOTE ",|\\()" GAP "(?:default ?[=:] ?)?" LITERAL, RULE_DECORATED},
+	{"(?:" QUOTE ",|\\()" GAP DEFAULT LITERAL, RULE_DECORATED},
 	/* key = Secret("v"); key = ["v"]; var("KEY").unwrap_or("v") */
-	{"(?:" CLOSE IS "|" TYPE SPACE "=|" QUOTE "\\))" SPACE "(?:" CALLS "|\\[)" GAP LITERAL, RULE_RANDOM},
-	/* YAML's block scalars */
-	{": [|>]-?" NEW_LINE "[ \\t]", RULE_RANDOM},
+	{"(?:" CLOSE IS "|" TYPE SPACE "=|" QUOTE "\\))" SPACE "(?:" CALLS "|[\\[{])" GAP DEFAULT LITERAL,
+	 RULE_RANDOM},
+	/* key{"v"}; auth = ("user", "v") */
+	{"(?:\\{|(?:" IS SPACE ")?[(\\[]" QUOTE "[\\w.@-]{1,60}+" QUOTE ", ?)" LITERAL, RULE_RANDOM},
+	/* On the next line, in YAML or XML; after a YAML anchor or tag */
+	{"(?::|: [|>]-?|>)" NEW_LINE "[ \\t](?=[^\\s:]{1,256}+$)", RULE_RANDOM},
+	{": (?:&|!!)[\\w-]{1,40}+ ", RULE_DECORATED},
 	/* ENV KEY v; --key v; Bearer v */
 	{"[ \\t]" SPACE "(?!`)", RULE_DECORATED},
 };
@@ -104,7 +114,7 @@ static struct regex *cue_regex, *link_regexes[COUNT(links)];
 
 static void compile(void)
 {
-	cue_regex = regex_of(CUE);
+	cue_regex = regex_of(cue_pattern);
 	for (size_t i = 0; i < COUNT(links); i++) {
 		AUTO_FREE char *anchored = xformat("\\A(?:%s)", links[i].pattern);
 
@@ -252,13 +262,17 @@ static bool is_encoded(struct span value)
 {
 	while (span_ends(value, "="))
 		value.len--;
-	return !has_one_of(value, "()[]{}<>\\,;?=*\"") && !span_has(value, span_of("%s"));
+	return !has_one_of(value, "()[]{}<>\\,;?=\"") && !span_has(value, span_of("%s"));
 }
 
 static bool is_key(struct span value, enum rule rule)
 {
-	return value.len >= (rule == RULE_LONG_RANDOM ? SHORTEST_KEY : SHORTEST_TOKEN) &&
-	       (rule >= RULE_DECORATED || is_encoded(value)) && spelling_is_random(value);
+	bool is_alphabet = span_has(value, span_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+
+	if (rule == RULE_LONG_RANDOM && (value.len < SHORTEST_KEY || is_alphabet))
+		return false;
+	return value.len >= SHORTEST_TOKEN && (rule >= RULE_DECORATED || is_encoded(value)) &&
+	       spelling_is_random(value);
 }
 
 static bool obeys(struct span value, enum rule rule)

@@ -24,8 +24,10 @@
 #define DSN_PASSWORD "[\"'`=]\\w{1,40}+:([^\\s/\"'`]{1,200})@tcp\\("
 #define CURL_PASSWORD "curl (?:[^\\n]{0,200}? )?(?:-u|--user) [\"']?[\\w.@-]{1,100}+:([^\\s\"'`\\\\]{1,200}+)"
 #define MYSQL_PASSWORD "mysql(?:dump|admin)? (?:[^\\n]{0,200}? )?-p[\"']?([^\\s\"'`\\\\]{1,200}+)"
+#define LOGIN_PASSWORD "(?:sshpass -p|docker login (?:[^\\n]{0,200}? )?-p|redis-cli (?:[^\\n]{0,200}? )?-a) " \
+	"[\"']?([^\\s\"'`\\\\]{1,200}+)"
 #define SQL_PASSWORD "(?:IDENTIFIED BY|identified by) '([^\\s']{1,200}+)'"
-#define URL_TOKEN "://([\\w-]{20,200}+)(?::[\\w-]{0,20}+)?@"
+#define URL_TOKEN "://(?:([\\w-]{16,200}+)(?::[\\w-]{0,20}+)?|[\\w.-]{0,100}+:([\\w+/=]{16,200}+))@"
 
 /*
  * A private key is taken line by line, since a diff may show any line alone and behind a number and a sign.
@@ -56,8 +58,8 @@ static const struct shape {
 	{KEY_FULL, SECRET_BASE64, spelling_is_random},
 	{KEY_AFTER_FULL, SECRET_BASE64, spelling_is_random},
 	{URL_TOKEN, SECRET_KEY, spelling_is_random},
-	{URL_PASSWORD "|" DSN_PASSWORD "|" CURL_PASSWORD "|" MYSQL_PASSWORD "|" SQL_PASSWORD, SECRET_PASSWORD,
-	 credential_is_password},
+	{URL_PASSWORD "|" DSN_PASSWORD "|" CURL_PASSWORD "|" MYSQL_PASSWORD "|" LOGIN_PASSWORD "|" SQL_PASSWORD,
+	 SECRET_PASSWORD, credential_is_password},
 };
 /* clang-format on */
 

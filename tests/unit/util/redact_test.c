@@ -105,6 +105,7 @@ static const char *const spellings[] = {
 	"DB_PASS=\"${DB_PASS:-%s}\"", "DEPLOY_TOKEN ?= %s", "ENV API_KEY %s", "ARG NPM_TOKEN=%s",
 	"      - MYSQL_PWD=%s", "login --password %s --user ann", "deploy --api-key=%s", "set -x API_KEY %s",
 	"$env:API_KEY = \"%s\"", "curl -s -u ann:%s https://example.com", "mysql -u root -p%s shop",
+	"docker login -u ann -p %s", "sshpass -p %s ssh host", "GITHUB_PAT=%s",
 	/* YAML, JSON, TOML, INI and others */
 	"  password: %s", "secret_key_base: %s", "  token: '%s'", "api-key: >-\n    %s",
 	"- name: DB_PASSWORD\n  value: %s", "- key: API_KEY\n  value: \"%s\"", "{\"access_token\":\"%s\",\"a\":1}",
@@ -113,7 +114,9 @@ static const char *const spellings[] = {
 	"//registry.example.com/:_authToken=%s", "machine example.com login ann password %s", "requirepass %s",
 	"variable \"db_password\" {\n  default = \"%s\"", "CREATE USER ann WITH PASSWORD '%s';",
 	"CREATE USER ann IDENTIFIED BY '%s';",
+	"password: &shared %s", "password:\n  %s", "psk=%s",
 	/* XML */
+	"<a:Password Type=\"text\">%s</a:Password>", "<data a:name=\"API_KEY\"\n  a:value=\"%s\"/>",
 	"<password>%s</password>", "<ClientSecret><![CDATA[%s]]></ClientSecret>", "<db password=\"%s\"/>",
 	"<add key=\"ApiKey\" value=\"%s\" />", "<string name=\"maps_key\">%s</string>",
 	"<key>API_KEY</key>\n\t<string>%s</string>",
@@ -131,6 +134,8 @@ static const char *const spellings[] = {
 	"const char api_key[] = \"%s\";", "source.setPassword(\"%s\");", "val apiKey: String? = \"%s\"",
 	"NSString *apiKey = @\"%s\";", "define('AUTH_SALT', '%s');", "'password' => '%s',",
 	"ENV['API_KEY'] ||= '%s'", "api_key <- \"%s\"", "if token == \"%s\":",
+	"api_key: str | None = Field(default=\"%s\")", "get(url, auth=(\"ann\", \"%s\"))", "token = \"\"\"%s\"\"\"",
+	"string ApiKey { get; set; } = \"%s\";", "ENV.fetch(\"API_KEY\") { \"%s\" }", "std::string api_key{\"%s\"};",
 };
 /* clang-format on */
 
