@@ -95,7 +95,8 @@ static const struct link {
 	{CLOSE "\\)?" SPACE "(?:[=!]==?|\\|\\||\\?[?:]|or )" GAP LITERAL, RULE_DECORATED},
 	{"[ \\t]" SPACE "(?!`)" LITERAL, RULE_DECORATED},
 	/* get("KEY", "v"); setKey("v") */
-	{"(?:" QUOTE ",|\\()" GAP DEFAULT LITERAL, RULE_DECORATED},
+	{"(?:" QUOTE ",|\\()" SPACE DEFAULT LITERAL, RULE_DECORATED},
+	{"(?:" QUOTE ",|\\()" NEW_LINE DEFAULT LITERAL, RULE_RANDOM},
 	/* key = Secret("v"); key = ["v"]; var("KEY").unwrap_or("v") */
 	{"(?:" CLOSE IS "|" TYPE SPACE "=|" QUOTE "\\))" SPACE "(?:" CALLS "|[\\[{])" GAP DEFAULT LITERAL,
 	 RULE_RANDOM},
@@ -149,8 +150,6 @@ static size_t count_bytes(struct span text, int (*is_wanted)(int))
 	return count;
 }
 
-/* Names */
-
 static enum rule rule_of_word(struct span word)
 {
 	for (const struct cue *cue = cues; cue < cues + COUNT(cues); cue++)
@@ -196,8 +195,6 @@ static struct span name_around(struct span text, struct span cue)
 		end++;
 	return (struct span){start, (size_t)(end - start)};
 }
-
-/* Values */
 
 /* Whether it stands for a value that is elsewhere: "${KEY}", "{{ key }}", "%s", "<key>", "/run/key". */
 static bool is_reference(struct span value)
@@ -313,7 +310,7 @@ static bool is_expression(struct span value, struct span after)
 struct candidate {
 	struct span name, link, rest; /* `rest` runs from the value to the end of the text */
 	const char *ends;	      /* the bytes that end the value */
-	bool quoted;
+	bool quoted, in_query;
 };
 
 static size_t length_until(struct span text, const char *ends)
@@ -334,7 +331,7 @@ static bool is_setting(const struct candidate *candidate)
 }
 
 /* Brackets and commas usually end a value, but a generated password may hold them. */
-static const char *unquoted_ends(const struct candidate *candidate, char before_name)
+static const char *unquoted_ends(const struct candidate *candidate)
 {
 	struct span rest = span_head(candidate->rest, VALUE_BYTES);
 	struct span word = span_head(rest, length_until(rest, WORD_ENDS));
@@ -343,14 +340,14 @@ static const char *unquoted_ends(const struct candidate *candidate, char before_
 	bool may_be_code =
 		!ends_line || has_one_of(word, ".") || has_one_of(span_skip(word, word.len - 1), PUNCTUATION);
 
-	if (is_one_of(before_name, "?&") || (is_parameter && has_one_of(word, "=")))
+	if (candidate->in_query || (is_parameter && has_one_of(word, "=")))
 		return WORD_ENDS PUNCTUATION "&#";
 	if (!is_parameter && !may_be_code && is_key(word, rule_of_name(candidate->name)))
 		return WORD_ENDS;
 	return WORD_ENDS PUNCTUATION;
 }
 
-static void find_ends(struct candidate *candidate, char before_name)
+static void find_ends(struct candidate *candidate)
 {
 	struct span *rest = &candidate->rest;
 	size_t escapes = 0;
@@ -368,7 +365,7 @@ static void find_ends(struct candidate *candidate, char before_name)
 		candidate->ends = "<]\r\n";
 	} else {
 		candidate->quoted = false;
-		candidate->ends = unquoted_ends(candidate, before_name);
+		candidate->ends = unquoted_ends(candidate);
 	}
 }
 
@@ -409,9 +406,10 @@ static int find_value(struct secret *out, struct span text, struct span name)
 {
 	struct span after = span_skip(text, (size_t)(name.data + name.len - text.data));
 	enum rule rule = rule_of_name(name);
+	bool in_query = name.data > text.data && is_one_of(name.data[-1], "?&");
 
 	for (size_t i = 0; rule && i < COUNT(links); i++) {
-		struct candidate candidate = {.name = name};
+		struct candidate candidate = {.name = name, .in_query = in_query};
 		int found = regex_next(link_regexes[i], span_head(after, KIB), &(size_t){0}, &candidate.link);
 
 		if (found < 0)
@@ -419,7 +417,7 @@ static int find_value(struct secret *out, struct span text, struct span name)
 		if (!found)
 			continue;
 		candidate.rest = span_skip(after, candidate.link.len);
-		find_ends(&candidate, name.data > text.data ? name.data[-1] : '\n');
+		find_ends(&candidate);
 		if (read_value(out, &candidate, MIN(rule, links[i].most)))
 			return 1;
 	}

@@ -30,13 +30,19 @@ static void write_tagged(struct buf *out, struct span text, const struct secrets
 	buf_add(out, text);
 }
 
+/* A text is often its own `written`, and searching it for each of its secrets would take quadratic time. */
+static bool occurs_in(struct span written, struct span value)
+{
+	return (uintptr_t)value.data - (uintptr_t)written.data < written.len || span_has(written, value);
+}
+
 static void drop_made_up(struct secrets *secrets, struct span written, const struct lookup *real)
 {
 	size_t kept = 0;
 
 	EACH(secret, secrets)
 		if (secret->kind == SECRET_OURS || lookup_find(real, secret->value) ||
-		    !span_has(written, secret->value))
+		    !occurs_in(written, secret->value))
 			secrets->items[kept++] = *secret;
 	secrets->len = kept;
 }
