@@ -107,7 +107,7 @@ void test_places_resolve(struct test_report *report, const struct language *lang
 
 		if (!place && regex_next(leading_path, span_of(test->id), &(size_t){0}, &path) > 0)
 			place = span_dup(path);
-		if (place)
+		if (place && strlen(place) < PATH_MAX)
 			test->file = find_place(&finder, place, top, language->sources);
 		if (starts_with(test->id, top))
 			replace(&test->id, xstrdup(test->id + strlen(top)));

@@ -23,18 +23,22 @@ void pytest_ask(struct buf *script, struct fileset *files, const char *command)
 /* Restores the id that pytest prints, a/b.py::C::test, from the class name a.b.C. */
 static char *pytest_id(const struct junit_case *test)
 {
+	AUTO_FREE char *module = xformat(
+		"%.*s.", (int)(strlen(test->file) - (ends_with(test->file, ".py") ? 3 : 0)), test->file);
+	AUTO_FREE char *class_name = xformat("%s.", test->class_name);
+	struct span classes = span_of(class_name);
 	AUTO_BUF id = {0};
-	const char *file = test->file, *rest = test->class_name;
 
 	/* A module that was skipped whole, or that failed on import, has no class. */
-	if (!*rest)
-		return xstrdup(*file ? file : test->name);
-	for (; *rest && *rest == (*file == '/' ? '.' : *file); rest++)
-		file++;
-	if (!streq(file, ".py") && !(streq(file, "py") && rest[-1] == '.'))
+	if (!*test->class_name)
+		return xstrdup(*test->file ? test->file : test->name);
+	for (char *slash = strchr(module, '/'); slash; slash = strchr(slash, '/'))
+		*slash = '.';
+	/* For an inherited test, the file is that of the base class. */
+	if (!span_eat(&classes, module))
 		return xformat("%s::%s", test->class_name, test->name);
 	buf_puts(&id, test->file);
-	for (struct span classes = span_of(rest), name; span_next(&classes, '.', &name);)
+	for (struct span name; span_next(&classes, '.', &name);)
 		buf_printf(&id, "::%.*s", SPAN_ARGS(name));
 	buf_printf(&id, "::%s", test->name);
 	return buf_take(&id);
