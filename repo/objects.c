@@ -40,6 +40,15 @@ void objects_release(struct objects **objects)
 	free(TAKE(*objects));
 }
 
+static void add_alternates(git_odb *database, const struct repo *repo)
+{
+	for (struct span rest = span_of(repo->alternates), field; span_next(&rest, ':', &field);) {
+		AUTO_FREE char *folder = span_dup(field);
+
+		git_odb_add_disk_alternate(database, folder);
+	}
+}
+
 static int open_database(struct repo *repo, struct error *err)
 {
 	struct objects *objects = repo->objects;
@@ -51,11 +60,7 @@ static int open_database(struct repo *repo, struct error *err)
 	if ((!objects->database && git_odb_open(&objects->database, repo->objects_folder) < 0) ||
 	    git_repository_wrap_odb(&objects->wrapper, objects->database) < 0)
 		return libgit2_failure(err, "cannot open the repository's objects");
-	for (struct span rest = span_of(repo->alternates), field; span_next(&rest, ':', &field);) {
-		AUTO_FREE char *folder = span_dup(field);
-
-		git_odb_add_disk_alternate(objects->database, folder);
-	}
+	add_alternates(objects->database, repo);
 	return 0;
 }
 
@@ -70,6 +75,40 @@ int objects_ready(struct repo *repo, struct error *err)
 	if (!objects->own.path && cache_hold(&objects->own, repo->own_objects) &&
 	    git_odb_add_disk_alternate(objects->database, repo->own_objects) < 0)
 		return libgit2_failure(err, "cannot open the objects in the cache");
+	return 0;
+}
+
+static int leave_empty(void *context, const char *draft, struct error *err)
+{
+	(void)context, (void)draft, (void)err;
+	return 0;
+}
+
+int objects_make_own(struct repo *repo, struct error *err)
+{
+	AUTO_CACHE_ENTRY made = {0};
+
+	return cache_obtain(&made, repo->own_objects, leave_empty, NULL, NULL, err) < 0
+		       ? -1
+		       : objects_ready(repo, err);
+}
+
+static void database_release(git_odb **database)
+{
+	git_odb_free(*database);
+}
+
+int objects_open_writer(git_repository **out, struct repo *repo, struct error *err)
+{
+	AUTO(database_release) git_odb *database = NULL;
+
+	if (objects_make_own(repo, err) < 0)
+		return -1;
+	if (git_odb_open(&database, repo->own_objects) < 0 ||
+	    git_odb_add_disk_alternate(database, repo->objects_folder) < 0 ||
+	    git_repository_wrap_odb(out, database) < 0)
+		return libgit2_failure(err, "cannot open the objects in the cache");
+	add_alternates(database, repo);
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 
 #include "repo/repo.h"
 
+struct git_repository;
 struct git_tree;
 
 struct oids {
@@ -23,6 +24,12 @@ void objects_release(struct objects **objects);
 
 /* Returns once libgit2 may be called, and sees all that assay has made so far. */
 int objects_ready(struct repo *repo, struct error *err);
+
+/* Makes and holds the cache's folder for the objects that assay makes. */
+int objects_make_own(struct repo *repo, struct error *err);
+
+/* A repository that reads all the objects, and writes only to that folder. The caller frees it. */
+int objects_open_writer(struct git_repository **out, struct repo *repo, struct error *err);
 
 /* Whether the object can be read without fetching. */
 bool object_is_here(struct repo *repo, const struct oid *id);

@@ -202,24 +202,17 @@ static int write_commit(struct oid *out, const struct staging *staging, const st
 	return 0;
 }
 
-static int leave_empty(void *context, const char *draft, struct error *err)
-{
-	(void)context, (void)draft, (void)err;
-	return 0;
-}
-
 /* Each object is written afresh and replaces its namesake, so damage to the cache does not last. */
 static int keep_objects(const struct staging *staging, struct error *err)
 {
-	AUTO_CACHE_ENTRY kept = {0};
 	AUTO_STRVEC folders = {0};
 
-	if (cache_obtain(&kept, staging->repo->own_objects, leave_empty, NULL, NULL, err) < 0)
+	if (objects_make_own(staging->repo, err) < 0)
 		return -1;
 	folder_list(&folders, staging->objects);
 	EACH(folder, &folders) {
 		AUTO_FREE char *from = xformat("%s/%s", staging->objects, *folder);
-		AUTO_FREE char *to = xformat("%s/%s", kept.path, *folder);
+		AUTO_FREE char *to = xformat("%s/%s", staging->repo->own_objects, *folder);
 		AUTO_STRVEC names = {0};
 
 		if (folder_make(to, err) < 0)
@@ -233,7 +226,7 @@ static int keep_objects(const struct staging *staging, struct error *err)
 				return error_errno(err, ERROR_FATAL, "cannot store %s", new);
 		}
 	}
-	return objects_ready(staging->repo, err);
+	return 0;
 }
 
 int uncommitted_store(struct oid *out, struct repo *repo, const struct oid *parent, bool worktree,

@@ -1,7 +1,6 @@
 #include "agent/lab/lab.h"
 
-#include "agent/lab/setup.h"
-#include "repo/snapshot.h"
+#include "agent/lab/fix_setup.h"
 #include "sandbox/timezone.h"
 #include "util/parallel.h"
 #include "util/redact.h"
@@ -27,6 +26,7 @@ struct lab {
 	char *store;
 	struct stack stacks[2];
 	struct lab_side sides[2];
+	struct fix_setups fix_setups;
 	struct evidence broken_setup;
 };
 
@@ -37,8 +37,7 @@ const char *trial_tree(const struct trial *trial)
 
 static int detect(struct lab *lab, enum side side, struct error *err)
 {
-	return stack_detect(&lab->stacks[side], lab->options.repo, &lab->options.range->tree[side],
-			    &lab->options.overrides, SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY, err);
+	return setup_detect(&lab->stacks[side], &lab->options, &lab->options.range->tree[side], err);
 }
 
 int lab_open(struct lab **out, const struct lab_options *options, struct error *err)
@@ -49,6 +48,9 @@ int lab_open(struct lab **out, const struct lab_options *options, struct error *
 	lab->store = snapshot_store(options->repo);
 	for (size_t side = 0; side < COUNT(lab->sides); side++)
 		pthread_mutex_init(&lab->sides[side].mutex, NULL);
+	lab->fix_setups =
+		(struct fix_setups){&lab->options, lab->store, lab->stacks, &lab->sides[SIDE_HEAD].snapshot};
+	pthread_mutex_init(&lab->fix_setups.mutex, NULL);
 	for (const char *const *name = options->setup_variables; name && *name; name++)
 		if (!getenv(*name))
 			return error_set(
@@ -65,6 +67,7 @@ void lab_release(struct lab **lab)
 {
 	if (!*lab)
 		return;
+	fix_setups_release(&(*lab)->fix_setups);
 	for (size_t side = 0; side < COUNT((*lab)->sides); side++) {
 		struct lab_side *state = &(*lab)->sides[side];
 
@@ -115,8 +118,11 @@ static int set_up(struct lab *lab, enum side side, struct setup_failure *failure
 	struct setup setup = {
 		.lab = &lab->options,
 		.store = lab->store,
-		.stacks = lab->stacks,
-		.side = side,
+		.stack = &lab->stacks[side],
+		.tree = side_name(side),
+		/* What head's code built serves only reviews of the same change to the same dependencies. */
+		.key = digest_of_all(STRINGS(lab->stacks[SIDE_BASE].key.hex,
+					     side == SIDE_HEAD ? lab->stacks[SIDE_HEAD].key.hex : "")),
 		.snapshot = &state->snapshot,
 	};
 
@@ -174,14 +180,8 @@ static int boot(struct lab *lab, enum side side, struct error *err)
 	struct lab_side *state = &lab->sides[side];
 
 	state->host = side;
-	state->options = (struct sandbox_options){
-		.kind = lab->options.sandbox,
-		.store = lab->store,
-		.mounts = strvec_strings(&lab->stacks[side].mounts),
-		.layer = state->layer.path,
-		.halt = lab->options.halt,
-		.observer = lab->options.observer,
-	};
+	state->options =
+		setup_sandbox(&lab->options, lab->store, &lab->stacks[side].mounts, state->layer.path);
 	return sandbox_start(&state->sandbox, &state->options, err);
 }
 
@@ -217,7 +217,6 @@ int lab_ready(struct lab *lab, enum side side, struct error *err)
 	LOCKED(&state->mutex);
 
 	if (!state->tried && (side == SIDE_HEAD ? prepare_head(lab, err) : prepare_base(lab, err)) < 0) {
-
 		state->problem = *err;
 		/* The caller's own input played no part, so this must not be mistaken for an ERROR_INPUT. */
 		if (err->kind != ERROR_HALTED)
@@ -264,17 +263,16 @@ static void log_trial(struct trail *trail, const struct trial *trial, const stru
 	json_add_text(event, "command", trial->command);
 	json_add_number(event, "exit", result->status);
 	json_add_bool(event, "timed_out", result->timed_out);
+	json_add_text(event, "denied", sandbox_denial_words(result->denials));
 	json_add_number(event, "duration", result->seconds);
 	json_add_span(event, "output", buf_span(&output));
 	trail_log(trail, "command", event);
 }
 
-int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err)
+static int run_in(struct lab *lab, struct sandbox *sandbox, const struct stack *stack,
+		  const struct trial *trial, struct sandbox_result *out, struct error *err)
 {
-	if (lab_ready(lab, trial->side, err) < 0)
-		return -1;
 	const struct lab_side *state = &lab->sides[trial->side];
-	struct sandbox *sandbox = lab->sides[state->host].sandbox;
 	AUTO_STRVEC env = {0};
 	AUTO_STRVEC placeholders = {0};
 	AUTO_EDITS edits = {0};
@@ -284,7 +282,7 @@ int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *o
 	EACH(path, &state->snapshot.placeholders)
 		if (!edits_find(&edits, *path))
 			strvec_push(&placeholders, *path);
-	strvec_push_all(&env, strvec_strings(&lab->stacks[state->host].env));
+	strvec_push_all(&env, strvec_strings(&stack->env));
 	strvec_push_all(&env, trial->env);
 	struct sandbox_job job = {
 		.command = trial->command,
@@ -299,7 +297,41 @@ int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *o
 		.output_limit = trial->output_limit,
 	};
 
-	if (sandbox_run(sandbox, &job, out, err) < 0)
+	return sandbox_run(sandbox, &job, out, err);
+}
+
+/* A fix that restores base's manifests needs no set-up but base's, which no model has shaped. */
+static bool base_serves(struct lab *lab, const struct stack *stack)
+{
+	return streq(stack->key.hex, lab->stacks[SIDE_BASE].key.hex) &&
+	       lab_ready(lab, SIDE_BASE, &(struct error){0}) == 0 && lab->sides[SIDE_BASE].host == SIDE_BASE;
+}
+
+static int run_after_setup(struct lab *lab, struct fix_setup *setup, const struct trial *trial,
+			   struct sandbox_result *out, struct error *err)
+{
+	if (base_serves(lab, &setup->stack))
+		return run_in(lab, lab->sides[SIDE_BASE].sandbox, &setup->stack, trial, out, err);
+	if (fix_setup_ready(setup, &lab->fix_setups, err) < 0)
+		return -1;
+	if (setup->sandbox)
+		return run_in(lab, setup->sandbox, &setup->stack, trial, out, err);
+	*out = (struct sandbox_result){.status = setup->failure.runs.items->status};
+	buf_puts(&out->output, setup->failure.runs.items->output);
+	buf_end_line(&out->output);
+	buf_puts(&out->output, "[assay: set-up failed with the fix, so the command did not run]\n");
+	return 0;
+}
+
+int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err)
+{
+	if (lab_ready(lab, trial->side, err) < 0)
+		return -1;
+	enum side host = lab->sides[trial->side].host;
+	struct fix_setup *setup = fix_setups_find(&lab->fix_setups, trial);
+
+	if ((setup ? run_after_setup(lab, setup, trial, out, err)
+		   : run_in(lab, lab->sides[host].sandbox, &lab->stacks[host], trial, out, err)) < 0)
 		return -1;
 	clean_output(&out->output);
 	log_trial(lab->options.trail, trial, out);

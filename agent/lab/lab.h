@@ -28,10 +28,12 @@ struct lab_options {
 struct trial {
 	const char *purpose; /* for the trail: a gate or a tool */
 	enum side side;
-	bool with_fix; /* the edits include one */
+	bool with_fix; /* the edits include one; if it changes the stack's key, it gets its own set-up */
 	const char *command;
-	const struct edits *edits;  /* with bytes as git stores them; may be NULL */
-	const char *const *env;	    /* NAME=value, over the stack's */
+	const struct edits *edits; /* with bytes as git stores them; may be NULL */
+	const struct edits
+		*proof;		/* those of the edits that are a proof's, and so shape no set-up; or NULL */
+	const char *const *env; /* NAME=value, over the stack's */
 	const char *const *watched; /* see struct sandbox_job, as for the next three */
 	const char *const *collect;
 	int scratch;
@@ -65,5 +67,8 @@ const struct evidence *lab_broken_setup(const struct lab *lab);
 /* Names all that decides a command's result on a side that is ready. */
 struct digest lab_key(const struct lab *lab, enum side side, const char *command);
 
-/* As sandbox_run. The output comes back redacted and without colour, but collected files as they are. */
+/*
+ * As sandbox_run. The output comes back redacted and without colour, but collected files as they are. If a
+ * fix's own set-up fails, the result is a failed run with that set-up's output.
+ */
 int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err);

@@ -19,15 +19,29 @@ void setup_failure_release(struct setup_failure *failure)
 	evidence_release(&failure->runs);
 }
 
-/* What head's code built serves only reviews of the same change to the same dependencies. */
+int setup_detect(struct stack *out, const struct lab_options *lab, const struct oid *tree, struct error *err)
+{
+	return stack_detect(out, lab->repo, tree, &lab->overrides, SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY,
+			    err);
+}
+
+struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *store,
+				     const struct strvec *mounts, const char *layer)
+{
+	return (struct sandbox_options){
+		.kind = lab->sandbox,
+		.store = store,
+		.mounts = strvec_strings(mounts),
+		.layer = layer,
+		.halt = lab->halt,
+		.observer = lab->observer,
+	};
+}
+
 static char *layer_path(const struct setup *setup)
 {
-	struct digest key =
-		digest_of_all(STRINGS(setup->stacks[SIDE_BASE].key.hex,
-				      setup->side == SIDE_HEAD ? setup->stacks[SIDE_HEAD].key.hex : ""));
-
 	return cache_path("layers/%s/%s-%s", repo_key(setup->lab->repo),
-			  sandbox_kind_name(setup->lab->sandbox), key.hex);
+			  sandbox_kind_name(setup->lab->sandbox), setup->key.hex);
 }
 
 static void log_setup(const struct setup *setup, const struct command_run *run, double seconds)
@@ -36,7 +50,7 @@ static void log_setup(const struct setup *setup, const struct command_run *run, 
 
 	json_add_text(event, "purpose", run->gate);
 	json_add_text(event, "tree", run->tree);
-	json_add_text(event, "command", setup->stacks[setup->side].setup);
+	json_add_text(event, "command", setup->stack->setup);
 	json_add_number(event, "exit", run->status);
 	json_add_number(event, "duration", seconds);
 	json_add_text(event, "output", run->output);
@@ -50,7 +64,7 @@ static void add_run(struct evidence *runs, const struct setup *setup, const stru
 
 	text_strip_escapes(&plain, buf_span(&result->output));
 	redact(&clean, buf_span(&plain));
-	evidence_add(runs, "set-up", side_name(setup->side), result->status, buf_span(&clean), NULL);
+	evidence_add(runs, "set-up", setup->tree, result->status, buf_span(&clean), NULL);
 }
 
 static int explain(struct setup_failure *failure, const struct layer_report *report, struct error *err)
@@ -84,7 +98,7 @@ static int explain(struct setup_failure *failure, const struct layer_report *rep
 int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct setup_failure *failure,
 		 struct error *err)
 {
-	const struct stack *stack = &setup->stacks[setup->side];
+	const struct stack *stack = setup->stack;
 	AUTO_FREE char *path = layer_path(setup);
 	AUTO_STRVEC env = {0};
 	AUTO_STRVEC mounts = {0};
@@ -99,16 +113,13 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	strvec_push_all(&secrets, strvec_strings(&stack->setup_secrets));
 	for (const char *const *name = setup->lab->setup_variables; name && *name; name++)
 		strvec_pushf(&secrets, "%s=%s", *name, getenv(*name));
-	struct sandbox_options options = {.kind = setup->lab->sandbox,
-					  .store = setup->store,
-					  .mounts = strvec_strings(&mounts),
-					  .halt = setup->lab->halt,
-					  .observer = setup->lab->observer};
+	struct sandbox_options options = setup_sandbox(setup->lab, setup->store, &mounts, NULL);
 	struct layer_recipe recipe = {
 		.job = {.command = stack->setup,
 			.env = strvec_strings(&env),
 			.folders = strvec_strings(&setup->snapshot->folders),
 			.placeholders = strvec_strings(&setup->snapshot->placeholders),
+			.edits = setup->edits,
 			.timeout = SETUP_SECONDS},
 		.secrets = strvec_strings(&secrets),
 		.hosts = strvec_strings(&stack->hosts),

@@ -1,4 +1,4 @@
-/* agent/lab/setup.h: installs one side's dependencies into a cached layer, and explains a failure. */
+/* agent/lab/setup.h: installs one tree's dependencies into a cached layer, and explains a failure. */
 #pragma once
 
 #include "agent/lab/lab.h"
@@ -7,9 +7,11 @@
 struct setup {
 	const struct lab_options *lab;
 	const char *store;
-	const struct stack *stacks; /* of both sides */
-	enum side side;
-	const struct snapshot *snapshot; /* of that side */
+	const struct stack *stack;
+	const char *tree;  /* as trial_tree has it */
+	struct digest key; /* names the layer in the cache, and so decides whom it serves */
+	const struct snapshot *snapshot;
+	const struct edits *edits; /* made over the snapshot first; may be NULL */
 };
 
 /* Grows by a run each time that the set-up command itself fails. */
@@ -21,6 +23,13 @@ struct setup_failure {
 #define AUTO_SETUP_FAILURE AUTO(setup_failure_release) struct setup_failure
 
 void setup_failure_release(struct setup_failure *failure);
+
+/* The stack of a tree, as it is in a sandbox. */
+int setup_detect(struct stack *out, const struct lab_options *lab, const struct oid *tree, struct error *err);
+
+/* Options for a sandbox, which borrow from the arguments. `layer` may be NULL. */
+struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *store,
+				     const struct strvec *mounts, const char *layer);
 
 int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct setup_failure *failure,
 		 struct error *err);

@@ -52,6 +52,7 @@ int proof_run(const struct referee *referee, const struct finding *finding, cons
 			      .with_fix = run->with_fix,
 			      .command = finding->test_command,
 			      .edits = &edits,
+			      .proof = &finding->proof,
 			      .watched = strvec_strings(&watched),
 			      .timeout = fmin(PROOF_SECONDS, referee->suite->timeout)};
 

@@ -11,11 +11,15 @@ from pathlib import Path
 
 import pytest
 from support.assay import ROOT
+from support.shop import finding
 
 WHEEL = "rates-1.0-py3-none-any.whl"
 PIP = "python3 -m pip install -q --target libs -r requirements.txt"
 SUITE = "PYTHONPATH=$PYTHONPATH:libs python3 -c 'import rates; assert rates.VAT == 20'"
 FETCH = "python3 -c 'import sys, urllib.request as u; print(u.urlopen(sys.argv[1]).read())'"
+# Each link takes one of the workspace's inodes, and little memory.
+FILL_DISK = """cd /tmp; : > f; python3 -c 'import os
+for n in range(10**9): os.link("f", str(n))'"""
 
 
 def wheel():
@@ -199,3 +203,39 @@ def test_a_layer_never_shows_stale_code(assay, repo):
     seen = assay("sandbox", "--", "sh", "-c", look, status=0).stdout.split()
 
     assert seen == ["price.py", "setup.sh", "vendor", "vendor.txt", "kept", "tracked", "2"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("getent hosts packages.example", "only through the proxy"),
+        ("bash -c ': < /dev/tcp/127.0.0.1/5432' 2> /dev/null", "has no services"),
+        (FILL_DISK, "ran out of disk space"),
+        ("grep -q secret key.bin", "has only ciphertext"),
+        ("a-program-of-the-authors", "--mount"),
+        ("echo no space left on device; false", None),
+    ],
+)
+def test_set_up_is_excused_by_what_it_was_denied_and_not_by_its_words(assay, repo, command, cause):
+    locked = {".gitattributes": "key.bin filter=git-crypt\n", "key.bin": "\0GITCRYPT\0"}
+    repo.branch({**settings("sh setup.sh", "true"), **locked, "setup.sh": ""}, {"setup.sh": command})
+
+    report = assay.review("--no-model", status=3 if cause else 1)
+
+    assert cause is None or cause in report["reason"]
+
+
+def test_a_fix_opens_no_host_that_was_closed(assay, repo, env, model, index):
+    use_mirror(env, f"http://{index.host}/simple")
+    repo.branch({"app.py": ""}, {"app.py": "import rates\n"})
+    fix = "*** Begin Patch\n*** Add File: requirements.txt\n+rates==1.0\n*** End Patch\n"
+    proof = {
+        "test_files": [{"path": "proof.py", "content": "import app\n"}],
+        "test_command": "python3 proof.py",
+    }
+    model.script([finding(path="app.py", line=1, failure_text="No module named", fix=fix, **proof)])
+
+    assay("review")
+
+    assert "set-up failed with the fix" in model.answers()[0]
+    assert index.seen == []

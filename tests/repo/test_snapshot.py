@@ -9,6 +9,7 @@ from support.changes import clone, reasons, refusal, review
 from support.model import call
 from support.network import DEAD_URL
 from support.repo import Repo
+from support.wire import trail
 
 BASE = {"kept.txt": "kept\n", "edited.txt": "base\n", "folder/gone.txt": "gone\n"}
 HEAD = {"edited.txt": "head\n", "folder/gone.txt": None}
@@ -145,7 +146,8 @@ all/** windows
 *.bom working-tree-encoding=UTF-16LE-BOM
 *.latin working-tree-encoding=ISO-8859-1
 """
-PLAIN = "a.crlf a.bare a.auto a.macro kept.crlf old.bare top sub/top x/deep deep/x all/x/y sub/a.crlf sub/a.txt sub2/a.txt"
+PLAIN = """a.crlf a.bare a.auto a.macro kept.crlf old.bare top
+    sub/top x/deep deep/x all/x/y sub/a.crlf sub/a.txt sub2/a.txt"""
 STORED = {
     **dict.fromkeys([*PLAIN.split(), "with space", "a.u16", "a.bom", "a.latin"], "caf\u00e9\ntwo\n"),
     **dict.fromkeys(["mixed.crlf", "mixed.auto"], "one\r\ntwo\n"),
@@ -239,3 +241,12 @@ def test_a_file_that_only_a_filter_can_supply_gets_a_notice(repo, assay, attribu
     for _ in ["made", "cached"]:
         said = assay("sandbox", "--", "true", status=0).stderr
         assert notice in said if notice else "in the sandbox" not in said
+
+
+def test_only_opening_a_placeholder_is_a_denial(repo, model):
+    files = {".gitattributes": "*.bin filter=lfs\n", "data/a.bin": LFS_POINTER, "data/b.txt": ""}
+    repo.branch(files, {"new.txt": ""})
+    commands = ["git status; git diff base; ls -l data; cat data/b.txt", "cat data/a.bin"]
+    model.script(*([call("shell", command=command)] for command in commands))
+    denied = {event["command"]: event["denied"] for event in trail(repo, review(repo), "command")}
+    assert denied[commands[0]] is None and "LFS pointer" in denied[commands[1]]
