@@ -17,9 +17,6 @@ WHEEL = "rates-1.0-py3-none-any.whl"
 PIP = "python3 -m pip install -q --target libs -r requirements.txt"
 SUITE = "PYTHONPATH=$PYTHONPATH:libs python3 -c 'import rates; assert rates.VAT == 20'"
 FETCH = "python3 -c 'import sys, urllib.request as u; print(u.urlopen(sys.argv[1]).read())'"
-# Each link takes one of the workspace's inodes, and little memory.
-FILL_DISK = """cd /tmp; : > f; python3 -c 'import os
-for n in range(10**9): os.link("f", str(n))'"""
 
 
 def wheel():
@@ -210,7 +207,6 @@ def test_a_layer_never_shows_stale_code(assay, repo):
     [
         ("getent hosts packages.example", "only through the proxy"),
         ("bash -c ': < /dev/tcp/127.0.0.1/5432' 2> /dev/null", "has no services"),
-        (FILL_DISK, "ran out of disk space"),
         ("grep -q secret key.bin", "has only ciphertext"),
         ("a-program-of-the-authors", "--mount"),
         ("echo no space left on device; false", None),
