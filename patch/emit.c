@@ -1,5 +1,6 @@
 /* patch/emit.c: writes V4A that every applier reads alike: bare "@@" lines, and context that is unique. */
 #include "patch/comparison.h"
+#include "patch/encoding.h"
 #include "patch/finder.h"
 #include "patch/parse.h"
 #include "patch/patch.h"
@@ -79,7 +80,10 @@ static void write_hunks(struct buf *out, struct span before, struct span after, 
 
 static void write_update(struct buf *out, const struct edit *from, const struct edit *to, struct span written)
 {
-	struct span before = buf_span(&from->before.bytes), after = buf_span(&to->after.bytes);
+	AUTO_DECODED old_text = {0};
+	AUTO_DECODED new_text = {0};
+	struct span before = encoding_narrow(&old_text, buf_span(&from->before.bytes));
+	struct span after = encoding_narrow(&new_text, buf_span(&to->after.bytes));
 
 	buf_printf(out, "*** Update File: %s\n", from->path);
 	if (from != to)

@@ -64,6 +64,12 @@ void encoding_decode(struct decoded *out, struct span saved)
 	}
 }
 
+struct span encoding_narrow(struct decoded *scratch, struct span saved)
+{
+	encoding_decode(scratch, saved);
+	return scratch->marked == utf8 ? saved : scratch->text;
+}
+
 bool encoding_is_utf8(struct span bytes)
 {
 	for (uint32_t code; bytes.len;) {

@@ -19,6 +19,10 @@ void decoded_release(struct decoded *decoded);
 /* `out` may borrow from `saved`. */
 void encoding_decode(struct decoded *out, struct span saved);
 
+/* A file's text if it is in UTF-16 or UTF-32, and else its bytes as they are. It may borrow from `scratch`.
+ */
+struct span encoding_narrow(struct decoded *scratch, struct span saved);
+
 bool encoding_is_utf8(struct span bytes);
 
 /* A new text for a decoded file. */

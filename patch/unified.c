@@ -1,5 +1,6 @@
 /* patch/unified.c: writes a diff in git's own dialect. */
 #include "patch/comparison.h"
+#include "patch/encoding.h"
 #include "patch/parse.h"
 #include "patch/patch.h"
 #include "patch/paths.h"
@@ -59,9 +60,9 @@ static void write_line(struct buf *out, char sign, struct span line)
 		buf_puts(out, "\n" NO_NEWLINE "\n");
 }
 
-/* The ways in which redaction has made the diff harder to apply. Its first line then says so. */
+/* The ways in which redaction or decoding has made the diff harder to apply. Its first line then says so. */
 struct caveats {
-	bool no_context, tags;
+	bool no_context, tags, converted;
 };
 
 static bool hides_any(const struct version *version, size_t first, size_t count)
@@ -116,10 +117,14 @@ static void write_file(struct buf *out, const struct edit *from, const struct ed
 {
 	AUTO_COMPARISON comparison = {0};
 	AUTO_EXTENTS extents = {0};
+	AUTO_DECODED old_text = {0};
+	AUTO_DECODED new_text = {0};
+	struct span before = encoding_narrow(&old_text, buf_span(&from->before.bytes));
+	struct span after = encoding_narrow(&new_text, buf_span(&to->after.bytes));
 
+	caveats->converted |= before.data != buf_text(&from->before.bytes);
 	write_header(out, from, to);
-	comparison_make(&comparison, buf_span(&from->before.bytes), buf_span(&to->after.bytes), written,
-			lines_split);
+	comparison_make(&comparison, before, after, written, lines_split);
 	EACH(difference, &comparison.differences)
 		extents_add(&extents, extent_widen(extent_of(difference), &comparison.old, CONTEXT_LINES,
 						   version_hides));
@@ -156,6 +161,10 @@ void unified_emit_to(struct buf *out, const struct edits *edits, struct span wri
 		buf_puts(
 			out,
 			"# A changed line holds a redacted secret, which git cannot put back: use `assay apply`.\n");
+	else if (caveats.converted)
+		buf_puts(
+			out,
+			"# A file in UTF-16 or UTF-32 is shown as UTF-8, which git cannot apply: use `assay apply`.\n");
 	else if (caveats.no_context)
 		buf_puts(out, "# Context stops short of a secret: use `git apply --unidiff-zero`.\n");
 	buf_add(out, buf_span(&diff));

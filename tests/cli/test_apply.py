@@ -282,3 +282,19 @@ def test_a_wide_file_is_patched_only_if_it_names_its_encoding(assay, tmp_path, e
     query.write_bytes("SELECT 1;\r\n".encode(encoding))
     said = assay("apply", "-", input=v4a("query.sql", "+-- plain"), cwd=tmp_path, status=1).stderr
     assert "no byte-order mark" in said
+
+
+def test_a_bug_in_a_utf16_file_is_confirmed_and_fixed(assay, repo, model):
+    right, wrong = (f"-- é\r\nSELECT {n};\r\n".encode("utf-16") for n in (0, 20))
+    repo.branch({**BASE, "q.sql": right}, {"q.sql": wrong})
+    claim = postage_finding(
+        path="q.sql",
+        line=2,
+        test_command="tr -d '\\000' <q.sql | tail -n 1 | tee /dev/stderr | grep -q ' 0;'",
+        failure_text="SELECT 20",
+        fix=v4a("q.sql", "-SELECT 20;", "+SELECT 0;"),
+    )
+    model.script([claim, finish()])
+    assert "+SELECT 0;" in assay.review(status=1)["diff"]
+    assay("apply", status=0)
+    assert (repo.path / "q.sql").read_bytes() == right
