@@ -3,6 +3,7 @@
 #include "bench/blame.h"
 #include "bench/score.h"
 #include "bench/scratch.h"
+#include "patch/disk.h"
 #include "util/file.h"
 
 #define FIX_FILE "fix.diff"
@@ -197,26 +198,31 @@ static cJSON *describe(const struct candidate *candidate)
 	return json;
 }
 
-/* case.json comes last, since it is what makes the folder a case. */
+/* case.json comes last, since it is what makes the folder a case. No file that is there is overwritten. */
 static int write_case(const struct candidate *candidate, const char *folder, struct error *err)
 {
-	AUTO_FREE char *fix_path = xformat("%s/" FIX_FILE, folder);
-	AUTO_FREE char *case_path = xformat("%s/" CASE_FILE, folder);
 	AUTO_JSON *json = describe(candidate);
+	AUTO_EDITS files = {0};
 	AUTO_BUF fix = {0};
 
-	EACH(file, &candidate->backport.tests) {
-		AUTO_FREE char *path = xformat("%s/%s", folder, file->path);
-
-		if (file_write(path, buf_span(&file->after.bytes), file->after.executable ? 0755 : 0644,
-			       err) < 0)
-			return -1;
-	}
 	if (scratch_diff(&fix, candidate->case_repo.folder, &candidate->case_repo.commit[SIDE_HEAD],
 			 &candidate->backport.fixed, NULL, err) < 0 ||
-	    file_write(fix_path, buf_span(&fix), 0644, err) < 0)
+	    folder_make(folder, err) < 0)
 		return -1;
-	return json_save(case_path, json, err);
+	edits_add_all(&files, &candidate->backport.tests);
+	edits_put(&files, FIX_FILE, buf_span(&fix));
+	json_print_pretty(&edits_put(&files, CASE_FILE, span_of(""))->after.bytes, json);
+	EACH(file, &files) {
+		content_release(&file->before);
+		if (disk_read(&file->before, folder, file->path, err) < 0)
+			return -1;
+		if (file->before.exists && !content_equal(&file->before, &file->after))
+			return error_set(
+				err, ERROR_INPUT,
+				"%s/%s is not a file that assay wrote; move it away, or choose another --out",
+				folder, file->path);
+	}
+	return disk_apply(folder, &files, err);
 }
 
 /* Fails only if mining cannot go on. */

@@ -94,3 +94,14 @@ def test_names_stay_text_and_costs_stay_honest_in_every_format(run, model, tmp_p
     assert "<script>alert(1)</script>" in page.text and "Not shown: unpriced" in page.text
     assert {"svg", "circle", "table"} <= page.tags
     assert not page.tags & {"script", "link", "img", "a"} and not page.attributes & {"src", "href"}
+
+
+def test_a_report_replaces_only_an_earlier_report(assay, run, tmp_path):
+    run("out", "--model", "m", "--case", "cheaper")
+    again = ("bench", "report", tmp_path / "out", "--out", tmp_path / "out")
+    assay(*again, status=0)
+    for path in sorted((tmp_path / "out").glob("report.*")):
+        path.write_text("mine\n")
+        assert f"{path.name} is not a file that assay wrote" in assay(*again, status=3).stderr
+        assert path.read_text() == "mine\n"
+        path.unlink()
