@@ -35,8 +35,10 @@ int path_confine(char **out, struct span path, struct error *err)
 {
 	AUTO_BUF clean = {0};
 
-	if (path.len >= PATH_MAX / 2 || span_has(path, (struct span){"", 1}))
-		return refuse(path, "is too long or holds a NUL", err);
+	if (path.len >= 2 * KIB)
+		return refuse(path, "is too long for the limit of 2048 bytes", err);
+	if (span_has(path, (struct span){"", 1}))
+		return refuse(path, "holds a NUL", err);
 	if (span_starts(path, "/"))
 		return refuse(path, "is absolute", err);
 	for (struct span rest = path, part; span_next(&rest, '/', &part);) {
