@@ -5,9 +5,16 @@
 
 #include <git2.h>
 
-static void repository_release(git_repository **repository)
+/* git_blob_create_from_buffer would write without the database's lock. */
+static int write_blob(git_oid *id, git_repository *writer, struct span bytes)
 {
-	git_repository_free(*repository);
+	git_odb *database = NULL;
+	int status = git_repository_odb(&database, writer) < 0
+			     ? -1
+			     : git_odb_write(id, database, bytes.data, bytes.len, GIT_OBJECT_BLOB);
+
+	git_odb_free(database);
+	return status;
 }
 
 static void tree_release(git_tree **tree)
@@ -32,8 +39,7 @@ static int update(git_oid *id, git_repository *writer, const struct edits *edits
 
 		if (after->exists == removing)
 			continue;
-		if (after->exists && git_blob_create_from_buffer(&change.id, writer, buf_text(&after->bytes),
-								 after->bytes.len) < 0)
+		if (after->exists && write_blob(&change.id, writer, buf_span(&after->bytes)) < 0)
 			return -1;
 		*PUSH(&updates) = change;
 	}
@@ -43,10 +49,10 @@ static int update(git_oid *id, git_repository *writer, const struct edits *edits
 int edited_store(struct oid *out, struct repo *repo, const struct oid *tree, const struct edits *edits,
 		 struct error *err)
 {
-	AUTO(repository_release) git_repository *writer = NULL;
+	git_repository *writer = NULL;
 	git_oid id;
 
-	if (objects_open_writer(&writer, repo, err) < 0)
+	if (objects_writer(&writer, repo, err) < 0)
 		return -1;
 	if (git_oid_fromstr(&id, tree->hex) < 0 || update(&id, writer, edits, true) < 0 ||
 	    update(&id, writer, edits, false) < 0)

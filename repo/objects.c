@@ -6,6 +6,10 @@
 #include "util/parallel.h"
 
 #include <git2.h>
+#include <git2/sys/mempack.h>
+
+/* Above that of every backend on disk, so that whatever libgit2 writes goes to memory. */
+#define MEMORY_PRIORITY 1000
 
 struct objects {
 	struct task start;
@@ -40,27 +44,25 @@ void objects_release(struct objects **objects)
 	free(TAKE(*objects));
 }
 
-static void add_alternates(git_odb *database, const struct repo *repo)
-{
-	for (struct span rest = span_of(repo->alternates), field; span_next(&rest, ':', &field);) {
-		AUTO_FREE char *folder = span_dup(field);
-
-		git_odb_add_disk_alternate(database, folder);
-	}
-}
-
 static int open_database(struct repo *repo, struct error *err)
 {
 	struct objects *objects = repo->objects;
+	git_odb_backend *memory = NULL;
 	LOCKED(&objects->opening);
 
 	if (objects->wrapper)
 		return 0;
 	task_wait(&objects->start);
 	if ((!objects->database && git_odb_open(&objects->database, repo->objects_folder) < 0) ||
+	    git_mempack_new(&memory) < 0 ||
+	    git_odb_add_backend(objects->database, memory, MEMORY_PRIORITY) < 0 ||
 	    git_repository_wrap_odb(&objects->wrapper, objects->database) < 0)
 		return libgit2_failure(err, "cannot open the repository's objects");
-	add_alternates(objects->database, repo);
+	for (struct span rest = span_of(repo->alternates), field; span_next(&rest, ':', &field);) {
+		AUTO_FREE char *folder = span_dup(field);
+
+		git_odb_add_disk_alternate(objects->database, folder);
+	}
 	return 0;
 }
 
@@ -93,22 +95,11 @@ int objects_make_own(struct repo *repo, struct error *err)
 		       : objects_ready(repo, err);
 }
 
-static void database_release(git_odb **database)
+int objects_writer(git_repository **out, struct repo *repo, struct error *err)
 {
-	git_odb_free(*database);
-}
-
-int objects_open_writer(git_repository **out, struct repo *repo, struct error *err)
-{
-	AUTO(database_release) git_odb *database = NULL;
-
-	if (objects_make_own(repo, err) < 0)
+	if (open_database(repo, err) < 0)
 		return -1;
-	if (git_odb_open(&database, repo->own_objects) < 0 ||
-	    git_odb_add_disk_alternate(database, repo->objects_folder) < 0 ||
-	    git_repository_wrap_odb(out, database) < 0)
-		return libgit2_failure(err, "cannot open the objects in the cache");
-	add_alternates(database, repo);
+	*out = repo->objects->wrapper;
 	return 0;
 }
 
