@@ -26,8 +26,10 @@ static int run(const struct invocation *invocation)
 	struct error err;
 
 	if (command_context_open(&place, invocation, NULL, &err) < 0 ||
-	    stored_either(&saved, &only, place.repo, name, &err) < 0 ||
-	    verify_run(&place.request, &saved, only, &record, &err) < 0)
+	    stored_either(&saved, &only, place.repo, name, &err) < 0)
+		return console_fail(&err, EXIT_USAGE);
+	place.request.with_open_proofs = !name;
+	if (verify_run(&place.request, &saved, only, &record, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	command_print_report(&record, &place.settings);
 	if (record.findings.len)

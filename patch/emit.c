@@ -169,7 +169,12 @@ static int check(struct span patch, const struct edits *edits, struct error *err
 		return error_set(err, ERROR_INPUT, "V4A cannot express this change: %s", err->message);
 	paths_index(&planned, &result);
 	EACH(edit, edits) {
-		const struct edit *got = paths_find(&planned, &result, edit->path);
+		struct edit *got = paths_find(&planned, &result, edit->path);
+
+		/* Whoever applies a fix makes a new script executable. */
+		if (got && !edit->before.exists && !edit->moved_from &&
+		    span_starts(buf_span(&edit->after.bytes), "#!"))
+			got->after.executable = edit->after.executable;
 
 		if (!content_equal(got ? &got->after : &edit->before, &edit->after))
 			return error_set(

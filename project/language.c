@@ -8,8 +8,11 @@
 	X(python)                                                                                            \
 	X(node)                                                                                              \
 	X(go)                                                                                                \
-	X(rust) X(java) X(c) X(ruby) X(php) X(dotnet) X(elixir) X(erlang) X(swift) X(dart) X(haskell)        \
-		X(clojure) X(perl) X(lua) X(r) X(julia) X(zig) X(shell) X(others)
+	X(rust)                                                                                              \
+	X(java)                                                                                              \
+	X(c)                                                                                                 \
+	X(ruby) X(php) X(dotnet) X(elixir) X(erlang) X(swift) X(dart) X(haskell) X(clojure) X(perl) X(lua)   \
+		X(r) X(julia) X(zig) X(shell) X(others)
 
 #define DECLARE(name) extern const struct language language_##name;
 #define ADDRESS(name) &language_##name,

@@ -242,6 +242,25 @@ int uncommitted_store(struct oid *out, struct repo *repo, const struct oid *pare
 	return keep_objects(&staging, err);
 }
 
+int uncommitted_list(struct strvec *edited, struct strvec *untracked, struct repo *repo, bool unstaged,
+		     struct error *err)
+{
+	AUTO(staging_release) struct staging staging = {.repo = repo};
+	AUTO_BUF status = {0};
+
+	if (staging_start(&staging, err) < 0 ||
+	    run(&status, &staging,
+		STRINGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+			"--ignore-submodules=dirty"),
+		span_of(""), err) < 0)
+		return -1;
+	/* Each entry is "XY path", where X tells of the index and Y of the work tree. */
+	for (struct span rest = buf_span(&status), entry; span_next(&rest, '\0', &entry);)
+		if (entry.len > 3 && (!unstaged || entry.data[1] != ' '))
+			strvec_adopt(*entry.data == '?' ? untracked : edited, span_dup(span_skip(entry, 3)));
+	return 0;
+}
+
 int uncommitted_left_out(struct strvec *out, struct repo *repo, const struct oid *commit, struct error *err)
 {
 	AUTO_BUF text = {0};

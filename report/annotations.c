@@ -45,7 +45,7 @@ void report_annotations(struct buf *out, const struct record *record, const stru
 {
 	AUTO_BUF outcome = {0};
 
-	words_outcome(&outcome, record);
+	words_verdict(&outcome, record, words_quote);
 	if (!record->complete)
 		annotate(out, "warning", NULL, buf_text(&outcome), record->reason);
 	EACH(finding, &record->findings) {
@@ -56,9 +56,14 @@ void report_annotations(struct buf *out, const struct record *record, const stru
 		if (report_shows(finding, style->show_dropped))
 			annotate(out, level_of(record, finding), finding, title, buf_text(&message));
 	}
+
 	EACH(notice, &record->notices)
 		annotate(out, "notice", NULL, "assay", *notice);
 	buf_printf(out, "assay: %s ", buf_text(&outcome));
 	words_spending(out, record);
+	if (span_of(record->summary).len) {
+		buf_puts(out, ". " SUMMARY_LABEL);
+		words_quote(out, span_of(record->summary), VALUE_LIMIT);
+	}
 	buf_putc(out, '\n');
 }

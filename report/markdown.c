@@ -10,6 +10,7 @@
 #define PLAIN_RUNS 4
 #define LISTED 10
 #define NOTE_LIMIT 400
+#define SUMMARIES_LIMIT 8000
 
 static void add_paragraph(struct buf *out, const char *label, const char *text)
 {
@@ -124,7 +125,8 @@ static void add_details(struct buf *out, const struct finding *finding, bool fol
 		buf_puts(out, "Base has it too, so it does not block.\n\n");
 		break;
 	case VERDICT_UNJUDGED:
-		buf_puts(out, "The review ended before the referee had tried this claim.\n\n");
+		add_paragraph(out, "It could not be tried: ",
+			      finding_reason(finding) ? finding_reason(finding) : "the review ended first.");
 		break;
 	default:
 		add_paragraph(out, "Why: ", finding_reason(finding));
@@ -207,6 +209,11 @@ static void add_facts(struct buf *out, const struct record *record)
 
 static void add_ending(struct buf *out, const struct record *record)
 {
+	if (span_trim(span_of(record->summary)).len) {
+		buf_puts(out, SUMMARY_LABEL);
+		markup_prose(out, record->summary, SUMMARIES_LIMIT);
+		buf_puts(out, "\n\n");
+	}
 	for (size_t i = 0; i < MIN(record->notices.len, LISTED); i++) {
 		buf_puts(out, "Note: ");
 		markup_prose(out, record->notices.items[i], NOTE_LIMIT);
@@ -229,11 +236,15 @@ static void add_ending(struct buf *out, const struct record *record)
 void markdown_report(struct buf *out, const struct record *record, const struct layout *layout)
 {
 	const size_t closing_words = 200;
+	AUTO_BUF evidence = {0};
 	AUTO_BUF ending = {0};
 
 	buf_puts(out, "## assay: ");
 	words_outcome(out, record);
 	buf_puts(out, "\n\n");
+	words_evidence(&evidence, record, markup_code);
+	if (evidence.len)
+		buf_printf(out, "%s\n\n", evidence.data + 1);
 	add_paragraph(out, "**Why it is incomplete:** ", record->reason);
 	if (record->fixed.len && !layout->aside.len) {
 		words_fixed(out, record);

@@ -9,7 +9,7 @@
 
 /* There is a rule for each verdict. */
 static const char *const rules[VERDICT_COUNT] = {
-	[VERDICT_UNJUDGED] = "A claim that the review ended too soon to try",
+	[VERDICT_UNJUDGED] = "A claim that could not be tried",
 	[VERDICT_CONFIRMED] = "A bug that a test confirms",
 	[VERDICT_PRE_EXISTING] = "A proven bug that the base commit has too",
 	[VERDICT_DISPUTED] = "A proven difference that may be meant",
@@ -179,7 +179,7 @@ static void add_invocation(cJSON *invocation, const struct record *record)
 	cJSON *notifications = json_add_array(invocation, "toolExecutionNotifications");
 	AUTO_BUF outcome = {0};
 
-	words_outcome(&outcome, record);
+	words_verdict(&outcome, record, words_quote);
 	if (record->reason)
 		buf_printf(&outcome, " Why: %s", record->reason);
 	json_add_bool(invocation, "executionSuccessful", record->complete);
@@ -210,6 +210,7 @@ void report_sarif(struct buf *out, const struct record *record, const struct sty
 	json_add_text(properties, "base", record->base);
 	json_add_text(properties, "head", record->head);
 	json_add_text(properties, "model", record->model);
+	json_add_text(properties, "unprovenSummary", record->summary);
 	json_add_bool(properties, "replayed", record->replayed);
 	markup_json(out, log);
 }

@@ -210,7 +210,10 @@ static void show_finding(const struct page *page, const struct finding *finding)
 		break;
 	case VERDICT_UNJUDGED:
 		show_heading(page, finding, YELLOW);
-		paragraph(page, DIM, 2, "Its proof could not be run to the end, so nothing is known.", "");
+		paragraph(page, DIM, 2,
+			  *reason ? "It could not be tried: "
+				  : "Its proof could not be run to the end, so nothing is known.",
+			  reason);
 		break;
 	default:
 		if (!page->style->show_dropped)
@@ -313,9 +316,11 @@ static void show_ending(const struct page *page)
 	AUTO_BUF outcome = {0};
 	AUTO_BUF spending = {0};
 
-	words_outcome(&outcome, record);
+	words_verdict(&outcome, record, words_quote);
 	words_spending(&spending, record);
 	end_line(page);
+	if (span_of(record->summary).len)
+		paragraph(page, DIM, 0, SUMMARY_LABEL, record->summary);
 	if (!page->style->notices_seen)
 		EACH(notice, &record->notices)
 			paragraph(page, YELLOW, 0, "Note: ", *notice);

@@ -1,5 +1,11 @@
 #include "report/words.h"
 
+#include "report/markup.h"
+#include "util/text.h"
+
+#define NAMES_LISTED 3
+#define NAME_LIMIT 100
+
 static void add_headline(struct buf *out, const struct record *record)
 {
 	size_t confirmed = findings_count(&record->findings, VERDICT_CONFIRMED);
@@ -37,6 +43,77 @@ void words_outcome(struct buf *out, const struct record *record)
 		}
 	}
 	buf_putc(out, '.');
+}
+
+void words_quote(struct buf *out, struct span text, size_t limit)
+{
+	AUTO_BUF plain = {0};
+
+	markup_plain(&plain, text, limit);
+	text_one_line(out, buf_span(&plain));
+}
+
+static void add_tests(struct buf *out, const struct record *record)
+{
+	const struct test_counts *tests = &record->tests;
+
+	if (tests->passed || tests->failed)
+		buf_printf(out, " %zu test%s passed", tests->passed, plural(tests->passed));
+	else if (tests->known || record->suite_state == SUITE_NOT_RUN)
+		buf_puts(out, record->complete || tests->known ? " No test ran" : " No test result is known");
+	else
+		buf_printf(out, " The suite %s, but its tests could not be counted",
+			   record->suite_state == SUITE_PASSES ? "passed" : "failed");
+	if (tests->failed)
+		buf_printf(out, ", %zu failed", tests->failed);
+	if (tests->skipped)
+		buf_printf(out, ", %zu skipped", tests->skipped);
+	if (record->suite_state == SUITE_FAILS_ON_BOTH)
+		buf_puts(out, "; the suite fails on base too");
+	buf_puts(out, record->suite_state == SUITE_FLAKY ? "; the suite is flaky." : ".");
+}
+
+static void add_names(struct buf *out, const char *label, const struct strvec *names, quote_function *quote)
+{
+	if (!names->len)
+		return;
+	buf_printf(out, " %s: ", label);
+	for (size_t i = 0; i < MIN(names->len, NAMES_LISTED); i++) {
+		buf_puts(out, i ? ", " : "");
+		quote(out, span_of(names->items[i]), NAME_LIMIT);
+	}
+	if (names->len > NAMES_LISTED)
+		buf_printf(out, " and %zu more", names->len - NAMES_LISTED);
+	buf_putc(out, '.');
+}
+
+static void add_titles(struct buf *out, const char *label, const struct record *record, enum verdict verdict,
+		       quote_function *quote)
+{
+	AUTO_STRVEC titles = {0};
+
+	EACH(finding, &record->findings)
+		if (finding_verdict(finding) == verdict)
+			strvec_push(&titles, finding->title);
+	add_names(out, label, &titles, quote);
+}
+
+void words_evidence(struct buf *out, const struct record *record, quote_function *quote)
+{
+	if (record->kind != RUN_REVIEW)
+		return;
+	if (record->files.len)
+		add_tests(out, record);
+	add_names(out, "Newly failing", &record->newly_failing, quote);
+	add_titles(out, "Disputed", record, VERDICT_DISPUTED, quote);
+	add_titles(out, "Unjudged", record, VERDICT_UNJUDGED, quote);
+	add_names(out, "Uncommitted edits were left out", &record->left_out, quote);
+}
+
+void words_verdict(struct buf *out, const struct record *record, quote_function *quote)
+{
+	words_outcome(out, record);
+	words_evidence(out, record, quote);
 }
 
 void words_spending(struct buf *out, const struct record *record)

@@ -243,13 +243,20 @@ struct digest lab_key(const struct lab *lab, enum side side, const char *command
 	return hasher_finish(&hasher);
 }
 
-static void clean_output(struct buf *output)
+/* A key that a proof holds was made up by the model, and its failure_text may quote it. */
+static void clean_output(struct buf *output, const struct trial *trial)
 {
 	AUTO_BUF plain = {0};
+	AUTO_BUF written = {0};
 
+	if (trial->proof) {
+		buf_puts(&written, trial->command);
+		EACH(file, trial->proof)
+			buf_printf(&written, "\n%s", buf_text(&file->after.bytes));
+	}
 	text_strip_escapes(&plain, buf_span(output));
 	buf_set_len(output, 0);
-	redact(output, buf_span(&plain));
+	redact_except(output, buf_span(&plain), buf_span(&written));
 }
 
 static void log_trial(struct trail *trail, const struct trial *trial, const struct sandbox_result *result)
@@ -333,7 +340,7 @@ int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *o
 	if ((setup ? run_after_setup(lab, setup, trial, out, err)
 		   : run_in(lab, lab->sides[host].sandbox, &lab->stacks[host], trial, out, err)) < 0)
 		return -1;
-	clean_output(&out->output);
+	clean_output(&out->output, trial);
 	log_trial(lab->options.trail, trial, out);
 	return 0;
 }

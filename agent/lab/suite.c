@@ -1,6 +1,6 @@
 #include "agent/lab/suite.h"
 
-#include "agent/lab/obstacle.h"
+#include "agent/lab/test_run.h"
 #include "util/parallel.h"
 #include "util/regex.h"
 #include "util/text.h"
@@ -8,6 +8,7 @@
 #define SUITE_FORMAT 1
 #define SUITE_OUTPUT_LIMIT (16 * MIB)
 #define NAMES_LISTED 5
+#define COMMIT_LIMIT (64 * KIB) /* on the paths in the command that commits the edits */
 
 /* As nyc, c8, jest, vitest, coverage.py and pytest-cov put it. */
 #define COVERAGE_SHORTFALL                                                                                   \
@@ -15,9 +16,7 @@
 
 void suite_result_release(struct suite_result *result)
 {
-	strvec_release(&result->passed);
-	strvec_release(&result->failed);
-	strvec_release(&result->obstacles);
+	test_report_release(&result->report);
 	buf_release(&result->output);
 	*result = (struct suite_result){0};
 }
@@ -25,6 +24,39 @@ void suite_result_release(struct suite_result *result)
 bool suite_is_green(const struct suite_result *result)
 {
 	return result->status == 0 && !result->timed_out;
+}
+
+/* The place of the first test whose id does not sort before `id`. */
+static const struct test_case *first_from(const struct test_report *report, const char *id)
+{
+	size_t low = 0, high = report->tests.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (strcmp(report->tests.items[middle].id, id) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < report->tests.len ? &report->tests.items[low] : NULL;
+}
+
+size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome)
+{
+	const struct test_report *report = &result->report;
+	size_t count = 0;
+
+	for (const struct test_case *test = first_from(report, id);
+	     test && test < report->tests.items + report->tests.len && streq(test->id, id); test++)
+		count += test->outcome == outcome;
+	return count;
+}
+
+size_t suite_has(const struct suite_result *result, const char *id)
+{
+	return suite_had(result, id, TEST_PASSED) + suite_had(result, id, TEST_FAILED) +
+	       suite_had(result, id, TEST_SKIPPED);
 }
 
 void suite_start(struct suite *suite)
@@ -41,14 +73,25 @@ void suite_release(struct suite *suite)
 	}
 }
 
-void suite_ruling_release(struct suite_ruling *ruling)
-{
-	replace(&ruling->broken, NULL);
-}
-
 const char *suite_command(const struct suite *suite)
 {
 	return lab_stack(suite->lab, SIDE_HEAD)->test;
+}
+
+/* Some suites check that the work tree is clean, as it would be once the user had committed the edits. */
+static char *commit_first(const struct edits *edits, const char *command)
+{
+	AUTO_BUF paths = {0};
+
+	EACH(edit, edits) {
+		buf_putc(&paths, ' ');
+		text_shell_word(&paths, edit->path);
+	}
+	if (!paths.len || paths.len > COMMIT_LIMIT)
+		return xstrdup(command);
+	return xformat(
+		"{ git --literal-pathspecs add -f --%s && git commit -qnm edits; } >/dev/null 2>&1\n%s",
+		buf_text(&paths), command);
 }
 
 int suite_run(struct suite *suite, enum side side, const struct edits *edits, struct suite_result *out,
@@ -58,39 +101,38 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 
 	if (lab_ready(suite->lab, side, err) < 0)
 		return -1;
+	AUTO_FREE char *command = edits ? commit_first(edits, suite_command(suite))
+					: xstrdup(lab_stack(suite->lab, side)->test);
 	struct trial trial = {.purpose = "suite",
 			      .side = side,
-			      .command = lab_stack(suite->lab, side)->test,
-			      .with_fix = edits != NULL,
+			      .command = command,
+			      .with_fix = edits && side == SIDE_HEAD,
 			      .edits = edits,
 			      .output_limit = SUITE_OUTPUT_LIMIT,
 			      .timeout = suite->timeout};
 
 	suite_result_release(out);
-	if (!trial.command) {
+	if (!command) {
 		out->status = 127;
 		buf_puts(&out->output, "base has no suite");
 		return 0;
 	}
-	if (lab_run(suite->lab, &trial, &result, err) < 0)
+	if (lab_run_tests(suite->lab, &trial, &result, &out->report, err) < 0)
 		return -1;
-	*out = (struct suite_result){
-		.status = result.status, .timed_out = result.timed_out, .seconds = result.seconds};
-	AUTO_REGEX *shortfall = regex_of(COVERAGE_SHORTFALL);
-
-	out->short_of_coverage = regex_matches(shortfall, buf_span(&result.output));
-	stack_test_results(&out->passed, &out->failed, buf_span(&result.output));
-	if (side == SIDE_BASE || !suite_is_green(out))
-		obstacles_find(&out->obstacles, buf_span(&result.output));
-	text_clip(&out->output, buf_span(&result.output),
-		  EVIDENCE_LIMIT - 100); /* so as not to be cut twice */
+	out->status = result.status;
+	out->timed_out = result.timed_out;
+	out->denials = result.denials;
+	out->seconds = result.seconds;
+	out->short_of_coverage = regex_test(buf_span(&result.output), COVERAGE_SHORTFALL);
+	/* A little under the limit on evidence, so that it is not cut a second time. */
+	text_clip(&out->output, buf_span(&result.output), EVIDENCE_LIMIT - 100);
 	return 0;
 }
 
 static char *green_path(const struct suite *suite)
 {
-	return cache_path("suites/%s/%s/green.json", suite->repo_key,
-			  lab_key(suite->lab, SIDE_HEAD, suite_command(suite)).hex);
+	return cache_path("suites/%s/%s/%s.json", suite->repo_key,
+			  lab_key(suite->lab, SIDE_HEAD, suite_command(suite)).hex, suite->environment_key);
 }
 
 static bool load_green(const struct suite *suite, struct suite_result *out)
@@ -101,8 +143,15 @@ static bool load_green(const struct suite *suite, struct suite_result *out)
 	if (suite->no_cache || json_load(&json, path, SUITE_FORMAT, &(struct error){0}) < 0)
 		return false;
 	out->seconds = json_number(json, "seconds", 0);
-	json_get_strings(&out->passed, json, "passed");
-	strvec_sort(&out->passed);
+	out->report.counted = json_is_true(json, "counted");
+	const cJSON *tests = json_get(json, "tests"), *test;
+
+	cJSON_ArrayForEach(test, tests)
+		if (json_text(test, "id"))
+			test_report_add(&out->report, json_text(test, "id"), json_text(test, "file"),
+					(enum test_outcome)json_int(test, "outcome", TEST_SKIPPED));
+	out->report.decisive_line = xstrdup(json_text(json, "decisive_line"));
+	test_report_sort(&out->report);
 	return true;
 }
 
@@ -113,7 +162,17 @@ static void save_green(const struct suite *suite, const struct suite_result *res
 
 	json_add_number(json, "format", SUITE_FORMAT);
 	json_add_number(json, "seconds", result->seconds);
-	json_add_strings(json, "passed", &result->passed);
+	json_add_bool(json, "counted", result->report.counted);
+	json_add_text(json, "decisive_line", result->report.decisive_line);
+	cJSON *tests = json_add_array(json, "tests");
+
+	EACH(test, &result->report.tests) {
+		cJSON *item = json_add_object(tests, NULL);
+
+		json_add_text(item, "id", test->id);
+		json_add_text(item, "file", test->file);
+		json_add_number(item, "outcome", test->outcome);
+	}
 	json_save(path, json, &(struct error){0});
 }
 
@@ -159,95 +218,10 @@ int suite_on(struct suite *suite, enum side side, const struct suite_result **ou
 	return status;
 }
 
-/* Several tests may share a name, so each name in `after` is matched with only one in `before`. */
-void suite_lost_tests(struct strvec *out, const struct suite_result *before, const struct suite_result *after)
-{
-	size_t at = 0;
-
-	EACH(name, &before->passed) {
-		while (at < after->passed.len && strcmp(after->passed.items[at], *name) < 0)
-			at++;
-		if (at < after->passed.len && streq(after->passed.items[at], *name))
-			at++;
-		else
-			strvec_push(out, *name);
-	}
-}
-
 void suite_list_tests(struct buf *out, const struct strvec *names)
 {
 	for (size_t i = 0; i < MIN(names->len, NAMES_LISTED); i++)
 		buf_printf(out, "%s%.*s", i ? ", " : "", SPAN_ARGS(text_head(span_of(names->items[i]), 150)));
 	if (names->len > NAMES_LISTED)
 		buf_printf(out, " and %zu more", names->len - NAMES_LISTED);
-}
-
-/*
- * A crash on head hides the tests after it, so base speaks for those. But the change may have removed them:
- * one that is merely missing counts only if base was green and the fix leaves the suite red.
- */
-static void find_losses(struct strvec *lost, const struct suite_result *base, const struct suite_result *head,
-			const struct suite_result *fixed)
-{
-	AUTO_STRVEC since_base = {0};
-
-	suite_lost_tests(lost, head, fixed);
-	suite_lost_tests(&since_base, base, fixed);
-	EACH(name, &since_base) {
-		bool head_ran_it =
-			strvec_sorted_has(&head->passed, *name) || strvec_sorted_has(&head->failed, *name);
-		bool failed = strvec_sorted_has(&fixed->failed, *name);
-
-		if (!head_ran_it && (failed || (suite_is_green(base) && !suite_is_green(fixed))))
-			strvec_push(lost, *name);
-	}
-}
-
-/* A fix may not bring tests, so the lines that it adds can pull coverage under a threshold. */
-static bool lacks_only_coverage(const struct suite_result *head, const struct suite_result *fixed)
-{
-	AUTO_STRVEC lost = {0};
-
-	suite_lost_tests(&lost, head, fixed);
-	return fixed->short_of_coverage && !fixed->timed_out && head->passed.len && !lost.len &&
-	       !fixed->failed.len;
-}
-
-/* NULL if nothing broke. `base` is NULL when head is green, since only a red head needs it. */
-static char *what_broke(const struct suite_result *base, const struct suite_result *head,
-			const struct suite_result *fixed)
-{
-	AUTO_STRVEC lost = {0};
-	AUTO_BUF names = {0};
-
-	if (!base && (suite_is_green(fixed) || lacks_only_coverage(head, fixed)))
-		return NULL;
-	if (base)
-		find_losses(&lost, base, head, fixed);
-	suite_list_tests(&names, base ? &lost : &fixed->failed);
-	if (names.len)
-		return xformat("the fix breaks %s", buf_text(&names));
-	return base ? NULL : xstrdup("the suite passes on head, and fails with the fix");
-}
-
-int suite_judge_fix(struct suite *suite, const struct edits *fix, struct suite_ruling *out,
-		    struct evidence *runs, struct error *err)
-{
-	const struct suite_result *head, *base = NULL;
-	AUTO_SUITE_RESULT fixed = {0};
-
-	if (!suite_command(suite))
-		return 0;
-	if (suite_on(suite, SIDE_HEAD, &head, err) < 0 ||
-	    (!suite_is_green(head) && suite_on(suite, SIDE_BASE, &base, err) < 0))
-		return -1;
-	for (int attempt = 0; attempt < 2 && (!attempt || out->broken); attempt++) {
-		if (suite_run(suite, SIDE_HEAD, fix, &fixed, err) < 0)
-			return -1;
-		replace(&out->broken, what_broke(base, head, &fixed));
-	}
-	out->mended = base && suite_is_green(&fixed);
-	out->checked = !base || out->mended || head->passed.len || base->passed.len;
-	evidence_add(runs, "suite", "head+fix", fixed.status, buf_span(&fixed.output), NULL);
-	return 0;
 }

@@ -1,6 +1,7 @@
 #include "agent/loop/loop.h"
 
 #include "agent/loop/turn.h"
+#include "agent/referee/combine.h"
 #include "prompts/prompts.h"
 
 #define IDLE_LIMIT 3
@@ -22,8 +23,13 @@ void loop_list_known(struct buf *out, const struct findings *known)
 
 		buf_printf(out, "- %s:%d %s: %s", finding->path, finding->line, finding->title,
 			   verdict_names[verdict]);
-		if (verdict == VERDICT_DROPPED)
-			buf_printf(out, " (%s); submit it again if you can mend it", finding_reason(finding));
+		if (verdict == VERDICT_DROPPED && finding->carried_from)
+			buf_puts(
+				out,
+				" (it was confirmed, and its proof now fails in another way); if the bug is still there, submit it again");
+		else if (verdict == VERDICT_DROPPED || finding->judgement.verdict == VERDICT_UNJUDGED)
+			buf_printf(out, " (%.*s); submit it again if you can mend it",
+				   SPAN_ARGS(span_of(finding_reason(finding))));
 		else if (verdict == VERDICT_CONFIRMED && !finding_patch(finding))
 			buf_puts(out, ", but its fix is out of date; submit it again with a new one");
 		buf_putc(out, '\n');
@@ -34,13 +40,14 @@ void loop_list_known(struct buf *out, const struct findings *known)
  */
 static bool tell_of_suite(struct record *record, struct conversation *conversation)
 {
-	AUTO_FINDING finding = {0};
+	AUTO_FINDINGS found = {0};
 
-	if (!record_copy_finding(record, SOURCE_SUITE, &finding))
+	record_copy_findings(record, SOURCE_SUITE, &found);
+	if (!found.len)
 		return false;
 	AUTO_FREE char *text =
-		xformat("%s Submit the cause, if you have not.\n%.*s", finding.explanation,
-			SPAN_ARGS(command_run_excerpt(finding.judgement.runs.items, NULL, 30)));
+		xformat("%s Submit the cause, if you have not.\n%.*s", found.items->explanation,
+			SPAN_ARGS(command_run_excerpt(found.items->judgement.runs.items, NULL, 30)));
 
 	conversation_say(conversation, span_of(text));
 	return true;
@@ -65,7 +72,7 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 
 		observer_progress(observer, "waiting for the model (turn %d)", turn);
 		if (loop_ask(loop, conversation, &reply, err) < 0 ||
-		    turn_take(loop, &reply, conversation, &finished, err) < 0)
+		    turn_take(loop, TURN_REVIEW, &reply, conversation, &finished, err) < 0)
 			return -1;
 		if (finished)
 			return 0;
@@ -85,6 +92,33 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 			 loop->max_turns, plural((size_t)loop->max_turns));
 }
 
+/* One more turn, so that `assay apply` mends every bug. The review is no less complete if it fails. */
+static int ask_to_merge(const struct loop *loop, struct conversation *conversation, struct error *err)
+{
+	AUTO_FINDINGS conflicting = {0};
+	AUTO_BUF text = {0};
+	AUTO_REPLY reply = {0};
+	bool finished = false;
+
+	record_copy_findings(loop->referee->record, SOURCE_MODEL, &conflicting);
+	if (combine_keep_conflicts(loop->referee, &conflicting, err) < 0)
+		return -1;
+	if (!conflicting.len)
+		return 0;
+	buf_puts(
+		&text,
+		"These fixes conflict, so they cannot all be applied. You have one turn: for each set that conflicts, "
+		"submit one of its findings again, unchanged but for a fix that mends them all. Then call finish.\n");
+	EACH(finding, &conflicting)
+		buf_printf(&text, "\n%s:%d %s\n%s", finding->path, finding->line, finding->title,
+			   finding->patch);
+	observer_progress(loop->referee->observer, "asking the model to merge %zu fixes", conflicting.len);
+	conversation_say(conversation, buf_span(&text));
+	if (loop_ask(loop, conversation, &reply, err) < 0)
+		return -1;
+	return turn_take(loop, TURN_MERGE, &reply, conversation, &finished, err);
+}
+
 int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct error *err)
 {
 	AUTO_FREE char *name = part ? xformat("review-%zu", part + 1) : xstrdup("review");
@@ -96,5 +130,10 @@ int loop_review(const struct loop *loop, const struct brief *brief, size_t part,
 	AUTO_CONVERSATION *conversation = conversation_start(name, prompt.instructions, prompt.tools);
 
 	conversation_say(conversation, buf_span(&text));
-	return converse(loop, conversation, err);
+	if (converse(loop, conversation, err) < 0)
+		return -1;
+	if (part + 1 == brief->change->parts && ask_to_merge(loop, conversation, err) < 0)
+		observer_notice(loop->referee->observer, "the conflicting fixes could not be merged: %s",
+				err->message);
+	return 0;
 }

@@ -2,12 +2,14 @@
 
 #include "agent/loop/tools.h"
 
+#include "util/path.h"
 #include "util/redact.h"
 #include "util/text.h"
 
 #define CALL_LIMIT 40
 #define ARGUMENTS_LIMIT (2 * MIB)
 #define SUMMARY_LIMIT (2 * KIB)
+#define UNREADABLE_TITLE_LIMIT 200
 
 static const struct {
 	const char *name;
@@ -23,14 +25,18 @@ struct outcome {
 
 struct turn {
 	const struct loop *loop;
+	enum turn_kind kind;
+	int number; /* it rises through all the conversations of a review */
 	struct findings submitted;
-	bool refused; /* a submission was dropped, or could not be read */
+	bool refused; /* a call failed, or a submission was dropped or could not be tried */
+	char *summary;
 	ARRAY(struct outcome) outcomes;
 };
 
 static void turn_release(struct turn *turn)
 {
 	findings_release(&turn->submitted);
+	free(turn->summary);
 	EACH(outcome, &turn->outcomes)
 		buf_release(&outcome->answer);
 	free(turn->outcomes.items);
@@ -81,6 +87,8 @@ static int take_submission(struct turn *turn, struct outcome *outcome, const cJS
 
 	if (finding_from_submission(&finding, arguments, err) < 0)
 		return -1;
+	finding.turn = turn->number;
+	finding.merged = turn->kind == TURN_MERGE;
 	/* At once, since the turn's other calls may take minutes. */
 	record_put(turn->loop->referee->record, &finding);
 	*PUSH(&turn->submitted) = TAKE(finding);
@@ -96,7 +104,7 @@ static int take_finish(struct turn *turn, struct outcome *outcome, const cJSON *
 		return -1;
 	AUTO_FREE char *redacted = redact_dup(summary);
 
-	record_set_summary(turn->loop->referee->record, text_head(span_of(redacted), SUMMARY_LIMIT));
+	replace(&turn->summary, span_dup(text_head(span_of(redacted), SUMMARY_LIMIT)));
 	outcome->finishes = true;
 	return 0;
 }
@@ -124,6 +132,41 @@ static int take_call(struct turn *turn, struct outcome *outcome, const struct ca
 			 "there is no such tool; use shell, compare, read, search, submit_finding or finish");
 }
 
+static bool is_meant_as_claim(const struct call *call)
+{
+	for (size_t i = 0; i < COUNT(tools); i++)
+		if (streq(call->name, tools[i].name))
+			return strstr(call->arguments, "\"failure_text\"");
+	return strcasestr(call->name, "submit") || strcasestr(call->name, "finding") ||
+	       strstr(call->arguments, "\"failure_text\"");
+}
+
+/* The model has seen something. Unless it says so again in usable form, the review is not clean. */
+static void keep_unreadable(const struct turn *turn, const struct call *call, const struct error *problem)
+{
+	AUTO_JSON *arguments = NULL;
+	AUTO_FINDING finding = {.turn = turn->number,
+				.severity = SEVERITY_MEDIUM,
+				.explanation = xstrdup(""),
+				.test_command = xstrdup("")};
+	AUTO_FREE char *reason = xformat("its call was not usable: %s", problem->message);
+	struct error ignored;
+
+	if (call_arguments(&arguments, call, &ignored) == 0)
+		redact_json(arguments);
+	replace(&reason, redact_dup(reason));
+	finding_name(&finding, STRINGS(call->name, call->arguments));
+	struct span title =
+		text_head(span_trim(span_of(json_text(arguments, "title"))), UNREADABLE_TITLE_LIMIT);
+
+	finding.title = title.len ? span_dup(title) : xformat("unreadable call %s", finding.id);
+	finding.line = MAX(json_int(arguments, "line", 1), 1);
+	if (path_confine(&finding.path, span_of(json_text(arguments, "path")), &ignored) < 0)
+		finding.path = xstrdup(FINDING_NO_PATH);
+	referee_reject_unreadable(&finding, reason);
+	record_put(turn->loop->referee->record, &finding);
+}
+
 /* Goes on after a fatal error, so that even then the record gets every submission. */
 static int take_calls(struct turn *turn, const struct reply *reply, struct error *err)
 {
@@ -135,7 +178,9 @@ static int take_calls(struct turn *turn, const struct reply *reply, struct error
 
 		if (take_call(turn, outcome, call, &problem) == 0)
 			continue;
-		turn->refused |= streq(call->name, "submit_finding");
+		turn->refused = true;
+		if (turn->kind == TURN_REVIEW && is_meant_as_claim(call))
+			keep_unreadable(turn, call, &problem);
 		buf_printf(&outcome->answer, "error: %s", problem.message);
 		if (problem.kind != ERROR_INPUT && status == 0) {
 			*err = problem;
@@ -155,15 +200,16 @@ static void log_answer(struct trail *trail, const struct call *call, const struc
 	trail_log(trail, "result", event);
 }
 
-int turn_take(const struct loop *loop, const struct reply *reply, struct conversation *conversation,
-	      bool *finished, struct error *err)
+int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *reply,
+	      struct conversation *conversation, bool *finished, struct error *err)
 {
-	AUTO(turn_release) struct turn turn = {.loop = loop};
+	AUTO(turn_release) struct turn turn = {loop, kind, (int)llm_usage(loop->llm).requests};
 	int status = take_calls(&turn, reply, err);
 
 	if (referee_judge_all(loop->referee, &turn.submitted, err) < 0 || status < 0)
 		return -1;
-	turn.refused |= findings_count(&turn.submitted, VERDICT_DROPPED) > 0;
+	turn.refused |= findings_count(&turn.submitted, VERDICT_DROPPED) ||
+			findings_count(&turn.submitted, VERDICT_UNJUDGED);
 	for (size_t i = 0; i < turn.outcomes.len; i++) {
 		struct outcome *outcome = &turn.outcomes.items[i];
 
@@ -178,5 +224,7 @@ int turn_take(const struct loop *loop, const struct reply *reply, struct convers
 		conversation_answer(conversation, reply->calls.items[i].id, buf_span(&outcome->answer));
 		log_answer(loop->referee->trail, &reply->calls.items[i], outcome);
 	}
+	if (*finished && kind == TURN_REVIEW)
+		record_add_summary(loop->referee->record, span_of(turn.summary));
 	return 0;
 }

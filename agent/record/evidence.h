@@ -10,7 +10,8 @@ struct command_run {
 	char *gate; /* what it was for: a gate's name, "set-up" or "repro" */
 	char *tree; /* "base", "head" or "head+fix" */
 	int status;
-	char *output; /* redacted and clipped, but still a guest's text */
+	unsigned denials; /* as in struct sandbox_result. Not stored */
+	char *output;	  /* redacted and clipped, but still a guest's text */
 };
 
 struct evidence {

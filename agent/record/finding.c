@@ -92,6 +92,11 @@ bool finding_is_proven(const struct finding *finding)
 	       finding->judgement.verdict != VERDICT_UNJUDGED;
 }
 
+bool finding_is_unreadable(const struct finding *finding)
+{
+	return finding->judgement.verdict == VERDICT_UNJUDGED && finding->judgement.gate == GATE_SHAPE;
+}
+
 void finding_dismiss(struct finding *finding, const struct dismissal *dismissal)
 {
 	replace(&finding->dismissal.id, dismissal ? xstrdup(dismissal->id) : NULL);
@@ -137,6 +142,7 @@ void finding_to_json(cJSON *json, const struct finding *finding)
 	json_add_text(json, "patch", finding_patch(finding));
 	json_add_text(json, "withheld_patch", finding_patch(finding) ? NULL : finding->patch);
 	json_add_bool(json, "separate", finding->separate);
+	json_add_bool(json, "merged", finding->merged);
 	json_add_bool(json, "challenged", finding->judgement.challenged);
 	json_add_bool(json, "mends_suite", finding->judgement.mends_suite);
 	cJSON *files = json_add_array(json, "test_files");
@@ -216,6 +222,7 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 	finding.source = (enum finding_source)source;
 	finding.line = json_int(json, "line", 1);
 	finding.patch = xstrdup(patch ? patch : json_text(json, "withheld_patch"));
+	finding.merged = json_is_true(json, "merged");
 	finding.separate = json_is_true(json, "separate");
 	finding.judgement = (struct judgement){
 		.verdict = (enum verdict)verdict,

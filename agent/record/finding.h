@@ -7,7 +7,7 @@
 #include "util/edits.h"
 
 enum verdict {
-	VERDICT_UNJUDGED, /* the review ended before the referee did */
+	VERDICT_UNJUDGED, /* the claim could not be tried, or the review ended first */
 	VERDICT_CONFIRMED,
 	VERDICT_PRE_EXISTING,
 	VERDICT_DISPUTED,
@@ -57,16 +57,18 @@ extern const char *const origin_names[ORIGIN_COUNT];
 extern const char *const severity_names[SEVERITY_COUNT];
 
 #define FINDING_ID_LENGTH 8
+#define FINDING_NO_PATH "." /* of a finding that names no file */
 
 /* What the referee made of a finding. Only agent/referee/ writes one. All zero is unjudged. */
 struct judgement {
 	enum verdict verdict;
-	enum gate gate; /* the gate that stopped it */
+	enum gate gate; /* the gate that stopped it, or that could not decide */
 	char *reason;
 	enum origin origin;
 	struct evidence runs;
-	bool challenged;  /* the challenge upheld it */
-	bool mends_suite; /* head's suite fails, and passes with the fix */
+	bool failure_moved; /* a carried proof fails without its failure_text. Not stored */
+	bool challenged;    /* the challenge upheld it */
+	bool mends_suite;   /* head's suite fails, and passes with the fix */
 };
 
 /* The user's word that a bug is meant. It lies beside the judgement, so that it can be taken back. */
@@ -96,8 +98,13 @@ struct finding {
 	struct judgement judgement;
 	struct dismissal dismissal;
 	char *carried_from; /* the run that first confirmed it, if not this one */
-	bool base_is_own;   /* base is an earlier push of the branch that has this bug, and so no excuse. Not
-			       stored */
+	bool merged; /* its fix was submitted to mend other findings too, whose own fixes conflict with it */
+
+	/* Not stored. */
+	int turn;	  /* of the conversation, in which it was submitted; 0 if it was not */
+	bool is_open;	  /* the ledger has its proof as open on this branch */
+	bool base_is_own; /* and base is an earlier state of this branch, so base having the bug is no excuse
+			   */
 };
 
 struct findings {
@@ -124,6 +131,9 @@ const char *finding_reason(const struct finding *finding);
 
 /* Whether its proof was seen to fail and its fix to work. Only such a finding can be dismissed. */
 bool finding_is_proven(const struct finding *finding);
+
+/* Whether it stands for a call that never arrived in usable form. */
+bool finding_is_unreadable(const struct finding *finding);
 
 /* Covers the finding with a copy of `dismissal`, or with none if that is NULL. */
 void finding_dismiss(struct finding *finding, const struct dismissal *dismissal);

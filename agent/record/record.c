@@ -7,8 +7,8 @@
 #include "util/redact.h"
 
 const char *const run_kind_names[] = {"review", "check", "verify", "diff-only"};
-static const char *const suite_state_names[SUITE_STATE_COUNT] = {"not-run", "passes", "broken",
-								 "fails-on-both", "flaky"};
+static const char *const suite_state_names[SUITE_STATE_COUNT] = {"not-run",	  "passes", "broken",
+								 "fails-on-both", "flaky",  "unexplained"};
 
 /* One lock serves all records, which leaves each a plain value that can be zeroed and moved. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,6 +29,7 @@ static const struct text_field texts[] = {
 	{"setup", offsetof(struct record, setup)},
 	{"test", offsetof(struct record, test)},
 	{"settings_key", offsetof(struct record, settings_key)},
+	{"environment_key", offsetof(struct record, environment_key)},
 	{"suite", offsetof(struct record, suite)},
 	{"summary", offsetof(struct record, summary)},
 	{"patch", offsetof(struct record, patch)},
@@ -47,25 +48,31 @@ void record_release(struct record *record)
 	findings_release(&record->findings);
 	strvec_release(&record->fixed);
 	strvec_release(&record->unclear);
+	strvec_release(&record->newly_failing);
+	strvec_release(&record->left_out);
 	evidence_release(&record->runs);
 	strvec_release(&record->notices);
 	free(record->folder);
 	*record = (struct record){0};
 }
 
-void record_begin(struct record *record, enum run_kind kind)
+char *record_new_id(void)
 {
 	struct timespec now;
-	struct tm utc;
-	char compact[32], iso[32];
+	char text[32];
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	gmtime_r(&now.tv_sec, &utc);
-	strftime(compact, sizeof(compact), "%Y%m%d-%H%M%S", &utc);
-	strftime(iso, sizeof(iso), "%Y-%m-%dT%H:%M:%SZ", &utc);
-	record->id = xformat("%s-%03ld%.4s", compact, now.tv_nsec / 1000000, digest_random().hex);
+	strftime(text, sizeof(text), "%Y%m%d-%H%M%S", gmtime_r(&now.tv_sec, &(struct tm){0}));
+	return xformat("%s-%03ld%.4s", text, now.tv_nsec / 1000000, digest_random().hex);
+}
+
+void record_begin(struct record *record, enum run_kind kind)
+{
+	const char *id = record->id = record_new_id();
+
 	record->kind = kind;
-	record->started = xstrdup(iso);
+	record->started =
+		xformat("%.4s-%.2s-%.2sT%.2s:%.2s:%.2sZ", id, id + 4, id + 6, id + 9, id + 11, id + 13);
 }
 
 bool record_blocks_on(const struct record *record, const struct finding *finding)
@@ -120,19 +127,24 @@ void record_update(struct record *record, void (*change)(struct record *record))
 	save_quietly(record);
 }
 
-void record_set_suite(struct record *record, enum suite_state state, const char *words)
+void record_set_suite(struct record *record, enum suite_state state, const char *words,
+		      struct test_counts tests, const struct strvec *newly_failing)
 {
 	LOCKED(&lock);
 
 	record->suite_state = state;
+	record->tests = tests;
+	if (newly_failing)
+		strvec_push_all(&record->newly_failing, strvec_strings(newly_failing));
 	replace(&record->suite, xstrdup(words));
 }
 
-void record_set_summary(struct record *record, struct span summary)
+void record_add_summary(struct record *record, struct span summary)
 {
 	LOCKED(&lock);
 
-	replace(&record->summary, span_dup(summary));
+	replace(&record->summary, xformat("%s%s%.*s", record->summary ? record->summary : "",
+					  record->summary ? "\n" : "", SPAN_ARGS(summary)));
 }
 
 void record_add_runs(struct record *record, const struct evidence *runs)
@@ -159,17 +171,13 @@ void record_close_proof(struct record *record, const char *id, bool passes)
 	strvec_push(passes ? &record->fixed : &record->unclear, id);
 }
 
-bool record_copy_finding(struct record *record, enum finding_source source, struct finding *out)
+void record_copy_findings(struct record *record, enum finding_source source, struct findings *out)
 {
 	LOCKED(&lock);
 
-	EACH(finding, &record->findings) {
-		if (finding->source == source) {
-			*out = finding_copy(finding);
-			return true;
-		}
-	}
-	return false;
+	EACH(finding, &record->findings)
+		if (finding->source == source)
+			*PUSH(out) = finding_copy(finding);
 }
 
 void record_checkpoint(struct record *record)
@@ -213,15 +221,32 @@ static bool may_replace(const struct finding *later, const struct finding *earli
 	return finding_verdict(later) == VERDICT_CONFIRMED || finding_verdict(earlier) != VERDICT_CONFIRMED;
 }
 
-/* Of two judged findings with one path and title, keeps one. The list is in the order of submission. */
+/* Whether the referee is done with it, even if it could not decide. */
+static bool has_outcome(const struct finding *finding)
+{
+	return finding->judgement.verdict != VERDICT_UNJUDGED || finding->judgement.gate != GATE_NONE;
+}
+
+/* A model that mends a claim may reword it, and one whose call was unreadable may have named no file. */
+static bool is_same_claim(const struct finding *earlier, const struct finding *later)
+{
+	bool same_path = streq(earlier->path, later->path), same_title = streq(earlier->title, later->title);
+
+	if (earlier->judgement.verdict != VERDICT_UNJUDGED || earlier->turn >= later->turn)
+		return same_path && same_title;
+	return same_title || (same_path && earlier->line == later->line) ||
+	       streq(earlier->path, FINDING_NO_PATH);
+}
+
+/* Of two findings that make the same claim, keeps one. The list is in the order of submission. */
 static void supersede(struct findings *findings, struct finding *judged)
 {
 	EACH(twin, findings) {
-		if (twin == judged || finding_verdict(twin) == VERDICT_UNJUDGED ||
-		    twin->source != judged->source || !streq(twin->path, judged->path) ||
-		    !streq(twin->title, judged->title))
-			continue;
 		struct finding *earlier = MIN(twin, judged), *later = MAX(twin, judged);
+
+		if (twin == judged || !has_outcome(twin) || twin->source != judged->source ||
+		    !is_same_claim(earlier, later))
+			continue;
 
 		if (earlier->carried_from && may_replace(later, earlier))
 			memcpy(later->id, earlier->id, sizeof(later->id));
@@ -242,7 +267,7 @@ void record_put(struct record *record, const struct finding *finding)
 		kept = PUSH(&record->findings);
 	finding_release(kept);
 	*kept = finding_copy(finding);
-	if (finding_verdict(kept) != VERDICT_UNJUDGED)
+	if (has_outcome(kept))
 		supersede(&record->findings, kept);
 	save_quietly(record);
 }
@@ -271,6 +296,26 @@ struct usage usage_from_json(const cJSON *json)
 	};
 }
 
+static cJSON *tests_to_json(struct test_counts tests)
+{
+	if (!tests.known)
+		return cJSON_CreateNull();
+	cJSON *json = cJSON_CreateObject();
+
+	json_add_number(json, "passed", (double)tests.passed);
+	json_add_number(json, "failed", (double)tests.failed);
+	json_add_number(json, "skipped", (double)tests.skipped);
+	json_add_text(json, "selection", "all");
+	return json;
+}
+
+static struct test_counts tests_from_json(const cJSON *json)
+{
+	return (struct test_counts){json != NULL, (size_t)json_int(json, "passed", 0),
+				    (size_t)json_int(json, "failed", 0),
+				    (size_t)json_int(json, "skipped", 0)};
+}
+
 cJSON *record_to_json(const struct record *record)
 {
 	cJSON *json = cJSON_CreateObject();
@@ -280,7 +325,11 @@ cJSON *record_to_json(const struct record *record)
 	json_add_text(json, "kind", run_kind_names[record->kind]);
 	fields_to_json(json, record, texts);
 	json_add_text(json, "suite_state", suite_state_names[record->suite_state]);
+	json_add(json, "tests", tests_to_json(record->tests));
+	json_add_strings(json, "newly_failing", &record->newly_failing);
 	json_add_bool(json, "base_is_pushed", record->base_is_pushed);
+	json_add_bool(json, "uncommitted", record->uncommitted);
+	json_add_strings(json, "left_out", &record->left_out);
 	/* This is what a run that is killed leaves behind. */
 	if (!record->complete && !record->reason)
 		cJSON_ReplaceItemInObjectCaseSensitive(
@@ -330,6 +379,10 @@ int record_from_json(struct record *out, const cJSON *json, struct error *err)
 					     xstrdup(json_text(item, "reason"))};
 	record.kind = (enum run_kind)kind;
 	record.base_is_pushed = json_is_true(json, "base_is_pushed");
+	record.uncommitted = json_is_true(json, "uncommitted");
+	json_get_strings(&record.left_out, json, "left_out");
+	record.tests = tests_from_json(json_get(json, "tests"));
+	json_get_strings(&record.newly_failing, json, "newly_failing");
 	record.complete = streq(json_text(json, "status"), "complete");
 	record.seconds = json_number(json, "seconds", 0);
 	record.block_at = (enum severity)block_at;

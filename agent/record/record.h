@@ -21,10 +21,17 @@ enum suite_state {
 	SUITE_BROKEN, /* it fails on head, and passes on base */
 	SUITE_FAILS_ON_BOTH,
 	SUITE_FLAKY,
+	SUITE_UNEXPLAINED, /* it fails on head, and nothing shows that the change is the cause */
 	SUITE_STATE_COUNT,
 };
 
 extern const char *const run_kind_names[RUN_KIND_COUNT];
+
+/* Of one run of the suite on head. */
+struct test_counts {
+	bool known; /* a runner that we know reported them */
+	size_t passed, failed, skipped;
+};
 
 struct record_file {
 	char *path;
@@ -46,12 +53,15 @@ struct record {
 	bool base_is_pushed;  /* base is this branch as the remote has it */
 	char *reviewed_since; /* the model was shown only what is new since this commit */
 	char *branch;
+	bool uncommitted;	/* head is the index or the work tree */
+	struct strvec left_out; /* files with uncommitted edits that head lacks */
 	ARRAY(struct record_file) files;
 
 	char *model, *sandbox;
 	bool replayed; /* the model's replies came from a recording */
 	char *stack, *setup, *test;
-	char *settings_key; /* equal for reviews that may stand in for each other */
+	char *settings_key;    /* equal for reviews that may stand in for each other */
+	char *environment_key; /* equal for as long as the same commands would give the same results */
 	enum severity block_at;
 
 	struct findings findings;
@@ -59,20 +69,27 @@ struct record {
 	struct strvec unclear; /* the ids of those whose proofs neither pass nor show their bugs */
 	char *patch, *diff;    /* the confirmed fixes, combined */
 	enum suite_state suite_state;
-	char *suite;	      /* the same in words */
-	struct evidence runs; /* that belong to no finding */
-	char *summary;	      /* the model's own words, which prove nothing */
+	char *suite; /* the same in words */
+	struct test_counts tests;
+	struct strvec newly_failing; /* the tests that fail on head, and not on base */
+	struct evidence runs;	     /* that belong to no finding */
+	char *summary;		     /* the model's own words, which prove nothing */
 	struct strvec notices;
 	struct usage usage;
 
 	/* Not stored. */
-	char *folder; /* where it is kept; NULL if nowhere */
-	bool reused;  /* an earlier run's result, at no new cost */
+	char *folder;	     /* where it is kept; NULL if nowhere */
+	bool model_finished; /* it has reviewed all that it could be shown, and each of its claims was tried
+			      */
+	bool reused;	     /* an earlier run's result, at no new cost */
 };
 
 #define AUTO_RECORD AUTO(record_release) struct record
 
 void record_release(struct record *record);
+
+/* The present time, in a form that sorts and is unique. The caller frees it. */
+char *record_new_id(void);
 
 /* Gives an empty record its id, kind and time. */
 void record_begin(struct record *record, enum run_kind kind);
@@ -89,8 +106,9 @@ void record_sort(struct record *record);
 /* Calls `change` with no other thread at the record, then saves it. `change` must use none of these calls. */
 void record_update(struct record *record, void (*change)(struct record *record));
 
-void record_set_suite(struct record *record, enum suite_state state, const char *words);
-void record_set_summary(struct record *record, struct span summary);
+void record_set_suite(struct record *record, enum suite_state state, const char *words,
+		      struct test_counts tests, const struct strvec *newly_failing);
+void record_add_summary(struct record *record, struct span summary);
 void record_add_runs(struct record *record, const struct evidence *runs);
 
 /* Lists the changed file that has this place in the change, or updates it. `reason` is NULL if it was read.
@@ -100,8 +118,8 @@ void record_set_file(struct record *record, size_t index, const char *path, cons
 /* Notes that an earlier finding's proof now passes, or else that it fails in some new way. */
 void record_close_proof(struct record *record, const char *id, bool passes);
 
-/* Copies the first finding from this source. False if there is none. */
-bool record_copy_finding(struct record *record, enum finding_source source, struct finding *out);
+/* Appends a copy of each finding from this source. */
+void record_copy_findings(struct record *record, enum finding_source source, struct findings *out);
 
 /* Saves the record as it stands, so that a crash loses nothing. Only the last save reports a failure. */
 void record_checkpoint(struct record *record);
@@ -118,6 +136,7 @@ void record_fail(struct record *record, const char *format, ...) PRINTF(2, 3);
 /*
  * Keeps a copy of a finding and saves the record. It replaces one with the
  * same id or, once judged, the same path and title; but only a confirmed finding replaces a confirmed one.
+ * It also replaces an earlier claim that could not be tried, if it seems to be that claim again.
  */
 void record_put(struct record *record, const struct finding *finding);
 

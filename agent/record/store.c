@@ -40,7 +40,7 @@ void store_load_runs(struct records *out, const char *common, struct strvec *dam
 
 void store_mark_used(const struct record *run)
 {
-	AUTO_RECORD now = {0};
+	AUTO_FREE char *now = record_new_id();
 	AUTO_JSON *json = cJSON_CreateObject();
 
 	if (!run->folder)
@@ -48,9 +48,9 @@ void store_mark_used(const struct record *run)
 	AUTO_FREE char *path = xformat("%s/used.json", run->folder);
 
 	/* The time takes the form of a run's id, so that the two compare. A store may well be read-only. */
-	record_begin(&now, run->kind);
+
 	json_add_number(json, "format", USE_FORMAT);
-	json_add_text(json, "time", now.id);
+	json_add_text(json, "time", now);
 	json_save(path, json, &(struct error){0});
 }
 
@@ -84,6 +84,60 @@ void store_sort_by_use(struct records *runs)
 		runs->items[i] = used[i].run;
 		free(used[i].time);
 	}
+}
+
+/* Fails only for a ledger of a later release, which must be left as it is. */
+static int load_ledger(struct ledger *out, const char *common, const struct records *runs,
+		       struct strvec *damaged, struct error *err)
+{
+	AUTO_FREE char *path = xformat("%s/assay/ledger.json", common);
+	AUTO_JSON *json = NULL;
+	int status = 0;
+
+	if (file_exists(path) && (json_load(&json, path, INT_MAX, err) < 0 ||
+				  (status = format_check(json, LEDGER_FORMAT, path, err)) < 0))
+		strvec_push(damaged, err->message);
+	else
+		ledger_from_json(out, json);
+	for (size_t i = runs->len; i-- > 0;) {
+		const struct record *run = &runs->items[i];
+
+		if (strvec_has(&out->entered, run->id))
+			continue;
+		ledger_enter(out, run, run->branch, run->id);
+		/* A run gets its duration when it ends. Until then it may have more to say. */
+		if (run->seconds > 0)
+			strvec_push(&out->entered, run->id);
+	}
+	return status;
+}
+
+void store_load_ledger(struct ledger *out, const char *common, const struct records *runs,
+		       struct strvec *damaged)
+{
+	load_ledger(out, common, runs, damaged, &(struct error){0});
+}
+
+int store_update_ledger(const char *common, const struct records *runs,
+			void (*change)(struct ledger *ledger, const void *context), const void *context,
+			struct error *err)
+{
+	AUTO_FREE char *lock_path = xformat("%s/assay/ledger.lock", common);
+	AUTO_FREE char *path = xformat("%s/assay/ledger.json", common);
+	AUTO_FREE char *folder = store_run_folder(common, "");
+	AUTO_CLOSE int lock = file_lock(lock_path, err);
+	AUTO_LEDGER ledger = {0};
+	AUTO_STRVEC damaged = {0};
+	AUTO_STRVEC ids = {0};
+
+	if (lock < 0 || load_ledger(&ledger, common, runs, &damaged, err) < 0)
+		return -1;
+	change(&ledger, context);
+	folder_list(&ids, folder);
+	ledger_keep_only(&ledger, &ids);
+	AUTO_JSON *json = ledger_to_json(&ledger);
+
+	return json_save(path, json, err);
 }
 
 void store_load_dismissals(struct findings *out, const char *common, struct strvec *damaged)

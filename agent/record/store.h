@@ -4,12 +4,13 @@
  *   assay/runs/RUN/            one run's record and trail
  *   assay/runs/RUN/used.json   when it was last reused, if ever
  *   assay/dismissals/ID.json   one dismissed finding, whole, so that it outlives its run
+ *   assay/ledger.json          what each branch still owes
  *
- * Each run has a folder to itself and each file is replaced atomically, so writers need no lock.
+ * Each run has a folder to itself and each file is replaced atomically, so only the ledger needs a lock.
  */
 #pragma once
 
-#include "agent/record/record.h"
+#include "agent/record/ledger.h"
 
 struct records {
 	struct record *items;
@@ -31,6 +32,18 @@ void store_mark_used(const struct record *run);
 
 /* Reorders loaded runs, so that the one most recently made or used comes first. */
 void store_sort_by_use(struct records *runs);
+
+/*
+ * The ledger, brought up to date with any of `runs` that it has not taken in. That covers runs which were
+ * killed, runs of releases that kept no ledger, and a ledger that is lost or cannot be read.
+ */
+void store_load_ledger(struct ledger *out, const char *common, const struct records *runs,
+		       struct strvec *damaged);
+
+/* Loads the ledger in the same way, calls `change` and saves it, all under a lock. */
+int store_update_ledger(const char *common, const struct records *runs,
+			void (*change)(struct ledger *ledger, const void *context), const void *context,
+			struct error *err);
 
 /* Each dismissed finding, covered by its own dismissal. */
 void store_load_dismissals(struct findings *out, const char *common, struct strvec *damaged);

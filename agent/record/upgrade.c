@@ -10,6 +10,8 @@ void upgrade_record(struct record *record)
 		record->suite_state = SUITE_FLAKY;
 	else if (*suite)
 		record->suite_state = strstr(suite, "on base too") ? SUITE_FAILS_ON_BOTH : SUITE_BROKEN;
+	if (starts_with(suite, "passes on head ("))
+		record->tests = (struct test_counts){true, strtoul(strchr(suite, '(') + 1, NULL, 10)};
 	record->base_is_pushed = streq(record->base_reason, "already on the remote");
 	EACH(notice, &record->notices)
 		if (ends_with(*notice, "so the model reviews what is new since then"))

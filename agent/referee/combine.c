@@ -1,5 +1,6 @@
 #include "agent/referee/combine.h"
 
+#include "agent/referee/losses.h"
 #include "agent/referee/proof.h"
 #include "patch/patch.h"
 #include "util/parallel.h"
@@ -31,6 +32,38 @@ static bool combination_add(struct combination *combination, struct finding *fin
 		return false;
 	*PUSH(&combination->members) = finding;
 	return true;
+}
+
+/* A fix that was made to mend several findings goes first, so that it wins over theirs. */
+static void combination_add_all(struct combination *combination, const struct findings *findings)
+{
+	for (int merged = 1; merged >= 0; merged--)
+		EACH(finding, findings)
+			if (finding->merged == merged)
+				combination_add(combination, finding);
+}
+
+/* Clears `separate` for each finding that is left out, but whose proof passes with the combination. */
+static int find_mended(const struct referee *referee, const struct combination *combination,
+		       struct findings *findings, struct error *err)
+{
+	EACH(finding, findings) {
+		bool passes = false;
+
+		if (finding->separate && finding->source == SOURCE_MODEL &&
+		    proof_passes_with(referee, finding, &combination->edits, &passes, err) < 0)
+			return -1;
+		finding->separate &= !passes;
+	}
+	return 0;
+}
+
+static void mark_separate(struct findings *findings, const struct combination *combination)
+{
+	EACH(finding, findings)
+		finding->separate = has_fix(finding);
+	EACH(member, &combination->members)
+		(*member)->separate = false;
 }
 
 struct joint_check {
@@ -114,10 +147,7 @@ static void write_to_record(struct record *record, const struct combination *com
 	unified_emit(&diff, &combination->edits, buf_span(&written));
 	replace(&record->patch, emitted ? buf_take(&patch) : NULL);
 	replace(&record->diff, emitted ? buf_take(&diff) : NULL);
-	EACH(finding, &record->findings)
-		finding->separate = has_fix(finding);
-	EACH(member, &combination->members)
-		(*member)->separate = !emitted;
+	mark_separate(&record->findings, emitted ? combination : &(struct combination){0});
 }
 
 int combine_verified(const struct referee *referee, bool *mends_suite, struct error *err)
@@ -126,8 +156,7 @@ int combine_verified(const struct referee *referee, bool *mends_suite, struct er
 	AUTO_COMBINATION combination = {0};
 	bool sound;
 
-	EACH(finding, &record->findings)
-		combination_add(&combination, finding);
+	combination_add_all(&combination, &record->findings);
 	if (combination.members.len > 1)
 		observer_progress(referee->observer, "checking the %zu fixes together",
 				  combination.members.len);
@@ -145,14 +174,42 @@ int combine_verified(const struct referee *referee, bool *mends_suite, struct er
 	}
 	*mends_suite = combination.mends_suite;
 	write_to_record(record, &combination);
-	return 0;
+	return record->patch ? find_mended(referee, &combination, &record->findings, err) : 0;
 }
 
 void combine_unverified(struct record *record)
 {
 	AUTO_COMBINATION combination = {0};
 
-	EACH(finding, &record->findings)
-		combination_add(&combination, finding);
+	combination_add_all(&combination, &record->findings);
 	write_to_record(record, &combination);
+}
+
+static bool conflicts_with_one_left_out(const struct finding *finding, const struct findings *findings)
+{
+	EACH(other, findings) {
+		AUTO_EDITS both = {0};
+
+		if (other->separate && has_fix(finding) && edits_merge(&both, &finding->fix) &&
+		    !edits_merge(&both, &other->fix))
+			return true;
+	}
+	return false;
+}
+
+int combine_keep_conflicts(const struct referee *referee, struct findings *findings, struct error *err)
+{
+	AUTO_COMBINATION combination = {0};
+	AUTO_FINDINGS conflicting = {0};
+
+	combination_add_all(&combination, findings);
+	mark_separate(findings, &combination);
+	if (find_mended(referee, &combination, findings, err) < 0)
+		return -1;
+	EACH(finding, findings)
+		if (finding->separate || conflicts_with_one_left_out(finding, findings))
+			*PUSH(&conflicting) = finding_copy(finding);
+	findings_release(findings);
+	*findings = TAKE(conflicting);
+	return 0;
 }

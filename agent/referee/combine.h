@@ -12,3 +12,6 @@ int combine_verified(const struct referee *referee, bool *mends_suite, struct er
 
 /* The same by merging alone: for when there is no sandbox, or no referee. */
 void combine_unverified(struct record *record);
+
+/* Leaves in `findings` only the confirmed ones whose fixes conflict, and whose bugs no other fix mends. */
+int combine_keep_conflicts(const struct referee *referee, struct findings *findings, struct error *err);

@@ -20,7 +20,13 @@ int fix_plan(struct edits *out, struct repo *repo, const struct oid *tree, const
 	struct tree_source source = {repo, tree};
 
 	edits_release(out);
-	return v4a_plan(out, span_of(patch), &(struct patch_source){read_tree, &source}, err);
+	if (v4a_plan(out, span_of(patch), &(struct patch_source){read_tree, &source}, err) < 0)
+		return -1;
+	/* V4A has no modes, so a new script is known by its first line, as among a proof's files. */
+	EACH(edit, out)
+		if (!edit->before.exists && !edit->moved_from)
+			edit->after.executable |= span_starts(buf_span(&edit->after.bytes), "#!");
+	return 0;
 }
 
 static void take_hunk(void *fix_lines, const char *path, int first_line, const struct strvec *lines)

@@ -2,8 +2,12 @@
 
 #include "agent/referee/decoy.h"
 #include "agent/referee/fix.h"
+#include "agent/referee/losses.h"
 #include "agent/referee/proof.h"
+#include "agent/referee/renames.h"
 #include "util/redact.h"
+
+#define TOO_SLOW_WITH_FIX "with the fix, the proof ran into the referee's time limit; make it quicker"
 
 enum gate_outcome gate_refuse(struct finding *finding, const char *format, ...)
 {
@@ -14,9 +18,15 @@ enum gate_outcome gate_refuse(struct finding *finding, const char *format, ...)
 	return OUTCOME_REFUSED;
 }
 
+static enum gate_outcome leave_undecided(struct finding *finding, const char *reason)
+{
+	gate_refuse(finding, "%s", reason);
+	return OUTCOME_UNDECIDED;
+}
+
 enum gate_outcome gate_excuse_old_fix(struct finding *finding, enum gate_outcome outcome)
 {
-	if (outcome != OUTCOME_REFUSED || !finding->carried_from)
+	if (outcome != OUTCOME_REFUSED || !finding->carried_from || finding->judgement.failure_moved)
 		return outcome;
 	edits_release(&finding->fix);
 	replace(&finding->judgement.reason,
@@ -24,27 +34,41 @@ enum gate_outcome gate_excuse_old_fix(struct finding *finding, enum gate_outcome
 	return OUTCOME_PASSED;
 }
 
-/* Why a run on head did not show the bug, or NULL if it did. */
-static const char *why_not_shown(enum proof_outcome outcome, const struct error *err)
+/* Judges the first run on head. */
+static enum gate_outcome judge_failure(struct finding *finding, enum proof_outcome outcome,
+				       const struct error *err)
 {
 	switch (outcome) {
 	case PROOF_SHOWED:
 		break;
 	case PROOF_PASSED:
-		return "the proof passes on head; it must exit non-zero while the bug is there";
+		return gate_refuse(finding,
+				   "the proof passes on head; it must exit non-zero while the bug is there");
 	case PROOF_FAILED:
-		return "the proof fails on head without showing failure_text; copy a literal from its output";
+		/* A line number in the text may have moved. It is the same bug if the same fix still mends
+		 * it. */
+		finding->judgement.failure_moved = finding->carried_from && finding->fix.len;
+		if (finding->judgement.failure_moved)
+			break;
+		return gate_refuse(
+			finding,
+			"the proof fails on head without showing failure_text; copy a literal from its output");
 	case PROOF_NOT_FOUND:
-		return "the proof's command was not found or could not be run (exit 126 or 127)";
+		return gate_refuse(finding,
+				   "the proof's command was not found or could not be run (exit 126 or 127)");
 	case PROOF_TIMED_OUT:
-		return "the proof ran into the referee's time limit; to show a hang, end it yourself, as with "
-		       "`timeout 5 COMMAND` and the failure_text \"exit status 124\"";
+		return leave_undecided(
+			finding,
+			"the proof ran into the referee's time limit; to show a hang, end it yourself, as with "
+			"`timeout 5 COMMAND` and the failure_text \"exit status 124\"");
 	case PROOF_TAMPERED:
-		return "the proof wrote to a file that the fix touches; it must leave the project's files alone";
+		return gate_refuse(
+			finding,
+			"the proof wrote to a file that the fix touches; it must leave the project's files alone");
 	case PROOF_NO_ROOM:
-		return err->message;
+		return gate_refuse(finding, "%s", err->message);
 	}
-	return NULL;
+	return OUTCOME_PASSED;
 }
 
 enum gate_outcome gate_fails(const struct referee *referee, struct finding *finding, struct error *err)
@@ -55,14 +79,19 @@ enum gate_outcome gate_fails(const struct referee *referee, struct finding *find
 
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return OUTCOME_ERROR;
-	if (outcome != PROOF_SHOWED)
-		return gate_refuse(finding, "%s", why_not_shown(outcome, err));
+	enum gate_outcome first = judge_failure(finding, outcome, err);
+	enum proof_outcome expected = outcome;
+
+	if (first != OUTCOME_PASSED)
+		return first;
 	if (decoy_of_head(&decoy, &finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
 		return OUTCOME_ERROR;
 	run.edits = &decoy;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return OUTCOME_ERROR;
-	if (outcome != PROOF_SHOWED)
+	if (outcome == PROOF_TIMED_OUT)
+		return judge_failure(finding, outcome, err);
+	if (outcome != expected)
 		return gate_refuse(
 			finding,
 			"the proof did not fail the same way a second time, when the fix's lines were in the "
@@ -85,6 +114,8 @@ static enum gate_outcome try_fix(const struct referee *referee, struct finding *
 		return OUTCOME_ERROR;
 	if (outcome == PROOF_NO_ROOM)
 		return gate_refuse(finding, "%s", err->message);
+	if (outcome == PROOF_TIMED_OUT)
+		return leave_undecided(finding, TOO_SLOW_WITH_FIX);
 	if (outcome != PROOF_PASSED)
 		return gate_refuse(
 			finding,
@@ -95,6 +126,8 @@ static enum gate_outcome try_fix(const struct referee *referee, struct finding *
 	run.edits = &decoy;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return OUTCOME_ERROR;
+	if (outcome == PROOF_TIMED_OUT)
+		return leave_undecided(finding, TOO_SLOW_WITH_FIX);
 	if (outcome != PROOF_PASSED)
 		return gate_refuse(
 			finding,
@@ -121,6 +154,8 @@ static int run_on_base(const struct referee *referee, struct finding *finding, e
 
 	if (proof_run(referee, finding, &run, out, err) < 0)
 		return -1;
+	if (*out != PROOF_PASSED && *out != PROOF_SHOWED && *out != PROOF_TIMED_OUT)
+		return renames_try_base(referee, finding, out, err);
 	run.runs = &again;
 	if (*out == PROOF_PASSED && proof_run(referee, finding, &run, &second, err) < 0)
 		return -1;
@@ -129,6 +164,17 @@ static int run_on_base(const struct referee *referee, struct finding *finding, e
 		*out = second;
 	}
 	return 0;
+}
+
+/* What the sandbox denied the failing run on head, and no run of the proof on other code. */
+static unsigned denied_to_head_alone(const struct evidence *runs)
+{
+	unsigned denials = runs->items->denials;
+
+	EACH(run, runs)
+		if (!streq(run->tree, "head"))
+			denials &= ~run->denials;
+	return denials;
 }
 
 enum gate_outcome gate_origin(const struct referee *referee, struct finding *finding, struct error *err)
@@ -148,17 +194,36 @@ enum gate_outcome gate_origin(const struct referee *referee, struct finding *fin
 				finding,
 				"base fails with the same failure_text, so this change did not cause it");
 		replace(&judgement->reason,
-			xstrdup("it has been pushed before, but is neither fixed nor dismissed"));
+			xstrdup(referee->range->uncommitted
+					? "it has been committed before, but is neither fixed nor dismissed"
+					: "it has been pushed before, but is neither fixed nor dismissed"));
+		break;
+	case PROOF_TIMED_OUT:
+		if (!finding->is_open)
+			return leave_undecided(
+				finding,
+				"on base the proof ran into the referee's time limit, so the bug may be old; make it quicker there");
 		break;
 	case PROOF_FAILED:
 	case PROOF_NOT_FOUND:
-	case PROOF_TIMED_OUT:
 	case PROOF_TAMPERED:
 	case PROOF_NO_ROOM:
+		if (judgement->failure_moved && !finding->is_open)
+			return gate_refuse(
+				finding,
+				"base fails too, and its failure_text no longer tells the two apart");
 		judgement->origin = ORIGIN_NEW_CODE;
 		break;
 	}
-	return OUTCOME_PASSED;
+	unsigned denials = denied_to_head_alone(&judgement->runs);
+
+	if (!denials || finding->carried_from)
+		return OUTCOME_PASSED;
+	AUTO_FREE char *reason = xformat(
+		"the proof may fail on head only because the sandbox %s; supply or stub what the code asks for",
+		sandbox_denial_words(denials));
+
+	return leave_undecided(finding, reason);
 }
 
 enum gate_outcome gate_suite(const struct referee *referee, struct finding *finding, struct error *err)

@@ -5,8 +5,9 @@
 
 enum gate_outcome {
 	OUTCOME_PASSED,
-	OUTCOME_REFUSED, /* the judgement's reason says what would have passed */
-	OUTCOME_ERROR,	 /* the lab failed, and `err` says how; nothing was learnt */
+	OUTCOME_REFUSED,   /* the judgement's reason says what would have passed */
+	OUTCOME_UNDECIDED, /* the proof could not be tried to its end; the reason says why */
+	OUTCOME_ERROR,	   /* the lab failed, and `err` says how; nothing was learnt */
 };
 
 typedef enum gate_outcome gate_function(const struct referee *referee, struct finding *finding,

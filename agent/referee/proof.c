@@ -1,18 +1,23 @@
 #include "agent/referee/proof.h"
 
+#include "util/redact.h"
+#include "util/text.h"
+
 #define PROOF_SECONDS 180
 
-/* Output and quotation may differ in their line endings. */
+/* The model quotes output as it was shown it: redacted, as UTF-8, and perhaps with other line endings. */
 static bool shows(const struct sandbox_result *result, const char *failure_text)
 {
+	AUTO_FREE char *redacted = redact_dup(failure_text);
 	struct span text = span_of(failure_text);
 	AUTO_BUF output = {0};
 
 	for (struct span rest = buf_span(&result->output), line; span_next_line(&rest, &line);) {
-		buf_add(&output, line);
+		text_repair(&output, line);
 		buf_putc(&output, '\n');
 	}
-	if (span_has(buf_span(&output), text) || span_has(buf_span(&result->output), text))
+	if (span_has(buf_span(&output), text) || span_has(buf_span(&output), span_of(redacted)) ||
+	    span_has(buf_span(&result->output), text))
 		return true;
 	/* A crash may print nothing at all. Only the whole number counts: status 139 is not status 1. */
 	buf_printf(&output, "exit status %d", result->status);
@@ -60,9 +65,11 @@ int proof_run(const struct referee *referee, const struct finding *finding, cons
 	if (lab_run(referee->lab, &trial, &result, err) < 0)
 		return err->kind == ERROR_INPUT ? 0 : -1;
 	*out = outcome_of(&result, finding->failure_text);
-	if (run->runs)
-		evidence_add(run->runs, run->gate, trial_tree(&trial), result.status,
-			     buf_span(&result.output), finding->failure_text);
+	if (!run->runs)
+		return 0;
+	evidence_add(run->runs, run->gate, trial_tree(&trial), result.status, buf_span(&result.output),
+		     finding->failure_text);
+	run->runs->items[run->runs->len - 1].denials = result.denials;
 	return 0;
 }
 

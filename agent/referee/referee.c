@@ -46,6 +46,9 @@ static int judge(const struct referee *referee, struct finding *finding, struct 
 			judgement->gate = gates[i].gate;
 			judgement->verdict = gates[i].if_refused;
 			return 0;
+		case OUTCOME_UNDECIDED:
+			judgement->gate = gates[i].gate;
+			return 0;
 		case OUTCOME_ERROR:
 			replace(&judgement->reason, redact_dup(err->message));
 			return -1;
@@ -60,6 +63,12 @@ struct batch {
 	struct findings *findings;
 };
 
+static bool finding_is_upheld(const struct finding *finding)
+{
+	return finding->judgement.verdict == VERDICT_CONFIRMED ||
+	       finding->judgement.verdict == VERDICT_DISPUTED;
+}
+
 static int judge_one(void *context, size_t index, struct error *err)
 {
 	const struct batch *batch = context;
@@ -70,8 +79,10 @@ static int judge_one(void *context, size_t index, struct error *err)
 
 	if (status == 0)
 		log_verdict(batch->referee->trail, finding);
-	/* An earlier finding that this change does not have is not worth reporting. */
-	if (!finding->carried_from || (verdict != VERDICT_DROPPED && verdict != VERDICT_PRE_EXISTING))
+	/* An earlier finding is reported only if this change has it, or if it is open here and not known to
+	 * be gone. */
+	if (!finding->carried_from || finding_is_upheld(finding) ||
+	    (finding->is_open && verdict != VERDICT_DROPPED))
 		record_put(record, finding);
 	/* A run that is killed later on then still leaves a patch. */
 	if (verdict == VERDICT_CONFIRMED)
@@ -83,6 +94,11 @@ int referee_judge_all(const struct referee *referee, struct findings *findings, 
 {
 	return parallel_try(findings->len, FINDINGS_AT_ONCE, judge_one, &(struct batch){referee, findings},
 			    err);
+}
+
+void referee_reject_unreadable(struct finding *finding, const char *reason)
+{
+	finding->judgement = (struct judgement){.gate = GATE_SHAPE, .reason = xstrdup(reason)};
 }
 
 void referee_take_ruling(struct finding *finding, bool stands, struct span reason)

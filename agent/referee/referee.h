@@ -1,6 +1,7 @@
 /* agent/referee/referee.h: decides on findings by running them. It has no model and needs no key. */
 #pragma once
 
+#include "agent/change/change.h"
 #include "agent/lab/suite.h"
 #include "agent/record/record.h"
 
@@ -13,6 +14,7 @@ struct referee {
 	struct record *record; /* gets each finding as it is judged */
 	struct trail *trail;
 	const struct observer *observer;
+	const struct change *change; /* the whole of it; the gates and the comparison of the suite need it */
 };
 
 /*
@@ -23,6 +25,9 @@ struct referee {
  * the bug, and has no patch if its fix has stopped working.
  */
 int referee_judge_all(const struct referee *referee, struct findings *findings, struct error *err);
+
+/* Leaves a claim unjudged for good, because its call could not be read. `reason` must be redacted. */
+void referee_reject_unreadable(struct finding *finding, const char *reason);
 
 /* Enters the challenge's ruling on a confirmed finding. `reason` must be redacted. */
 void referee_take_ruling(struct finding *finding, bool stands, struct span reason);

@@ -1,8 +1,24 @@
 #include "agent/referee/regression.h"
 
+#include "agent/referee/blocking.h"
+#include "agent/referee/hunks.h"
 #include "project/file_kind.h"
-
 #include "util/redact.h"
+
+/* The experiment, and the runs that it borrows beyond those which the suite keeps. */
+struct comparison {
+	struct experiment experiment;
+	struct suite_result third, control[2];
+	struct edits tests; /* what turns base's tests into head's */
+};
+
+static void comparison_release(struct comparison *comparison)
+{
+	suite_result_release(&comparison->third);
+	suite_result_release(&comparison->control[0]);
+	suite_result_release(&comparison->control[1]);
+	edits_release(&comparison->tests);
+}
 
 /* Until a search finds better, the finding points at the first changed file that could be the cause. */
 static struct finding new_finding(enum finding_source source, const struct change *change,
@@ -21,193 +37,257 @@ static struct finding new_finding(enum finding_source source, const struct chang
 				.test_command = redact_dup(command)};
 }
 
-static void report_setup(const struct referee *referee, const struct change *change)
+static void report_setup(const struct referee *referee)
 {
-	const struct lab *lab = referee->lab;
-	const struct stack *stack = lab_stack(lab, SIDE_HEAD);
-	AUTO_FINDING finding = new_finding(SOURCE_SETUP, change, stack->setup);
+	const struct stack *stack = lab_stack(referee->lab, SIDE_HEAD);
+	AUTO_FINDING finding = new_finding(SOURCE_SETUP, referee->change, stack->setup);
 
 	finding.title = xstrdup("The change breaks the project's set-up");
 	finding.explanation = xstrdup("Installing the dependencies works on base, and failed twice on head.");
-	evidence_add_all(&finding.judgement.runs, lab_broken_setup(lab));
+	evidence_add_all(&finding.judgement.runs, lab_broken_setup(referee->lab));
 	finding_name(&finding, STRINGS("set-up", stack->key.hex));
 	record_put(referee->record, &finding);
 }
 
-static void report_suite(const struct referee *referee, const struct change *change)
+static void add_run(struct evidence *runs, const char *gate, const char *tree,
+		    const struct suite_result *result)
 {
-	const struct suite *suite = referee->suite;
-	const struct remembered_suite *head = &suite->sides[SIDE_HEAD];
-	AUTO_FINDING finding = new_finding(SOURCE_SUITE, change, suite_command(suite));
-	AUTO_BUF names = {0};
+	evidence_add(runs, gate, tree, result->status, buf_span(&result->output), NULL);
+}
 
-	suite_list_tests(&names, &head->first.failed);
+static void report_suite(const struct referee *referee, const struct experiment *experiment,
+			 const char *names, bool proven)
+{
+	AUTO_FINDING finding = new_finding(SOURCE_SUITE, referee->change, suite_command(referee->suite));
+
 	finding.title = xstrdup("The change breaks the test suite");
-	finding.explanation = xformat("The suite passes on base, and %s twice on head%s%s.",
-				      head->first.timed_out ? "ran out of time" : "failed",
-				      names.len ? ": " : "", buf_text(&names));
-	evidence_add(&finding.judgement.runs, "fails", "head", head->first.status,
-		     buf_span(&head->first.output), NULL);
-	evidence_add(&finding.judgement.runs, "fails", "head", head->retry.status,
-		     buf_span(&head->retry.output), NULL);
-	evidence_add(&finding.judgement.runs, "origin", "base", 0,
-		     buf_span(&suite->sides[SIDE_BASE].first.output), NULL);
-	/* Named by what fails, so that dismissing it does not dismiss the next breakage too. */
-	finding_name(&finding,
-		     STRINGS("suite", names.len ? buf_text(&names) : referee->range->tree[SIDE_HEAD].hex));
+	finding.explanation = xformat("The suite %s on base, and %s twice on head%s%s.",
+				      suite_is_green(experiment->base) ? "passes" : "has other failures",
+				      experiment->head[0]->timed_out ? "ran out of time" : "failed",
+				      *names ? ": " : "", names);
+	add_run(&finding.judgement.runs, "fails", "head", experiment->head[0]);
+	add_run(&finding.judgement.runs, "fails", "head", experiment->head[1]);
+	if (proven)
+		add_run(&finding.judgement.runs, "origin", "base", experiment->control[0]);
+	else
+		finding.judgement.verdict = VERDICT_UNJUDGED;
+	/* It is named by what fails, so that dismissing it does not dismiss the next breakage too. */
+	finding_name(&finding, STRINGS("suite", *names ? names : referee->range->tree[SIDE_HEAD].hex));
 	record_put(referee->record, &finding);
 }
 
-/* Keeps the run of a suite that is red on head, but that is not the change's doing. */
-static void keep_run(struct record *record, const struct suite_result *head)
+static int gather_tests(struct comparison *comparison, const struct referee *referee, struct error *err)
 {
-	AUTO_EVIDENCE runs = {0};
+	AUTO_HUNK_SET set = {0};
 
-	evidence_add(&runs, "suite", "head", head->status, buf_span(&head->output), NULL);
-	record_add_runs(record, &runs);
-}
-
-static int explain_red_pair(const struct suite_result *base, const struct suite_result *head,
-			    struct record *record, struct error *err)
-{
-	AUTO_STRVEC lost = {0};
-	AUTO_STRVEC broken = {0};
-	AUTO_BUF text = {0};
-
-	keep_run(record, head);
-	if (status_is_unrunnable(head->status))
-		return error_set(
-			err, ERROR_FATAL,
-			"the suite cannot be run; choose it with --test, and what it needs "
-			"with --setup or --mount. It ended:\n%.*s",
-			SPAN_ARGS(command_run_excerpt(
-				&(struct command_run){.output = (char *)buf_text(&head->output)}, NULL, 3)));
-	if (head->timed_out)
-		return error_set(err, ERROR_FATAL,
-				 "the suite ran out of time; raise --test-timeout, or choose a "
-				 "shorter one with --test");
-	suite_lost_tests(&lost, base, head);
-	EACH(name, &lost)
-		if (strvec_sorted_has(&head->failed, *name))
-			strvec_push(&broken, *name);
-	buf_puts(&text, "fails on head, but on base too");
-	if (broken.len) {
-		buf_puts(&text, "; these fail on head alone: ");
-		suite_list_tests(&text, &broken);
-	} else if (!head->passed.len) {
-		buf_puts(&text,
-			 ", and names no test that passes, so it checked nothing (see --test and --setup)");
-	}
-	record_set_suite(record, SUITE_FAILS_ON_BOTH, buf_text(&text));
+	if (hunk_set_load(&set, referee, SIDE_BASE, err) < 0)
+		return -1;
+	EACH(hunk, &set.hunks)
+		hunk->chosen = hunk->in_test;
+	hunk_set_apply(&comparison->tests, &set);
+	comparison->experiment.tests_changed =
+		comparison->tests.len ||
+		!streq(lab_stack(referee->lab, SIDE_BASE)->test, suite_command(referee->suite));
 	return 0;
-}
-
-/* A new test that needs what the sandbox lacks passes on its author's machine. */
-static int excuse_head(const struct suite_result *base, const struct suite_result *head,
-		       struct record *record, struct error *err)
-{
-
-	EACH(cause, &head->obstacles) {
-		if (strvec_has(&base->obstacles, *cause))
-			continue;
-		keep_run(record, head);
-		return error_set(
-			err, ERROR_FATAL,
-			"the suite fails on head alone, but perhaps only because the sandbox %s; leave "
-			"such tests out with --test, or supply what they need with --setup or --mount",
-			*cause);
-	}
-	return 0;
-}
-
-static bool fail_alike(const struct suite_result *a, const struct suite_result *b)
-{
-	EACH(name, &a->failed)
-		if (strvec_sorted_has(&b->failed, *name))
-			return true;
-	return !a->failed.len || !b->failed.len;
-}
-
-/* Another test that is flaky on base does not excuse one that fails on head alone. */
-static bool passes_where_head_fails(const struct suite_result *base, const struct remembered_suite *head)
-{
-	EACH(name, &head->first.failed)
-		if (strvec_sorted_has(&head->retry.failed, *name) &&
-		    strvec_sorted_has(&base->passed, *name) && !strvec_sorted_has(&base->failed, *name))
-			return true;
-	return suite_is_green(base);
 }
 
 /*
- * A suite that fails every other time goes red, red, green in one review of eight, and a busy machine fails
- * runs in a row. So before the change is blamed, each side has one more run, in turn.
+ * Head's new tests may keep the whole control from compiling. If it never reached a failing test whose file
+ * the change leaves alone, base as it stands is the control for that test.
  */
-static int is_steady(struct suite *suite, bool *out, struct error *err)
+static bool control_missed_an_old_test(const struct comparison *comparison)
 {
-	const struct remembered_suite *head = &suite->sides[SIDE_HEAD];
-	AUTO_SUITE_RESULT again = {0};
+	EACH(test, &comparison->experiment.head[0]->report.tests)
+		if (test->outcome == TEST_FAILED && test->file &&
+		    !edits_find(&comparison->tests, test->file) &&
+		    suite_had(comparison->experiment.base, test->id, TEST_PASSED) &&
+		    !suite_has(&comparison->control[0], test->id))
+			return true;
+	return false;
+}
 
-	*out = fail_alike(&head->first, &head->retry);
-	/* Another hang would cost a whole time limit. */
-	if (*out && !head->retry.timed_out) {
-		if (suite_run(suite, SIDE_HEAD, NULL, &again, err) < 0)
+static int run_control(struct comparison *comparison, struct suite *suite, struct error *err)
+{
+	struct experiment *experiment = &comparison->experiment;
+	size_t index = experiment->control[0] != NULL;
+	struct suite_result *result = &comparison->control[index];
+
+	if (suite_run(suite, SIDE_BASE, experiment->tests_changed ? &comparison->tests : NULL, result, err) <
+	    0) {
+		if (err->kind != ERROR_INPUT)
 			return -1;
-		*out = !suite_is_green(&again) && fail_alike(&head->first, &again);
+		result->status = 1; /* base has no room for head's tests */
 	}
-	if (!*out)
-		return 0;
-	if (suite_run(suite, SIDE_BASE, NULL, &again, err) < 0)
-		return -1;
-	*out = passes_where_head_fails(&again, head);
+	if (experiment->tests_changed && !index && !blame_is_cleared_by(experiment, result) &&
+	    control_missed_an_old_test(comparison))
+		experiment->tests_changed = false;
+	else
+		experiment->control[index] = result;
 	return 0;
 }
 
-static int blame_change(const struct referee *referee, const struct change *change, struct error *err)
+static int run_experiment(enum blame *out, struct comparison *comparison, struct suite *suite,
+			  struct error *err)
 {
-	struct suite *suite = referee->suite;
-	struct record *record = referee->record;
-	bool steady;
+	int status = 0;
 
-	if (excuse_head(&suite->sides[SIDE_BASE].first, &suite->sides[SIDE_HEAD].first, record, err) < 0 ||
-	    is_steady(suite, &steady, err) < 0)
-		return -1;
-	record_set_suite(record, steady ? SUITE_BROKEN : SUITE_FLAKY,
-			 steady ? "fails on head, and passes on base"
-				: "is flaky, so its failure on head does not block");
-	if (steady)
-		report_suite(referee, change);
-	else
+	while (status == 0) {
+		*out = blame_decide(&comparison->experiment);
+		if (*out == BLAME_NEEDS_CONTROL) {
+			status = run_control(comparison, suite, err);
+		} else if (*out == BLAME_NEEDS_HEAD) {
+			status = suite_run(suite, SIDE_HEAD, NULL, &comparison->third, err);
+			comparison->experiment.head[2] = &comparison->third;
+		} else {
+			break;
+		}
+	}
+	return status;
+}
+
+static struct test_counts count_tests(const struct test_report *report)
+{
+	return (struct test_counts){report->counted, test_report_count(report, TEST_PASSED),
+				    test_report_count(report, TEST_FAILED),
+				    test_report_count(report, TEST_SKIPPED)};
+}
+
+static int explain_no_result(enum blame blame, const struct experiment *experiment,
+			     const struct command_run *run, struct error *err)
+{
+	if (blame == BLAME_TOO_SLOW)
+		return error_set(
+			err, ERROR_FATAL,
+			"the suite ran out of time; raise --test-timeout, or choose a shorter one with --test");
+	if (blame == BLAME_UNRUNNABLE)
+		return error_set(err, ERROR_FATAL,
+				 "the suite cannot be run; choose it with --test, and what it needs "
+				 "with --setup or --mount. It ended:\n%.*s",
+				 SPAN_ARGS(command_run_excerpt(run, NULL, 3)));
+	return error_set(err, ERROR_FATAL,
+			 "the suite fails on head alone, but perhaps only because the sandbox %s; leave "
+			 "such tests out with --test, or supply what they need with --setup or --mount",
+			 sandbox_denial_words(experiment->head[0]->denials & ~experiment->base->denials));
+}
+
+static int record_blame(const struct referee *referee, enum blame blame, const struct experiment *experiment,
+			struct error *err)
+{
+	struct test_counts counts = count_tests(&experiment->head[0]->report);
+	struct record *record = referee->record;
+	AUTO_STRVEC failures = {0};
+	AUTO_BUF names = {0};
+	AUTO_EVIDENCE runs = {0};
+
+	blame_list_failures(&failures, experiment);
+	suite_list_tests(&names, &failures);
+	add_run(&runs, "suite", "head", experiment->head[0]);
+	AUTO_FREE char *on_both = xformat(
+		"fails on head, but on base too%s%s",
+		names.len ? "; these fail on head alone: "
+		: counts.passed
+			? ""
+			: ", and names no test that passes, so it checked nothing (see --test and --setup)",
+		buf_text(&names));
+
+	switch (blame) {
+	case BLAME_CHANGE:
+		record_set_suite(record, SUITE_BROKEN, "fails on head, and passes on base", counts,
+				 &failures);
+		report_suite(referee, experiment, buf_text(&names), true);
+		return 0;
+	case BLAME_UNEXPLAINED:
+		record_set_suite(record, SUITE_UNEXPLAINED, "fails on head, in tests that are new or edited",
+				 counts, &failures);
+		report_suite(referee, experiment, buf_text(&names), false);
+		return 0;
+	case BLAME_FLAKY:
+		record_set_suite(record, SUITE_FLAKY, "is flaky, so its failure on head does not block",
+				 counts, NULL);
 		observer_notice(referee->observer,
 				"the suite is flaky: it failed on head, but runs of the same code disagree");
-	return 0;
+		return 0;
+	case BLAME_NEWLY_FAILING:
+	case BLAME_NOTHING:
+		record_set_suite(record, SUITE_FAILS_ON_BOTH, on_both, counts, &failures);
+		record_add_runs(record, &runs);
+		return 0;
+	case BLAME_SANDBOX:
+	case BLAME_UNRUNNABLE:
+	case BLAME_TOO_SLOW:
+	case BLAME_NEEDS_HEAD: /* run_experiment has dealt with these two */
+	case BLAME_NEEDS_CONTROL:
+		break;
+	}
+	record_set_suite(record, SUITE_UNEXPLAINED, "fails on head, for a cause that may not be the change",
+			 counts, &failures);
+	record_add_runs(record, &runs);
+	return explain_no_result(blame, experiment, runs.items, err);
 }
 
-int regression_look(const struct referee *referee, const struct change *change, struct error *err)
+int regression_look(const struct referee *referee, struct error *err)
 {
 	struct suite *suite = referee->suite;
-	struct record *record = referee->record;
-	const struct suite_result *head, *base;
+	AUTO(comparison_release) struct comparison comparison = {0};
+	struct experiment *experiment = &comparison.experiment;
+	enum blame blame;
 
-	if (lab_ready(suite->lab, SIDE_HEAD, err) < 0) {
-		if (lab_broken_setup(suite->lab))
-			report_setup(referee, change);
+	if (lab_ready(referee->lab, SIDE_HEAD, err) < 0) {
+		if (lab_broken_setup(referee->lab))
+			report_setup(referee);
 		return -1;
 	}
 	if (!suite_command(suite))
 		return 0;
-	if (suite_on(suite, SIDE_HEAD, &head, err) < 0)
+	if (suite_on(suite, SIDE_HEAD, &experiment->head[0], err) < 0)
 		return -1;
-	if (suite_is_green(head)) {
+	if (suite_is_green(experiment->head[0])) {
+		struct test_counts counts = count_tests(&experiment->head[0]->report);
 		AUTO_FREE char *counted =
-			xformat("passes on head (%zu test%s)", head->passed.len, plural(head->passed.len));
+			xformat("passes on head (%zu test%s)", counts.passed, plural(counts.passed));
 
-		record_set_suite(record, SUITE_PASSES, head->passed.len ? counted : "passes on head");
+		record_set_suite(referee->record, SUITE_PASSES, counts.known ? counted : "passes on head",
+				 counts, NULL);
 		return 0;
 	}
-	if (suite_on(suite, SIDE_BASE, &base, err) < 0)
+	experiment->head[1] = &suite->sides[SIDE_HEAD].retry;
+	if (suite_on(suite, SIDE_BASE, &experiment->base, err) < 0 ||
+	    (suite_is_green(experiment->base) && gather_tests(&comparison, referee, err) < 0) ||
+	    run_experiment(&blame, &comparison, suite, err) < 0)
 		return -1;
-	/* Running out of time is the change's fault only if base was nowhere near it. */
-	if (!suite_is_green(base) || (head->timed_out && base->seconds * 4 > head->seconds))
-		return explain_red_pair(base, head, record, err);
-	return blame_change(referee, change, err);
+	return record_blame(referee, blame, experiment, err);
+}
+
+struct finding *regression_finding(const struct record *record)
+{
+	EACH(finding, &record->findings)
+		if (finding->source == SOURCE_SUITE)
+			return finding;
+	return NULL;
+}
+
+void regression_give_up(const struct referee *referee)
+{
+	struct record *record = referee->record;
+	struct finding *finding = regression_finding(record);
+	const struct suite_result *head = &referee->suite->sides[SIDE_HEAD].first;
+	AUTO_BUF names = {0};
+
+	if (!finding || finding->judgement.verdict != VERDICT_UNJUDGED)
+		return;
+	findings_remove(&record->findings, finding);
+	add_run(&record->runs, "suite", "head", head);
+	suite_list_tests(&names, &record->newly_failing);
+	record_fail(
+		record,
+		"%s %s on head, but passed under no other version of the code either, so the cause may be the "
+		"sandbox. Try it with `assay sandbox`, and %s. It ended:\n%.*s",
+		names.len ? buf_text(&names) : "the edited suite",
+		head->timed_out ? "ran out of time" : "failed",
+		head->timed_out
+			? "raise --test-timeout"
+			: "mend it, supply what it needs with --setup or --mount, or leave it out with --test",
+		SPAN_ARGS(head->report.decisive_line
+				  ? span_of(head->report.decisive_line)
+				  : command_run_excerpt(&record->runs.items[record->runs.len - 1], NULL, 3)));
 }

@@ -1,15 +1,23 @@
 /* agent/referee/regression.h: the findings that need no model: a suite or a set-up that the change broke. */
 #pragma once
 
-#include "agent/change/change.h"
 #include "agent/referee/referee.h"
 
 /*
- * Gets head ready and compares its suite with base's. Says in the record how the suite did, and puts a
- * confirmed finding there if the change broke either. Fails if nothing could be tested.
+ * Gets head ready, compares its suite with base's, and says in the record how it did. If the change broke the
+ * suite or the set-up, the record gets a confirmed finding. If tests fail that have passed under no version
+ * of the product, it gets an unjudged one. Fails if nothing could be tested.
  */
-int regression_look(const struct referee *referee, const struct change *change, struct error *err);
+int regression_look(const struct referee *referee, struct error *err);
 
-/* Gives the suite's finding the fewest reverted hunks that turn it green, if a bounded search finds them. */
-int regression_find_fix(const struct referee *referee, const struct change *change, struct finding *finding,
-			struct error *err);
+/* The record's finding about the suite, or NULL. */
+struct finding *regression_finding(const struct record *record);
+
+/*
+ * Gives that finding the fewest reverted hunks that turn the suite green, if a bounded search finds them. An
+ * unjudged finding is confirmed once any revert of product code passes its tests.
+ */
+int regression_find_fix(const struct referee *referee, struct finding *finding, struct error *err);
+
+/* Removes that finding if it is still unjudged, and makes the record incomplete instead. */
+void regression_give_up(const struct referee *referee);

@@ -6,7 +6,6 @@
 
 struct check {
 	const struct referee *referee;
-	const struct change *change;
 	const char *repro;
 };
 
@@ -18,7 +17,9 @@ static int report_failure(struct check *check, enum gate gate, const char *title
 		.source = SOURCE_CHECK,
 		.severity = SEVERITY_HIGH,
 		.title = xstrdup(title),
-		.path = xstrdup(check->change->files.len ? check->change->files.items[0].path : "."),
+		.path = xstrdup(check->referee->change->files.len
+					? check->referee->change->files.items[0].path
+					: "."),
 		.line = 1,
 		.explanation = xstrdup(explanation),
 		.test_command =
@@ -34,7 +35,7 @@ static int report_failure(struct check *check, enum gate gate, const char *title
 /* A repro that is a new test would fail on base merely for being absent, so base gets head's tests. */
 static void gather_tests(struct edits *out, const struct check *check)
 {
-	EACH(file, &check->change->files) {
+	EACH(file, &check->referee->change->files) {
 		AUTO_CONTENT content = {0};
 
 		if (path_is_test(file->path) &&
@@ -77,34 +78,29 @@ static int run_repro(struct check *check, enum side side, int *status, struct er
 
 static int check_suite(struct check *check, struct error *err)
 {
-	struct suite *suite = check->referee->suite;
-	const struct suite_result *base, *head;
-	AUTO_STRVEC lost = {0};
+	const struct referee *referee = check->referee;
+	struct record *record = referee->record;
 	AUTO_BUF names = {0};
 
-	if (!suite_command(suite)) {
-		observer_notice(check->referee->observer,
+	if (!suite_command(referee->suite)) {
+		observer_notice(referee->observer,
 				"no test suite was found, so none was checked; see --test");
 		return 0;
 	}
-	if (regression_look(check->referee, check->change, err) < 0 ||
-	    suite_on(suite, SIDE_HEAD, &head, err) < 0)
+	if (regression_look(referee, err) < 0)
 		return -1;
-	if (suite_is_green(head) || check->referee->record->findings.len)
+	regression_give_up(referee);
+	if (record->suite_state != SUITE_FAILS_ON_BOTH || !record->newly_failing.len)
 		return 0;
-	if (suite_on(suite, SIDE_BASE, &base, err) < 0)
-		return -1;
-	suite_lost_tests(&lost, base, head);
-	suite_list_tests(&names, &lost);
+	suite_list_tests(&names, &record->newly_failing);
 	AUTO_FREE char *explanation = xformat("These pass on base, and not on head: %s.", buf_text(&names));
 
-	return lost.len ? report_failure(check, GATE_SUITE, "The change breaks tests", explanation) : 0;
+	return report_failure(check, GATE_SUITE, "The change breaks tests", explanation);
 }
 
-int repro_judge(const struct referee *referee, const struct change *change, const char *repro,
-		struct error *err)
+int repro_judge(const struct referee *referee, const char *repro, struct error *err)
 {
-	struct check *check = &(struct check){referee, change, repro};
+	struct check *check = &(struct check){referee, repro};
 	int status;
 
 	if (run_repro(check, SIDE_BASE, &status, err) < 0)

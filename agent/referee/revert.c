@@ -1,117 +1,41 @@
 /* agent/referee/revert.c: searches for the fewest hunks whose reversal turns the suite green. */
+#include "agent/referee/blocking.h"
 #include "agent/referee/fix.h"
+#include "agent/referee/hunks.h"
 #include "agent/referee/regression.h"
-#include "project/file_kind.h"
-#include "util/diff.h"
 
 #define RUN_LIMIT 24
 #define SINGLES_LIMIT 8
 #define FILE_LIMIT 200
 
-struct changed_hunk {
-	const struct edit *file;      /* from head back to base */
-	struct difference difference; /* unused if only one side has the file */
-	bool in_test;
-	bool chosen;
-};
-
 struct search {
 	const struct referee *referee;
-	struct edits files;
-	ARRAY(struct changed_hunk) hunks;
+	struct experiment experiment;
+	struct hunk_set set;
 	struct suite_result last;
 	int runs;
+	bool cleared; /* some revert of product code alone has passed what head fails */
 };
 
 static void search_release(struct search *search)
 {
-	edits_release(&search->files);
-	free(search->hunks.items);
+	hunk_set_release(&search->set);
 	suite_result_release(&search->last);
 }
 
-static void add_file(struct search *search, const char *path)
+static bool reverts_a_test(const struct search *search)
 {
-	const struct referee *referee = search->referee;
-	AUTO_CONTENT head = {0};
-	AUTO_CONTENT base = {0};
-	struct error err;
-
-	/* Links and submodules cannot be read, nor patched. */
-	if (!path || path_is_prose(path) || edits_find(&search->files, path) ||
-	    repo_read(referee->repo, &head, &referee->range->tree[SIDE_HEAD], path, &err) < 0 ||
-	    repo_read(referee->repo, &base, &referee->range->tree[SIDE_BASE], path, &err) < 0)
-		return;
-	*PUSH(&search->files) =
-		(struct edit){.path = xstrdup(path), .before = TAKE(head), .after = TAKE(base)};
-}
-
-static void collect_hunks(struct search *search, const struct change *change)
-{
-	EACH(file, &change->files) {
-		add_file(search, file->path);
-		add_file(search, file->old_path);
-	}
-	EACH(file, &search->files) {
-		AUTO_DIFFERENCES differences = {0};
-		bool in_test = path_is_test(file->path);
-
-		if (file->before.exists && file->after.exists)
-			diff_lines(&differences, buf_span(&file->before.bytes), buf_span(&file->after.bytes));
-		else
-			PUSH(&differences);
-		EACH(difference, &differences)
-			*PUSH(&search->hunks) = (struct changed_hunk){file, *difference, in_test};
-	}
-}
-
-/* Reverts the chosen hunks of one file, which start at `first`. */
-static void revert_file(struct edits *out, const struct changed_hunk *first, const struct changed_hunk *end)
-{
-	const struct edit *file = first->file;
-	struct edit edit = {.path = xstrdup(file->path), .before = content_copy(&file->before)};
-	struct span rest = buf_span(&file->before.bytes), line;
-	size_t at = 0;
-
-	if (!file->before.exists || !file->after.exists) {
-		edit.after = content_copy(&file->after);
-		*PUSH(out) = edit;
-		return;
-	}
-	edit.after = (struct content){.exists = true, .executable = file->before.executable};
-	for (const struct changed_hunk *hunk = first; hunk < end && hunk->file == file; hunk++) {
-		struct span kept = rest;
-
-		if (!hunk->chosen)
-			continue;
-		for (; at < hunk->difference.old_line; at++)
-			span_next(&rest, '\n', &line);
-		buf_add(&edit.after.bytes, span_head(kept, kept.len - rest.len));
-		buf_add(&edit.after.bytes, hunk->difference.added);
-		rest = span_skip(rest, hunk->difference.removed.len);
-		at += hunk->difference.old_count;
-	}
-	buf_add(&edit.after.bytes, rest);
-	*PUSH(out) = edit;
-}
-
-static void revert_chosen(struct edits *out, const struct search *search)
-{
-	const struct edit *done = NULL;
-
-	EACH(hunk, &search->hunks) {
-		if (hunk->chosen && hunk->file != done)
-			revert_file(out, hunk, search->hunks.items + search->hunks.len);
-		if (hunk->chosen)
-			done = hunk->file;
-	}
+	EACH(hunk, &search->set.hunks)
+		if (hunk->chosen && hunk->in_test)
+			return true;
+	return false;
 }
 
 static int try_chosen(struct search *search, bool *green, struct error *err)
 {
 	AUTO_EDITS edits = {0};
 
-	revert_chosen(&edits, search);
+	hunk_set_apply(&edits, &search->set);
 	*green = false;
 	if (!edits.len)
 		return 0;
@@ -119,14 +43,23 @@ static int try_chosen(struct search *search, bool *green, struct error *err)
 			  ++search->runs);
 	if (suite_run(search->referee->suite, SIDE_HEAD, &edits, &search->last, err) < 0)
 		return err->kind == ERROR_INPUT ? 0 : -1;
-	*green = suite_is_green(&search->last);
+	bool clears = blame_is_cleared_by(&search->experiment, &search->last);
+
+	*green = suite_is_green(&search->last) && (clears || reverts_a_test(search));
+	/* Such a revert may break other tests, and so be no fix. It is still an experiment, if it can be
+	 * repeated. */
+	if (clears && !*green && !search->cleared && !reverts_a_test(search)) {
+		if (suite_run(search->referee->suite, SIDE_HEAD, &edits, &search->last, err) < 0)
+			return -1;
+		search->cleared = blame_is_cleared_by(&search->experiment, &search->last);
+	}
 	return 0;
 }
 
 /* Most breakage is one hunk's doing. */
 static int try_singles(struct search *search, bool *found, struct error *err)
 {
-	EACH(hunk, &search->hunks) {
+	EACH(hunk, &search->set.hunks) {
 		if (hunk->in_test || search->runs == SINGLES_LIMIT)
 			continue;
 		hunk->chosen = true;
@@ -145,11 +78,11 @@ static int try_sparing(struct search *search, size_t from, size_t to, bool *need
 	bool green = false;
 
 	for (size_t i = from; i < to; i++)
-		search->hunks.items[i].chosen = false;
+		search->set.hunks.items[i].chosen = false;
 	if (search->runs < RUN_LIMIT && try_chosen(search, &green, err) < 0)
 		return -1;
 	for (size_t i = from; i < to; i++)
-		search->hunks.items[i].chosen = !green;
+		search->set.hunks.items[i].chosen = !green;
 	*needed = !green;
 	return 0;
 }
@@ -172,21 +105,16 @@ static int narrow(struct search *search, size_t from, size_t to, struct error *e
 /* Reverting everything gives base, which is green. A patch that takes back tests is no fix, though. */
 static int try_halving(struct search *search, bool *found, struct error *err)
 {
-	EACH(hunk, &search->hunks)
+	EACH(hunk, &search->set.hunks)
 		hunk->chosen = true;
-	if (narrow(search, 0, search->hunks.len, err) < 0)
+	if (narrow(search, 0, search->set.hunks.len, err) < 0)
 		return -1;
-	if (search->runs >= RUN_LIMIT)
-		return 0;
-	EACH(hunk, &search->hunks)
-		if (hunk->chosen && hunk->in_test)
-			return 0;
-	return try_chosen(search, found, err);
+	return search->runs >= RUN_LIMIT || reverts_a_test(search) ? 0 : try_chosen(search, found, err);
 }
 
 static void point_at_cause(struct finding *finding, const struct search *search)
 {
-	EACH(hunk, &search->hunks) {
+	EACH(hunk, &search->set.hunks) {
 		if (hunk->chosen) {
 			replace(&finding->path, xstrdup(hunk->file->path));
 			finding->line = (int)hunk->difference.old_line + 1;
@@ -195,21 +123,42 @@ static void point_at_cause(struct finding *finding, const struct search *search)
 	}
 }
 
-int regression_find_fix(const struct referee *referee, const struct change *change, struct finding *finding,
-			struct error *err)
+static void confirm(struct finding *finding, struct record *record)
 {
-	AUTO(search_release) struct search search = {.referee = referee};
-	bool found = false;
+	if (finding->judgement.verdict != VERDICT_UNJUDGED)
+		return;
+	finding->judgement.verdict = VERDICT_CONFIRMED;
+	record->suite_state = SUITE_BROKEN;
+	replace(&record->suite, xstrdup("fails on head, and passes with part of the change reverted"));
+}
 
-	/* Each try of a suite that hangs would take its whole time limit. */
-	if (change->files.len > FILE_LIMIT || referee->suite->sides[SIDE_HEAD].first.timed_out)
+int regression_find_fix(const struct referee *referee, struct finding *finding, struct error *err)
+{
+	const struct remembered_suite *sides = referee->suite->sides;
+	AUTO(search_release)
+	struct search search = {
+		referee, {{&sides[SIDE_HEAD].first, &sides[SIDE_HEAD].retry}, &sides[SIDE_BASE].first}};
+	bool found = false, has_code = false;
+
+	/* Each try of a suite that hangs would take its whole time limit, and no revert mends a red base. */
+	if (referee->change->files.len > FILE_LIMIT || sides[SIDE_HEAD].first.timed_out ||
+	    !suite_is_green(&sides[SIDE_BASE].first))
 		return 0;
-	collect_hunks(&search, change);
-	if (try_singles(&search, &found, err) < 0 || (!found && try_halving(&search, &found, err) < 0))
+	if (hunk_set_load(&search.set, referee, SIDE_HEAD, err) < 0)
 		return -1;
+	EACH(hunk, &search.set.hunks)
+		has_code |= !hunk->in_test;
+	if (has_code &&
+	    (try_singles(&search, &found, err) < 0 || (!found && try_halving(&search, &found, err) < 0)))
+		return -1;
+	/* With no control, one pass among so many runs could be luck. */
+	if (found && finding->judgement.verdict == VERDICT_UNJUDGED && try_chosen(&search, &found, err) < 0)
+		return -1;
+	if (found || search.cleared)
+		confirm(finding, referee->record);
 	if (!found)
 		return 0;
-	revert_chosen(&finding->fix, &search);
+	hunk_set_apply(&finding->fix, &search.set);
 	if (fix_emit(finding, err) < 0) {
 		edits_release(&finding->fix);
 		return 0;

@@ -89,12 +89,12 @@ static int find_twin(void *context, size_t index, struct error *err)
 	return 0;
 }
 
-/* The older finding stays. If it has no working fix, the newer one takes its place under the older id. */
+/* The older finding stays. The newer one takes its place, under the older id, only if its fix does more. */
 static void absorb(struct finding *older, struct finding *newer)
 {
 	enum severity severity = MAX(older->severity, newer->severity);
 
-	if (!older->fix.len) {
+	if (!older->fix.len || newer->merged) {
 		struct finding superseded = *older;
 
 		*older = *newer;

@@ -7,7 +7,7 @@
 void backlog_release(struct backlog *backlog)
 {
 	findings_release(&backlog->open);
-	findings_release(&backlog->settled);
+	findings_release(&backlog->passed);
 	findings_release(&backlog->known);
 }
 
@@ -25,10 +25,23 @@ void backlog_gather(struct backlog *backlog)
 
 	/* A replay comes out the same whatever has been reviewed here before. */
 	if (!request->settings->replay)
-		history_carry(&backlog->open, &backlog->settled, backlog->history, backlog->session->record);
+		history_carry(&backlog->open, &backlog->passed, backlog->history, backlog->session->record);
 	if (request->candidates)
 		EACH(finding, request->candidates)
 			submit(backlog, finding);
+}
+
+void backlog_retry_dropped(struct backlog *backlog, const struct record *earlier)
+{
+	EACH(stored, &earlier->findings) {
+		if (stored->judgement.verdict != VERDICT_DROPPED || stored->judgement.gate == GATE_SHAPE ||
+		    findings_find(&backlog->open, stored->id))
+			continue;
+		AUTO_FINDING finding = finding_copy(stored);
+
+		finding_reopen(&finding);
+		submit(backlog, &finding);
+	}
 }
 
 static void withdraw(struct findings *findings, const char *id)
@@ -59,15 +72,15 @@ void backlog_resume(struct backlog *backlog, const struct record *interrupted, b
 	EACH(stored, &interrupted->findings) {
 		AUTO_FINDING finding = finding_copy(stored);
 
-		if (finding.source != SOURCE_MODEL)
+		if (finding.source != SOURCE_MODEL || finding_is_unreadable(&finding))
 			continue;
 		if (restore(&finding, session, same_settings)) {
 			withdraw(&backlog->open, finding.id);
-			withdraw(&backlog->settled, finding.id);
+			withdraw(&backlog->passed, finding.id);
 			record_put(session->record, &finding);
 			*PUSH(&backlog->known) = TAKE(finding);
 		} else if (!findings_find(&backlog->open, finding.id) &&
-			   !findings_find(&backlog->settled, finding.id)) {
+			   !findings_find(&backlog->passed, finding.id)) {
 			finding_reopen(&finding);
 			submit(backlog, &finding);
 		}
@@ -75,34 +88,41 @@ void backlog_resume(struct backlog *backlog, const struct record *interrupted, b
 	record_update(session->record, combine_unverified);
 }
 
+/* Whether the referee dropped a carried finding because its proof passes on head. */
+static bool proof_passes(const struct finding *finding)
+{
+	const struct evidence *runs = &finding->judgement.runs;
+
+	return runs->len == 1 && !runs->items->status;
+}
+
 /* For a proof that was open on this branch, and that the referee has now dropped. */
 static void close_proof(const struct backlog *backlog, const struct finding *finding)
 {
-	const struct evidence *runs = &finding->judgement.runs;
-	bool passes = runs->len == 1 && !runs->items->status;
+	struct session *session = backlog->session;
 
-	record_close_proof(backlog->session->record, finding->id, passes);
-	if (!passes && !history_was_unclear(backlog->history, finding->id))
+	record_close_proof(session->record, finding->id, proof_passes(finding));
+	if (!proof_passes(finding) &&
+	    !ledger_find(&backlog->history->ledger, session->record->branch, finding->id)->unclear)
 		observer_notice(
-			&backlog->session->observer,
+			&session->observer,
 			"the saved proof of %s neither passes nor shows its bug any more, so it does not block",
 			finding->id);
 }
 
-static bool is_open(const struct backlog *backlog, const struct finding *finding)
-{
-	return finding->carried_from &&
-	       history_is_open(backlog->history, finding->id, backlog->session->record->branch);
-}
-
 static int judge(const struct backlog *backlog, struct findings *carried, struct error *err)
 {
-	EACH(finding, carried)
-		finding->base_is_own = backlog->session->request->base_is_pushed && is_open(backlog, finding);
+	const struct record *record = backlog->session->record;
+
+	EACH(finding, carried) {
+		finding->is_open = finding->carried_from &&
+				   ledger_is_open(&backlog->history->ledger, record->branch, finding->id);
+		finding->base_is_own = finding->is_open && session_base_is_own(backlog->session);
+	}
 	int status = referee_judge_all(&backlog->session->referee, carried, err);
 
 	EACH(finding, carried)
-		if (finding->judgement.verdict == VERDICT_DROPPED && is_open(backlog, finding))
+		if (finding->judgement.verdict == VERDICT_DROPPED && finding->is_open)
 			close_proof(backlog, finding);
 	return status;
 }
@@ -112,7 +132,10 @@ int backlog_judge_open(struct backlog *backlog, struct error *err)
 	int status = judge(backlog, &backlog->open, err);
 
 	EACH(finding, &backlog->open) {
-		if (finding->carried_from && finding->judgement.gate)
+		bool is_unclear = finding->is_open && finding->judgement.verdict == VERDICT_DROPPED &&
+				  !proof_passes(finding);
+
+		if (finding->carried_from && finding->judgement.gate && !is_unclear)
 			continue;
 		const struct finding *dismissal = findings_find(&backlog->history->dismissals, finding->id);
 		struct finding *known = PUSH(&backlog->known);
@@ -124,7 +147,7 @@ int backlog_judge_open(struct backlog *backlog, struct error *err)
 	return status;
 }
 
-int backlog_judge_settled(struct backlog *backlog, struct error *err)
+int backlog_judge_passed(struct backlog *backlog, struct error *err)
 {
-	return judge(backlog, &backlog->settled, err);
+	return judge(backlog, &backlog->passed, err);
 }

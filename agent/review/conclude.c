@@ -1,83 +1,112 @@
 #include "agent/review/conclude.h"
 
 #include "agent/loop/challenge.h"
+#include "agent/referee/clean.h"
 #include "agent/referee/combine.h"
 #include "agent/referee/regression.h"
 #include "agent/referee/twins.h"
 
-static struct finding *suite_finding(const struct findings *findings)
+/* A fix that turns the suite green is the suite's bug, under a better name, and replaces its finding. */
+static void explain_suite(struct record *record, bool combination_mends_suite)
 {
-	EACH(finding, findings)
-		if (finding->source == SOURCE_SUITE)
-			return finding;
-	return NULL;
-}
-
-/* A fix that turns the suite green is the suite's bug, under a better name. Returns whether there is one. */
-static bool explain_suite(struct findings *findings, bool combination_mends_suite)
-{
-	struct finding *suite = suite_finding(findings);
+	struct finding *suite = regression_finding(record);
 	bool explained = false;
 
 	if (!suite)
-		return true;
-	EACH(finding, findings) {
-		bool stands = finding_verdict(finding) == VERDICT_CONFIRMED ||
-			      finding_verdict(finding) == VERDICT_DISMISSED;
-		bool in_combination = finding_verdict(finding) == VERDICT_CONFIRMED && finding->fix.len &&
-				      !finding->separate;
+		return;
+	EACH(finding, &record->findings) {
+		bool stands = finding->judgement.verdict == VERDICT_CONFIRMED;
+		bool is_combined = stands && !finding->dismissal.id && finding->fix.len && !finding->separate;
 
-		if (finding == suite || !((stands && finding->judgement.mends_suite) ||
-					  (in_combination && combination_mends_suite)))
+		if (finding == suite ||
+		    !((stands && finding->judgement.mends_suite) || (is_combined && combination_mends_suite)))
 			continue;
 		explained = true;
 		finding->severity = SEVERITY_HIGH;
-		if (finding_verdict(suite) == VERDICT_DISMISSED && finding->judgement.mends_suite)
+		if (suite->dismissal.id && finding->judgement.mends_suite)
 			finding_dismiss(finding, &suite->dismissal);
 	}
-	if (explained)
-		findings_remove(findings, suite);
-	return explained;
+	if (!explained)
+		return;
+	findings_remove(&record->findings, suite);
+	record->suite_state = SUITE_BROKEN;
 }
 
-static int make_patch(struct session *session, const struct change *change, struct error *err)
+static bool have_the_same_cause(const struct finding *a, const struct finding *b)
 {
-	struct record *record = session->record;
+	EACH(site, &a->fix_lines.sites)
+		if (strvec_has(&b->fix_lines.sites, *site))
+			return true;
+	return !a->fix_lines.sites.len && !b->fix_lines.sites.len && streq(a->path, b->path);
+}
+
+/*
+ * The suite's finding is named by the tests that fail, and another bug can fail the same ones. If that name
+ * has been dismissed for another cause, the finding is named by its cause as well.
+ */
+static int tell_suite_from_dismissed(const struct referee *referee, const struct findings *dismissals,
+				     bool *searched, struct error *err)
+{
+	struct finding *suite = regression_finding(referee->record);
+	const struct finding *dismissed = suite ? findings_find(dismissals, suite->id) : NULL;
+	AUTO_STRVEC facts = {0};
+
+	*searched = dismissed != NULL;
+	int status = dismissed ? regression_find_fix(referee, suite, err) : 0;
+
+	if (!dismissed || have_the_same_cause(suite, dismissed))
+		return status;
+	strvec_push_all(&facts, STRINGS(suite->id, suite->path));
+	strvec_push_all(&facts, strvec_strings(&suite->fix_lines.sites));
+	finding_name(suite, strvec_strings(&facts));
+	return status;
+}
+
+static int make_patch(const struct referee *referee, bool searched, struct error *err)
+{
+	struct record *record = referee->record;
 	bool mends_suite = false;
 
 	/* By single fixes first, so that the combination is credited only if it takes several. */
-	explain_suite(&record->findings, false);
+	explain_suite(record, false);
 	record_sort(record);
-	if (combine_verified(&session->referee, &mends_suite, err) < 0)
+	if (combine_verified(referee, &mends_suite, err) < 0)
 		return -1;
-	if (explain_suite(&record->findings, mends_suite))
+	if (searched)
 		return 0;
-	struct finding *suite = suite_finding(&record->findings);
+	explain_suite(record, mends_suite);
+	struct finding *suite = regression_finding(record);
 
-	if (finding_verdict(suite) != VERDICT_CONFIRMED)
+	if (!suite)
 		return 0;
-	if (regression_find_fix(&session->referee, change, suite, err) < 0)
+	if (regression_find_fix(referee, suite, err) < 0)
 		return -1;
-	return suite->fix.len ? combine_verified(&session->referee, &mends_suite, err) : 0;
+	return suite->fix.len ? combine_verified(referee, &mends_suite, err) : 0;
 }
 
-void review_conclude(struct session *session, const struct change *change, struct findings *dismissals,
-		     const struct loop *challenger)
+void review_conclude(struct session *session, struct findings *dismissals, const struct loop *challenger)
 {
+	const struct referee *referee = &session->referee;
 	struct record *record = session->record;
 	struct error err;
+	bool searched;
 
-	if (twins_merge(&session->referee, &record->findings, &err) < 0)
+	if (twins_merge(referee, &record->findings, &err) < 0)
 		record_fail(record, "%s", err.message);
-	if (twins_dismiss(&session->referee, &record->findings, dismissals, &err) < 0)
+	if (tell_suite_from_dismissed(referee, dismissals, &searched, &err) < 0)
 		record_fail(record, "%s", err.message);
-	if (challenger && challenge_run(challenger, change, &err) < 0) {
+	if (twins_dismiss(referee, &record->findings, dismissals, &err) < 0)
+		record_fail(record, "%s", err.message);
+	if (challenger && challenge_run(challenger, referee->change, &err) < 0) {
 		observer_notice(&session->observer,
 				"the challenge could not be made, so the verdicts stand: %s", err.message);
 		if (err.kind == ERROR_HALTED)
 			record_fail(record, "%s", err.message);
 	}
 	record_update(record, combine_unverified);
-	if (make_patch(session, change, &err) < 0)
+	if (make_patch(referee, searched, &err) < 0)
 		record_fail(record, "%s", err.message);
+	regression_give_up(referee);
+	clean_check_suite(referee, session->request->settings->test != NULL);
+	clean_check_claims(record);
 }

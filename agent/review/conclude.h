@@ -5,8 +5,8 @@
 #include "agent/review/session.h"
 
 /*
- * Merges twins, applies dismissals, holds the challenge unless `challenger` is NULL, and makes the combined
- * patch. A step that fails makes the record incomplete, and the later steps still do what they can.
+ * Merges twins, applies dismissals, holds the challenge unless `challenger` is NULL, makes the combined
+ * patch, and decides whether the review could have found a bug. A step that fails makes the record
+ * incomplete, and the later steps still do what they can.
  */
-void review_conclude(struct session *session, const struct change *change, struct findings *dismissals,
-		     const struct loop *challenger);
+void review_conclude(struct session *session, struct findings *dismissals, const struct loop *challenger);

@@ -5,7 +5,7 @@
 
 #include "repo/ancestry.h"
 
-#define SETTLED_LIMIT 10 /* proofs that have passed since, and are run again in case the bug is back */
+#define PASSED_LIMIT 10	 /* proofs that have passed since, and are run again in case the bug is back */
 #define FOREIGN_LIMIT 20 /* open proofs of other branches, which may have been abandoned */
 #define ANCESTRY_LIMIT 5 /* runs whose ancestry git is asked about, at a process each */
 
@@ -13,6 +13,7 @@ void history_release(struct history *history)
 {
 	records_release(&history->runs);
 	findings_release(&history->dismissals);
+	ledger_release(&history->ledger);
 }
 
 void history_load(struct history *out, struct repo *repo, const struct observer *observer)
@@ -20,6 +21,7 @@ void history_load(struct history *out, struct repo *repo, const struct observer 
 	AUTO_STRVEC damaged = {0};
 
 	store_load_runs(&out->runs, repo_common_folder(repo), &damaged);
+	store_load_ledger(&out->ledger, repo_common_folder(repo), &out->runs, &damaged);
 	store_load_dismissals(&out->dismissals, repo_common_folder(repo), &damaged);
 	EACH(message, &damaged)
 		observer_notice(observer, "left out of this review's history: %s", *message);
@@ -123,97 +125,111 @@ void history_refresh(struct record *record, const struct findings *dismissals, s
 	combine_unverified(record);
 }
 
-static bool was_proven(const struct finding *finding)
+static const struct record *find_run(const struct history *history, const char *id)
 {
-	return finding->source == SOURCE_MODEL && (finding_verdict(finding) == VERDICT_CONFIRMED ||
-						   finding_verdict(finding) == VERDICT_DISMISSED);
-}
-
-/* The latest word on a finding holds, if it is the challenge's; the gates are run again anyway. */
-static bool has_word_on(const struct finding *finding)
-{
-	return finding && (was_proven(finding) || finding->judgement.gate == GATE_CHALLENGE);
-}
-
-/* The run that holds the latest copy of a proof, if that is open on the branch. */
-static const struct record *holder_of(const struct history *history, const char *id, const char *branch)
-{
-	EACH(run, &history->runs) {
-		if (!is_review(run) || !streq(run->branch, branch))
-			continue;
-		const struct finding *finding = findings_find(&run->findings, id);
-
-		if (has_word_on(finding))
-			return finding->judgement.gate == GATE_CHALLENGE ? NULL : run;
-		if (strvec_has(&run->fixed, id))
-			break;
-	}
+	EACH(run, &history->runs)
+		if (streq(run->id, id))
+			return run;
 	return NULL;
 }
 
-bool history_is_open(const struct history *history, const char *id, const char *branch)
+static bool is_on(const struct ledger_proof *proof, const char *branch)
 {
-	return holder_of(history, id, branch);
+	return streq(proof->branch, branch ? branch : "");
 }
 
-bool history_needs(const struct history *history, const struct record *run)
+bool history_is_lacking(const struct history *history, const struct record *run, const char *branch,
+			bool base_is_own)
 {
-	EACH(finding, &run->findings)
-		if (was_proven(finding) && holder_of(history, finding->id, run->branch) == run)
+	EACH(proof, &history->ledger.proofs) {
+		const struct finding *finding = findings_find(&run->findings, proof->id);
+
+		if (proof->state != LEDGER_OPEN || !is_on(proof, branch) ||
+		    findings_find(&history->dismissals, proof->id))
+			continue;
+		if (finding ? base_is_own && finding->judgement.verdict == VERDICT_PRE_EXISTING
+			    : !strvec_has(&run->fixed, proof->id) && !strvec_has(&run->unclear, proof->id))
 			return true;
+	}
 	return false;
 }
 
-bool history_is_lacking(const struct history *history, const struct record *run, const char *branch)
+/* Does nothing if the run that held the proof is gone. */
+static void carry(struct findings *list, const struct history *history, const struct ledger_proof *proof)
 {
-	EACH(other, &history->runs)
-		EACH(finding, &other->findings)
-			if (was_proven(finding) && !findings_find(&run->findings, finding->id) &&
-			    !findings_find(&history->dismissals, finding->id) &&
-			    history_is_open(history, finding->id, branch))
-				return true;
-	return false;
-}
+	const struct record *run = find_run(history, proof->run);
+	const struct finding *finding = run ? findings_find(&run->findings, proof->id) : NULL;
 
-bool history_was_unclear(const struct history *history, const char *id)
-{
-	EACH(run, &history->runs)
-		if (strvec_has(&run->unclear, id))
-			return true;
-	return false;
-}
-
-static void carry(struct findings *list, const struct finding *finding, const struct record *run)
-{
+	if (!finding)
+		return;
 	struct finding *copy = PUSH(list);
 
 	*copy = finding_copy(finding);
-	if (!copy->carried_from)
+	if (!copy->carried_from && proof->state != LEDGER_WAITING)
 		copy->carried_from = xstrdup(run->id);
 }
 
-void history_carry(struct findings *open, struct findings *settled, const struct history *history,
+void history_add_open(struct findings *out, const struct history *history, const char *branch)
+{
+	EACH(proof, &history->ledger.proofs)
+		if (proof->state == LEDGER_OPEN && is_on(proof, branch) && !proof->unclear &&
+		    !findings_find(out, proof->id) && !findings_find(&history->dismissals, proof->id))
+			carry(out, history, proof);
+}
+
+static int latest_first(const void *left, const void *right)
+{
+	const struct ledger_proof *a = left, *b = right;
+	int by_time = strcmp(b->time, a->time);
+
+	return by_time ? by_time : strcmp(a->id, b->id);
+}
+
+void history_carry(struct findings *open, struct findings *passed, struct history *history,
 		   const struct record *current)
 {
+	struct ledger *ledger = &history->ledger;
 	AUTO_STRVEC decided = {0};
 	size_t foreign = 0;
 
-	EACH(run, &history->runs) {
-		if (!same_work(run, current))
-			continue;
-		EACH(finding, &run->findings) {
-			if (!has_word_on(finding) || strvec_has(&decided, finding->id))
-				continue;
-			strvec_push(&decided, finding->id);
-			if (finding->judgement.gate == GATE_CHALLENGE)
-				continue;
-			if (history_is_open(history, finding->id, current->branch) ||
-			    (history_is_open(history, finding->id, run->branch) && foreign++ < FOREIGN_LIMIT))
-				carry(open, finding, run);
-			else if (settled->len < SETTLED_LIMIT)
-				carry(settled, finding, run);
+	if (ledger->proofs.len)
+		qsort(ledger->proofs.items, ledger->proofs.len, sizeof(struct ledger_proof), latest_first);
+	EACH(proof, &ledger->proofs) {
+		if (is_on(proof, current->branch) &&
+		    (proof->state == LEDGER_OPEN || proof->state == LEDGER_WAITING)) {
+			carry(open, history, proof);
+			strvec_push(&decided, proof->id);
 		}
 	}
+	/* Of any other proof, the latest news holds, whichever branch it came from. */
+	EACH(proof, &ledger->proofs) {
+		const struct record *run = find_run(history, proof->run);
+
+		if (!run || !same_work(run, current) || strvec_has(&decided, proof->id))
+			continue;
+		strvec_push(&decided, proof->id);
+		if (proof->state == LEDGER_OPEN && foreign++ < FOREIGN_LIMIT)
+			carry(open, history, proof);
+		else if ((proof->state == LEDGER_OPEN || proof->state == LEDGER_PASSED) &&
+			 passed->len < PASSED_LIMIT)
+			carry(passed, history, proof);
+	}
+}
+
+static void enter_now(struct ledger *ledger, const void *context)
+{
+	const struct record *run = context;
+	AUTO_FREE char *now = record_new_id();
+
+	ledger_enter(ledger, run, run->branch, run->reused ? now : run->id);
+	if (!strvec_has(&ledger->entered, run->id))
+		strvec_push(&ledger->entered, run->id);
+}
+
+void history_enter(const struct history *history, struct repo *repo, const struct record *run)
+{
+	/* A store may be read-only. The next review then takes the run in, if it was stored at all. */
+	store_update_ledger(repo_common_folder(repo), &history->runs, enter_now, run, &(struct error){0});
 }
 
 const struct record *history_interrupted(const struct history *history, const struct record *current)

@@ -8,6 +8,7 @@
 struct history {
 	struct records runs; /* newest first */
 	struct findings dismissals;
+	struct ledger ledger;
 };
 
 #define AUTO_HISTORY AUTO(history_release) struct history
@@ -26,27 +27,22 @@ struct record *history_reusable(const struct history *history, const struct reco
  */
 void history_refresh(struct record *record, const struct findings *dismissals, struct repo *repo);
 
-/*
- * A proof is open on a branch from the review that confirms it there until a review of the same branch sees
- * it pass. That it passes on another branch, which never had the bug, says nothing.
- */
-bool history_is_open(const struct history *history, const char *id, const char *branch);
+/* Whether `run` leaves out, or excuses as old, a proof that is open on `branch` and not dismissed. */
+bool history_is_lacking(const struct history *history, const struct record *run, const char *branch,
+			bool base_is_own);
 
-/* Whether the run holds the latest copy of a proof that is open on its branch. */
-bool history_needs(const struct history *history, const struct record *run);
-
-/* Whether a proof that is open on `branch`, and not dismissed, is missing from `run`. */
-bool history_is_lacking(const struct history *history, const struct record *run, const char *branch);
-
-/* Whether a stored run has already found that this proof neither passes nor shows its bug. */
-bool history_was_unclear(const struct history *history, const char *id);
+/* Appends the proofs that still block `branch`, and that `out` lacks. */
+void history_add_open(struct findings *out, const struct history *history, const char *branch);
 
 /*
- * Copies the proofs that earlier reviews of this work confirmed, ready to be judged again. Those that are
- * open go to `open`, and the latest few of the others to `settled`.
+ * Copies the proofs that earlier reviews of this work left, ready to be judged again. Those that are open or
+ * waiting go to `open`, and the latest few of those that have passed since go to `passed`.
  */
-void history_carry(struct findings *open, struct findings *settled, const struct history *history,
+void history_carry(struct findings *open, struct findings *passed, struct history *history,
 		   const struct record *current);
+
+/* Enters a review that has just ended, or been reused, in the stored ledger. */
+void history_enter(const struct history *history, struct repo *repo, const struct record *run);
 
 /* The latest review of the same base and head, if it is incomplete. */
 const struct record *history_interrupted(const struct history *history, const struct record *current);

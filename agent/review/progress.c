@@ -4,6 +4,10 @@ void progress_resume(struct progress *progress, const struct record *interrupted
 {
 	AUTO_STRVEC read = {0};
 
+	/* Only the model can make such a claim again. */
+	EACH(finding, &interrupted->findings)
+		if (finding_is_unreadable(finding))
+			return;
 	EACH(file, &interrupted->files)
 		if (file->reviewed)
 			strvec_push(&read, file->path);

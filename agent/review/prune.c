@@ -30,7 +30,7 @@ void prune_runs(struct repo *repo)
 		return;
 	history_load(&history, repo, NULL);
 	EACH(run, &history.runs)
-		if (history_needs(&history, run))
+		if (ledger_needs(&history.ledger, run->id))
 			strvec_push(&needed, run->folder);
 	store_sort_by_use(&history.runs);
 	for (size_t i = RUNS_KEPT; i < history.runs.len; i++)

@@ -7,6 +7,6 @@
 
 /*
  * Removes the runs beyond the RUNS_KEPT last made or reused, but none that is under way, holds an open proof
- * (see history.h) or cannot be read. Dismissals are never touched.
+ * (see ledger.h) or cannot be read. Dismissals are never touched.
  */
 void prune_runs(struct repo *repo);

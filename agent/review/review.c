@@ -8,11 +8,15 @@
 #include "agent/review/conclude.h"
 #include "agent/review/progress.h"
 #include "agent/review/prune.h"
+#include "agent/review/reuse.h"
+#include "project/file_kind.h"
+#include "repo/uncommitted.h"
 #include "util/parallel.h"
 
 struct review {
 	struct session session;
 	struct history history;
+	const struct record *outdated; /* see reuse_review */
 	struct change whole;
 
 	/* What the model is shown, when an earlier commit has been reviewed. */
@@ -34,59 +38,6 @@ static void review_release(struct review *review)
 	change_release(&review->whole);
 	history_release(&review->history);
 	session_release(&review->session);
-}
-
-/* The settings that can change what a review finds. Limits are left out, since a complete review met none. */
-static char *settings_key(const struct settings *settings)
-{
-	AUTO_FREE char *switches =
-		xformat("%d %d %d %d %d", settings->no_model, settings->no_challenge, settings->sandbox,
-			settings->setup != NULL, settings->test != NULL);
-	const char *texts[] = {ASSAY_VERSION,	  switches,	    settings->model, settings->base_url,
-			       settings->dialect, settings->effort, settings->setup, settings->test};
-	struct hasher hasher = hasher_start();
-
-	for (size_t i = 0; i < COUNT(texts); i++)
-		hasher_add(&hasher, span_of(texts[i]));
-	hasher_add_all(&hasher, strvec_strings(&settings->skip));
-	hasher_add_all(&hasher, strvec_strings(&settings->mounts));
-	return xstrdup(hasher_finish(&hasher).hex);
-}
-
-static bool may_reuse(const struct request *request)
-{
-	return !request->settings->no_cache && !request->settings->replay;
-}
-
-/* One failed request must not make a finding block for good without its second opinion. */
-static bool owes_challenge(const struct record *record, const struct settings *settings)
-{
-	EACH(finding, &record->findings)
-		if (challenge_awaits(finding))
-			return !settings->no_model && !settings->no_challenge;
-	return false;
-}
-
-static bool reuse(struct review *review, struct record *out)
-{
-	const struct request *request = review->session.request;
-	struct record *earlier =
-		may_reuse(request) && !request->candidates ? history_reusable(&review->history, out) : NULL;
-
-	if (!earlier || owes_challenge(earlier, request->settings))
-		return false;
-	/* A review by hand of the same commits lets an open proof go if base fails it too. */
-	if (request->base_is_pushed && !earlier->base_is_pushed &&
-	    history_is_lacking(&review->history, earlier, request->branch))
-		return false;
-	earlier->block_at = out->block_at;
-	earlier->reused = true;
-	record_release(out);
-	*out = TAKE(*earlier);
-	store_mark_used(out);
-	history_refresh(out, &review->history.dismissals, request->repo);
-	session_copy_out(&review->session);
-	return true;
 }
 
 /* A missing key is no usage error: the suite is still compared, and the review is incomplete. */
@@ -112,7 +63,7 @@ static void prepare_and_test(void *context)
 	struct session *session = &review->session;
 	struct error err, ignored;
 
-	if (regression_look(&session->referee, &review->whole, &err) < 0) {
+	if (regression_look(&session->referee, &err) < 0) {
 		record_fail(session->record, "%s", err.message);
 		/* With a lab but no suite, the model can still prove things. */
 		if (lab_ready(session->lab, SIDE_HEAD, &ignored) < 0) {
@@ -121,7 +72,7 @@ static void prepare_and_test(void *context)
 		}
 	}
 	/* Base gets ready now, since any finding will need it. */
-	if (backlog_judge_settled(&review->backlog, &err) < 0 ||
+	if (backlog_judge_passed(&review->backlog, &err) < 0 ||
 	    (review->llm && lab_ready(session->lab, SIDE_BASE, &err) < 0))
 		give_up(review, &err);
 }
@@ -149,7 +100,7 @@ static struct brief choose_brief(struct review *review)
 		.range = &session->range,
 	};
 
-	if (review->progress.why_unread || !may_reuse(request) ||
+	if (review->progress.why_unread || !reuse_is_allowed(request) ||
 	    !history_since(&review->recent_range, &review->history, session) ||
 	    change_load(&review->recent, request->repo, &review->recent_range,
 			strvec_strings(&request->settings->skip), &(struct error){0}) < 0 ||
@@ -227,7 +178,7 @@ static void investigate(struct review *review, const struct brief *brief)
 	task_wait(&review->preparation);
 	/* The challenge needs no lab, and what was confirmed should not block without it. */
 	review->model_halt.requested = false;
-	review_conclude(session, &review->whole, &review->history.dismissals,
+	review_conclude(session, &review->history.dismissals,
 			review->llm && !session->request->settings->no_challenge ? &challenger : NULL);
 }
 
@@ -275,6 +226,8 @@ static void examine(struct review *review, const struct error *no_key)
 		record_fail(session->record, "%s", err.message);
 		return;
 	}
+	session->referee.change = &review->whole;
+	session->record->model_finished = !review->whole.files.len;
 	if (!review->whole.files.len)
 		return;
 	keys_report(&review->whole, request->repo, &session->range, &session->observer);
@@ -283,6 +236,8 @@ static void examine(struct review *review, const struct error *no_key)
 	review->progress.shown = brief.change;
 	progress_save(&review->progress);
 	backlog_gather(&review->backlog);
+	if (review->outdated)
+		backlog_retry_dropped(&review->backlog, review->outdated);
 	if (request->settings->resume)
 		resume(review);
 	progress_save(&review->progress);
@@ -296,6 +251,28 @@ static void examine(struct review *review, const struct error *no_key)
 	else
 		investigate(review, &brief);
 	progress_check(&review->progress);
+	session->record->model_finished = !request->settings->no_model &&
+					  review->progress.parts_done == brief.change->parts &&
+					  !findings_count(&session->record->findings, VERDICT_UNJUDGED);
+}
+
+/* Someone who has edits in the work tree may well think that they were reviewed too. */
+static void list_left_out(struct session *session)
+{
+	const struct request *request = session->request;
+	AUTO_STRVEC untracked = {0};
+	struct oid checked_out;
+	struct error ignored;
+
+	if (request->settings->worktree || !repo_root(request->repo) ||
+	    repo_resolve(request->repo, &checked_out, "HEAD", &ignored) < 0 ||
+	    (!request->settings->staged && !streq(checked_out.hex, session->record->head)))
+		return;
+	uncommitted_list(&session->record->left_out, &untracked, request->repo, request->settings->staged,
+			 &ignored);
+	EACH(path, &untracked)
+		if (kind_of(*path) == KIND_SOURCE)
+			strvec_push(&session->record->left_out, *path);
 }
 
 int review_run(const struct request *request, struct record *out, struct error *err)
@@ -311,12 +288,14 @@ int review_run(const struct request *request, struct record *out, struct error *
 	out->base_is_pushed = request->base_is_pushed;
 	if (request->base_is_pushed)
 		replace(&out->base_reason, xstrdup("already on the remote"));
-	out->settings_key = settings_key(settings);
+	out->settings_key = reuse_settings_key(settings);
 	out->model = settings->no_model ? NULL : xstrdup(settings->model);
 	out->replayed = settings->replay != NULL;
 	if (!request->no_store)
 		history_load(&review.history, request->repo, &review.session.observer);
-	if (reuse(&review, out))
+	if (!request->no_store)
+		list_left_out(&review.session);
+	if (reuse_review(&review.session, &review.history, &review.outdated))
 		return 0;
 	if (session_begin(&review.session, RUN_REVIEW, err) < 0)
 		return -1;
@@ -329,7 +308,9 @@ int review_run(const struct request *request, struct record *out, struct error *
 	}
 	examine(&review, &no_key);
 	session_finish(&review.session);
-	if (!request->no_store)
-		prune_runs(request->repo);
+	if (request->no_store)
+		return 0;
+	history_enter(&review.history, request->repo, out);
+	prune_runs(request->repo);
 	return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "agent/record/store.h"
 #include "repo/branch.h"
+#include "sandbox/timezone.h"
 #include "util/file.h"
 #include "util/redact.h"
 
@@ -35,6 +36,13 @@ static int read_project_file(struct session *session, struct error *err)
 				    err);
 }
 
+static char *branch_of(const struct request *request)
+{
+	const char *head = request->settings->head ? request->settings->head : "HEAD";
+
+	return request->branch ? xstrdup(request->branch) : branch_name_of(request->repo, head);
+}
+
 int session_open(struct session *session, const struct request *request, struct record *record,
 		 struct error *err)
 {
@@ -60,16 +68,11 @@ int session_open(struct session *session, const struct request *request, struct 
 	record->base = xstrdup(session->range.commit[SIDE_BASE].hex);
 	record->head = xstrdup(session->range.commit[SIDE_HEAD].hex);
 	record->base_reason = xstrdup(session->range.how);
+	replace(&record->branch, branch_of(request));
+	record->uncommitted = session->range.uncommitted;
 	record->block_at = (enum severity)settings->block_at;
 	record->sandbox = xstrdup(sandbox_kind_name((enum sandbox_kind)settings->sandbox));
 	return 0;
-}
-
-static char *branch_of(const struct request *request)
-{
-	const char *head = request->settings->head ? request->settings->head : "HEAD";
-
-	return request->branch ? xstrdup(request->branch) : branch_name_of(request->repo, head);
 }
 
 static void start_trail(struct session *session)
@@ -90,6 +93,35 @@ static void start_trail(struct session *session)
 	json_add_text(event, "base", record->base);
 	json_add_text(event, "head", record->head);
 	trail_log(session->trail, "start", event);
+}
+
+static void add_time_of(struct hasher *hasher, const char *folder, const char *below)
+{
+	AUTO_FREE char *path = xformat("%s%s", folder, below);
+	struct stat info = {0};
+
+	stat(path, &info);
+	hasher_add(hasher, (struct span){(const char *)&info.st_mtim, sizeof(info.st_mtim)});
+}
+
+/* Installing or removing a program changes the time of its folder. */
+static char *environment_key(const struct settings *settings, const struct stack *stack)
+{
+	const struct strvec *lists[] = {&stack->env, &stack->mounts, &settings->hosts,
+					&settings->setup_variables};
+	AUTO_FREE char *limit = xformat("%g", settings->test_timeout);
+	struct hasher hasher = hasher_start();
+
+	hasher_add_all(&hasher, STRINGS(stack->key.hex, limit, timezone_key().hex));
+	for (size_t i = 0; i < COUNT(lists); i++)
+		hasher_add_all(&hasher, strvec_strings(lists[i]));
+	for (const char *const *prefix = STRINGS("/usr", "/usr/local"); *prefix; prefix++)
+		add_time_of(&hasher, *prefix, "/bin");
+	EACH(mount, &stack->mounts) {
+		add_time_of(&hasher, *mount, "");
+		add_time_of(&hasher, *mount, "/bin");
+	}
+	return xstrdup(hasher_finish(&hasher).hex);
 }
 
 int session_open_lab(struct session *session, struct error *err)
@@ -114,16 +146,30 @@ int session_open_lab(struct session *session, struct error *err)
 		return -1;
 	const struct stack *stack = lab_stack(session->lab, SIDE_HEAD);
 
-	session->suite = (struct suite){session->lab, &session->observer, repo_key(options.repo),
+	replace(&session->record->environment_key, environment_key(settings, stack));
+	session->suite = (struct suite){session->lab,		&session->observer,
+					repo_key(options.repo), session->record->environment_key,
 					settings->test_timeout, settings->no_cache};
 	suite_start(&session->suite);
 	session->referee =
 		(struct referee){options.repo,	  &session->range, session->lab,      &session->suite,
 				 session->record, session->trail,  &session->observer};
-	session->record->stack = xstrdup(stack->name);
-	session->record->setup = redact_dup(stack->setup);
-	session->record->test = redact_dup(stack->test);
+	replace(&session->record->stack, xstrdup(stack->name));
+	replace(&session->record->setup, redact_dup(stack->setup));
+	replace(&session->record->test, redact_dup(stack->test));
 	return 0;
+}
+
+void session_close_lab(struct session *session)
+{
+	suite_release(&session->suite);
+	lab_release(&session->lab);
+}
+
+bool session_base_is_own(const struct session *session)
+{
+	return session->request->base_is_pushed ||
+	       (session->range.uncommitted && !session->request->settings->base);
 }
 
 void session_abandon(struct session *session)
@@ -138,7 +184,7 @@ int session_begin(struct session *session, enum run_kind kind, struct error *err
 	struct record *record = session->record;
 
 	record_begin(record, kind);
-	record->branch = branch_of(request);
+
 	record->folder = request->no_store ? xstrdup(request->settings->out)
 					   : store_run_folder(repo_common_folder(request->repo), record->id);
 	if (record->folder)
@@ -170,10 +216,9 @@ void session_finish(struct session *session)
 
 void session_release(struct session *session)
 {
-	suite_release(&session->suite);
 	if (session->lab)
 		cache_trim_if_due();
-	lab_release(&session->lab);
+	session_close_lab(session);
 	trail_release(&session->trail);
 	if (session->request)
 		repo_heed(session->request->repo, NULL);

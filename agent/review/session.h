@@ -13,9 +13,10 @@ struct request {
 	struct settings *settings; /* gains what base's .assay sets, so load it afresh for each request */
 	const struct halt *halt;
 	const struct observer *observer;
-	const char *branch;  /* that head is on; NULL: worked out */
-	bool from_nothing;   /* base is the empty tree */
-	bool base_is_pushed; /* base is this branch on the remote, which excuses no open proof */
+	bool with_open_proofs; /* for verify_run: also run those that are open on the branch */
+	const char *branch;    /* that head is on; NULL: worked out */
+	bool from_nothing;     /* base is the empty tree */
+	bool base_is_pushed;   /* base is this branch on the remote, which excuses no open proof */
 	bool no_store; /* neither read nor keep runs and dismissals; settings->out still gets the record */
 	const struct findings *candidates; /* for review_run: findings from elsewhere, to be judged too */
 };
@@ -43,7 +44,12 @@ int session_open(struct session *session, const struct request *request, struct 
 /* Opens the lab, which starts nothing yet, and stores nothing. Fails only for a usage error. */
 int session_open_lab(struct session *session, struct error *err);
 
-/* The same, after beginning the record and its trail as a run of this kind. */
+void session_close_lab(struct session *session);
+
+/* Whether base is an earlier state of the work itself, so that it cannot excuse an open proof. */
+bool session_base_is_own(const struct session *session);
+
+/* As session_open_lab, after beginning the record and its trail as a run of this kind. */
 int session_begin(struct session *session, enum run_kind kind, struct error *err);
 
 /* Removes what session_begin stored, when a usage error shows that there will be no run. */

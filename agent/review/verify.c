@@ -1,6 +1,7 @@
 #include "agent/review/verify.h"
 
 #include "agent/referee/recheck.h"
+#include "agent/review/history.h"
 #include "agent/review/prune.h"
 #include "repo/ancestry.h"
 
@@ -45,6 +46,12 @@ int verify_run(const struct request *request, const struct record *saved, const 
 	choose_base(request, saved);
 	if (session_open(&session, request, out, err) < 0 || session_begin(&session, RUN_VERIFY, err) < 0)
 		return -1;
+	if (request->with_open_proofs) {
+		AUTO_HISTORY history = {0};
+
+		history_load(&history, request->repo, NULL);
+		history_add_open(&proofs, &history, out->branch);
+	}
 	replace(&out->base_reason, xstrdup("for its .assay alone"));
 	if (proofs.len)
 		try_all(&session, &proofs, saved);

@@ -3,7 +3,7 @@
 #include "agent/review/review.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/hook/targets.h"
+#include "cli/hook/debts.h"
 #include "repo/ancestry.h"
 #include "report/report.h"
 #include "report/words.h"
@@ -77,6 +77,7 @@ static void say_passed(const struct target *target, const struct record *record)
 	words_outcome(&line, record);
 	if (record->fixed.len)
 		buf_printf(&line, " %zu fixed.", record->fixed.len);
+	words_evidence(&line, record, words_quote);
 	buf_putc(&line, ' ');
 	if (record->reused)
 		buf_puts(&line, "Reused at no cost");
@@ -99,26 +100,41 @@ static void say_blocked(const struct record *record)
 	console_write(buf_span(&report));
 }
 
-static void examine(struct hook *hook, const struct target *target)
+static void say_incomplete(const struct target *target, const struct record *record)
+{
+	AUTO_BUF evidence = {0};
+
+	EACH(notice, &record->notices)
+		console_say("%s", *notice);
+	words_evidence(&evidence, record, words_quote);
+	console_say("%s: the review is incomplete: %s%s%s", target->name, record->reason,
+		    evidence.len ? "\n" : "", span_trim(buf_span(&evidence)).data);
+}
+
+static void examine(struct hook *hook, const struct target *target, const struct push *push)
 {
 	AUTO_RECORD record = {0};
 	struct error err;
 
+	if (target->owes)
+		console_say("%s: this review includes commits that were pushed without one", target->name);
+	if (!hook->place.settings.no_model)
+		debts_note(target, push);
 	if (review_target(hook, target, &record, &err) < 0) {
 		hook->incomplete = true;
 		console_say("%s: the review is incomplete: %s", target->name, err.message);
-	} else if (record_blocks(&record)) {
-		/* A reused review may have been made under another name. */
-		replace(&record.branch, xstrdup(target->branch));
+		return;
+	}
+	if (record.model_finished)
+		debts_clear(target, push);
+	if (record_blocks(&record) && !target->is_debt) {
 		say_blocked(&record);
 		*PUSH(&hook->blocking) = TAKE(record);
 	} else if (record.complete) {
 		say_passed(target, &record);
 	} else {
 		hook->incomplete = true;
-		EACH(notice, &record.notices)
-			console_say("%s", *notice);
-		console_say("%s: the review is incomplete: %s", target->name, record.reason);
+		say_incomplete(target, &record);
 	}
 }
 
@@ -155,8 +171,10 @@ static int examine_push(struct hook *hook, struct error *err)
 		console_say("ignoring assay.base: %s", err->message);
 	if (targets_find(&targets, &push, err) < 0)
 		return -1;
+	if (!settings->no_model)
+		debts_add_targets(&targets, &push);
 	EACH(target, &targets)
-		examine(hook, target);
+		examine(hook, target, &push);
 	return 0;
 }
 

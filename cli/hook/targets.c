@@ -25,6 +25,7 @@ static void target_release(struct target *target)
 	free(target->name);
 	free(target->branch);
 	free(target->base);
+	strvec_release(&target->covers);
 }
 
 void targets_release(struct targets *targets)

@@ -12,6 +12,10 @@ struct target {
 	struct oid head;
 	char *base;	     /* a revision; NULL for the empty tree */
 	bool base_is_pushed; /* see struct request */
+	bool owes;	     /* base was moved back over commits that were pushed unreviewed */
+	bool is_debt; /* it is such commits alone. Its bugs block only if the branch's own target still has
+			 them */
+	struct strvec covers; /* the bases of other debts that its review settles; "" for the empty tree */
 };
 
 struct targets {

@@ -139,7 +139,7 @@ cJSON *compose_review(size_t *count, const struct record *record, const struct n
 	cJSON *comments = json_add_array(request, "comments");
 
 	buf_puts(&body.text, "**assay:** ");
-	words_outcome(&body.text, record);
+	words_verdict(&body.text, record, markup_code);
 	buf_puts(&body.text, record->replayed ? " The model's replies were replayed.\n\n" : "\n\n");
 	*count = 0;
 	EACH(finding, unreported) {

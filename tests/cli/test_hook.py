@@ -259,3 +259,41 @@ def test_two_pushes_at_once(assay, shop, remote):
         assert "No confirmed bugs" in push.communicate(timeout=600)[1] and push.returncode == 0
     listed = assay("show", "--list", status=0)
     assert listed.stdout.count("No confirmed bugs") == 2 and not listed.stderr
+
+
+def push_during_an_outage(model, remote, branch="work"):
+    model.script(Raw(lambda handler, _: handler.reply(400, {"error": {"message": "not today"}})))
+    assert "incomplete" in remote.push(branch)
+
+
+@pytest.mark.parametrize("branch", ["work", "main"])
+def test_what_was_pushed_unreviewed_is_reviewed_next_time(assay, shop, model, remote, branch):
+    start = shop.git("rev-parse", "main")
+    shop.git("checkout", "-q", "-B", branch)
+    push_during_an_outage(model, remote, branch)
+    shop.commit({"more.sh": "echo more\n"})
+    push_during_an_outage(model, remote, branch)
+    shop.commit({"more.sh": "echo yet more\n"})
+    model.script([finding(), finish()])
+    assert "pushed without one" in remote.push(branch, goes=False)
+    assert reviewed(assay)[-1] == (start, *ids(shop, "HEAD"))
+
+    assay("apply", "--commit", status=0)
+    assert "1 fixed" in remote.push(branch)
+    shop.commit({"more.sh": "echo the last\n"})
+    assert "pushed without one" not in remote.push(branch)
+
+
+@pytest.mark.parametrize("fixed_since", [False, True])
+def test_a_debt_is_paid_without_reviewing_a_colleagues_commits(assay, shop, model, remote, fixed_since):
+    owed = ids(shop, "main", "work")
+    push_during_an_outage(model, remote)
+    colleague = remote.colleague()
+    colleague.git("checkout", "-q", "work")
+    colleague.commit({"theirs.sh": "echo theirs\n"})
+    colleague.git("push", "-q")
+    shop.git("pull", "-q", "--ff-only", "origin", "work")
+    shop.commit({"prices.sh": PRICES} if fixed_since else {"mine.sh": "echo mine\n"})
+    model.script([finding(), finish()])
+    remote.push("work", goes=fixed_since)
+    assert reviewed(assay)[1:] == [owed, ids(shop, "HEAD~", "HEAD")]

@@ -112,7 +112,7 @@ def test_the_referees_time_limit_proves_nothing_but_the_proofs_own_does(assay, s
     report = judge(assay, model, hangs, ends, flags=["--test-timeout", "3"], status=1)
     assert [(found["verdict"], found["gate"]) for found in report["findings"]] == [
         ("confirmed", None),
-        ("dropped", "fails"),
+        ("unjudged", "fails"),
     ]
 
 

@@ -6,7 +6,7 @@ import pytest
 from support import wire
 from support.faults import verdicts
 from support.model import call, finish, v4a
-from support.shop import BASE, HEAD, finding
+from support.shop import BASE, HEAD, PRICES, finding
 
 # No run can tell itself from another, so the test deals each its luck through a pipe.
 TAKE_LUCK = 'read -r luck <{}/luck; eval "$luck"'
@@ -60,36 +60,35 @@ def test_an_old_race_that_base_wins_once_does_not_block(assay, shop, model, tmp_
     assert (verdicts(report), left) == (["pre-existing"], [])
 
 
+# The port is the job's own, and nothing listens on it.
+REFUSED = "python3 -c \"import socket as s; a = s.socket(); a.bind(('127.0.0.1', 0)); s.create_connection(a.getsockname())\""
+
+
 @pytest.mark.parametrize(
-    "new_test, cause",
-    [
-        ("echo 'connect: Network is unreachable'; false", "has no network"),
-        ("touch /usr/new", "cannot write outside"),
-        ("/bin/echo >/dev/full", "ran out of disk space"),
-        ("my-own-tool", "cannot see my-own-tool"),
-        ("no-such-tool", None),
-    ],
+    "new_test", [REFUSED, "touch /usr/new", "my-own-tool", "no-such-tool", '[ "$MODE" ]']
 )
-def test_what_the_sandbox_lacks_is_not_the_changes_fault(assay, repo, env, tmp_path, new_test, cause):
+def test_what_the_sandbox_lacks_is_not_the_changes_fault(assay, repo, env, tmp_path, new_test):
     tool = tmp_path / "bin/my-own-tool"
     tool.parent.mkdir()
     tool.touch(0o755)
-    env["PATH"] += f":{tool.parent}"
-    repo.branch(BASE, {"tests/run.sh": new_test + "\n"})
-    report = assay.review("--no-model", status=3 if cause else 1)
-    assert not cause or (cause in report["reason"] and not report["findings"])
+    env.update(PATH=f"{env['PATH']}:{tool.parent}", MODE="dev")
+    repo.branch(BASE, {**HEAD, "tests/run.sh": new_test + "\n"})
+    report = assay.review("--no-model", status=3)
+    assert "sandbox" in report["reason"] and not report["findings"]
 
 
-def test_a_complaint_that_base_makes_too_excuses_nothing(assay, repo):
-    skipping = "echo 'skipped: Network is unreachable'\n"
-    repo.branch({**BASE, "tests/run.sh": skipping}, {"tests/run.sh": skipping + "false\n"})
-    assay.review("--no-model", status=1)
-
-
-def test_a_set_up_that_fills_the_disk_is_not_the_changes_fault(assay, repo):
-    repo.branch({**BASE, "requirements.txt": "true\n"}, {"requirements.txt": "/bin/echo >/dev/full\n"})
-    report = assay.review("--no-model", "--setup", "sh requirements.txt", status=3)
-    assert "ran out of disk space" in report["reason"]
+@pytest.mark.parametrize(
+    "on_base, on_head, status",
+    [
+        ("true", f"{REFUSED} 2>/dev/null || exit 1", 3),
+        (REFUSED, f"{REFUSED}; exit 1", 1),
+        ("true", "echo 'connect: Network is unreachable'; exit 1", 1),
+    ],
+    ids=["denied in silence", "base is denied too", "words alone"],
+)
+def test_only_the_sandbox_can_say_what_it_denied(assay, repo, on_base, on_head, status):
+    repo.branch({**BASE, "prices.sh": f"{on_base}\n{PRICES}"}, {"prices.sh": f"{on_head}\n{PRICES}"})
+    assay.review("--no-model", status=status)
 
 
 def test_a_missed_challenge_is_made_next_time(assay, shop, model):
@@ -101,7 +100,7 @@ def test_a_missed_challenge_is_made_next_time(assay, shop, model):
 
 
 def test_a_finding_cannot_take_the_suites_place_by_its_title(assay, repo, model):
-    repo.branch(BASE, {**HEAD, "tests/run.sh": "false\n"})
+    repo.branch(BASE, {"prices.sh": HEAD["prices.sh"].replace("echo 5", "echo 6")})
     model.script([finding(title="The change breaks the test suite"), finish()])
     assert {found["source"] for found in assay.review(status=1)["findings"]} == {"suite", "model"}
 
@@ -176,8 +175,8 @@ def test_a_submission_past_a_limit_is_refused_before_anything_runs(assay, shop, 
         "longer than 127 KiB": call("shell", command="x" * (127 * 1024 + 1)),
     }
     model.script(list(beyond.values()), [call("read", path="prices.sh")] * 41)
-    report = assay.review(status=0)
+    report = assay.review(status=3)
     for complaint, answer in zip(beyond, model.answers(1), strict=True):
         assert complaint in answer
-    assert "may have 40 calls" in model.answers()[-1] and not report["findings"]
+    assert "may have 40 calls" in model.answers()[-1] and set(verdicts(report)) == {"unjudged"}
     assert [event["purpose"] for event in wire.trail(shop, report, "command")] == ["suite"]

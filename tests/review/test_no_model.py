@@ -36,15 +36,18 @@ def test_two_hunks_among_many_are_found(assay, repo):
     assert repo.git("status", "--short") == "M prices.sh" and repo.read("prices.sh") == PRICES
 
 
-def test_a_new_test_is_never_reverted(assay, repo):
+def test_a_test_that_fails_everywhere_neither_blocks_nor_is_reverted(assay, repo):
     repo.branch(BASE, {"tests/run.sh": "false\n"})
-    report = assay.review("--no-model", status=1)
-    assert report["findings"][0]["patch"] is None and report["patch"] is None
+    report = assay.review("--no-model", status=3)
+    assert "passed under no other version" in report["reason"] and (report["findings"], report["patch"]) == (
+        [],
+        None,
+    )
 
 
 def test_a_suite_that_was_red_already_does_not_block(assay, repo):
     repo.branch({**BASE, "tests/run.sh": "false\n"}, HEAD)
-    assert "checked nothing" in assay.review("--no-model", status=0)["suite"]
+    assert "checked nothing" in assay.review("--no-model", status=3)["reason"]
 
 
 def test_a_suite_that_cannot_run_is_not_clean(assay, shop):

@@ -80,7 +80,7 @@ def test_bad_calls_go_back_as_messages(assay, shop, model):
         (call("finish"), "'summary'"),
     ]
     model.script([made for made, _ in bad])
-    assert assay.review(status=0)["findings"] == []
+    assert [found["verdict"] for found in assay.review(status=3)["findings"]] == ["unjudged"]
     for (_, expected), answer in zip(bad, model.answers(), strict=True):
         assert answer.startswith("error: ") and expected in answer
 
