@@ -4,15 +4,12 @@
 #include "util/path.h"
 
 /* The order breaks ties between languages, orders PATH, and is part of a stack's key. `others` stays last. */
-#define LANGUAGES(X)                                                                                         \
-	X(python)                                                                                            \
-	X(node)                                                                                              \
-	X(go)                                                                                                \
-	X(rust)                                                                                              \
-	X(java)                                                                                              \
-	X(c)                                                                                                 \
-	X(ruby) X(php) X(dotnet) X(elixir) X(erlang) X(swift) X(dart) X(haskell) X(clojure) X(perl) X(lua)   \
-		X(r) X(julia) X(zig) X(shell) X(others)
+/* clang-format off */
+#define LANGUAGES(X) \
+	X(python) X(node) X(go) X(rust) X(java) X(c) \
+	X(ruby) X(php) X(dotnet) X(elixir) X(erlang) X(swift) X(dart) X(haskell) X(clojure) X(perl) X(lua) \
+	X(r) X(julia) X(zig) X(shell) X(others)
+/* clang-format on */
 
 #define DECLARE(name) extern const struct language language_##name;
 #define ADDRESS(name) &language_##name,

@@ -34,6 +34,3 @@ void stack_release(struct stack *stack);
 int stack_detect(struct stack *out, struct repo *repo, const struct oid *tree,
 		 const struct stack_overrides *overrides, const char *home, const char *project,
 		 const char *proxy, struct error *err);
-
-/* The names of the tests that a suite's output shows as passed, or as failed: sorted, with repeats. */
-void stack_test_results(struct strvec *passed, struct strvec *failed, struct span output);
