@@ -26,31 +26,26 @@ bool suite_is_green(const struct suite_result *result)
 	return result->status == 0 && !result->timed_out;
 }
 
-/* The place of the first test whose id does not sort before `id`. */
-static const struct test_case *first_from(const struct test_report *report, const char *id)
+/* How many tests sort before one with this id and outcome. */
+static size_t count_before(const struct test_report *report, const char *id, unsigned outcome)
 {
 	size_t low = 0, high = report->tests.len;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
+		int order = strcmp(report->tests.items[middle].id, id);
 
-		if (strcmp(report->tests.items[middle].id, id) < 0)
+		if (order < 0 || (order == 0 && report->tests.items[middle].outcome < outcome))
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low < report->tests.len ? &report->tests.items[low] : NULL;
+	return low;
 }
 
 size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome)
 {
-	const struct test_report *report = &result->report;
-	size_t count = 0;
-
-	for (const struct test_case *test = first_from(report, id);
-	     test && test < report->tests.items + report->tests.len && streq(test->id, id); test++)
-		count += test->outcome == outcome;
-	return count;
+	return count_before(&result->report, id, outcome + 1) - count_before(&result->report, id, outcome);
 }
 
 size_t suite_has(const struct suite_result *result, const char *id)

@@ -41,47 +41,48 @@ struct record_file {
 
 /* All zero is empty. Any string may be NULL. */
 struct record {
-	char *id; /* sorts by time */
-	enum run_kind kind;
+	char *id;      /* sorts by time */
 	char *started; /* ISO 8601, UTC */
-	bool complete;
-	char *reason; /* why it is incomplete: the cause and the remedy */
+	char *reason;  /* why it is incomplete: the cause and the remedy */
 	double seconds;
+	enum run_kind kind;
+	bool complete;
 
+	bool base_is_pushed;  /* base is this branch as the remote has it */
+	bool uncommitted;     /* head is the index or the work tree */
 	char *base, *head;    /* commit ids */
 	char *base_reason;    /* how base was chosen */
-	bool base_is_pushed;  /* base is this branch as the remote has it */
 	char *reviewed_since; /* the model was shown only what is new since this commit */
 	char *branch;
-	bool uncommitted;	/* head is the index or the work tree */
-	struct strvec left_out; /* files with uncommitted edits that head lacks */
 	ARRAY(struct record_file) files;
+	struct strvec left_out; /* files with uncommitted edits that head lacks */
 
 	char *model, *sandbox;
-	bool replayed; /* the model's replies came from a recording */
 	char *stack, *setup, *test;
 	char *settings_key;    /* equal for reviews that may stand in for each other */
 	char *environment_key; /* equal for as long as the same commands would give the same results */
 	enum severity block_at;
 
-	struct findings findings;
-	struct strvec fixed;   /* the ids of earlier findings whose proofs pass now */
-	struct strvec unclear; /* the ids of those whose proofs neither pass nor show their bugs */
-	char *patch, *diff;    /* the confirmed fixes, combined */
 	enum suite_state suite_state;
 	char *suite; /* the same in words */
 	struct test_counts tests;
 	struct strvec newly_failing; /* the tests that fail on head, and not on base */
 	struct evidence runs;	     /* that belong to no finding */
-	char *summary;		     /* the model's own words, which prove nothing */
+
+	struct findings findings;
+	struct strvec fixed;   /* the ids of earlier findings whose proofs pass now */
+	struct strvec unclear; /* the ids of those whose proofs neither pass nor show their bugs */
+	char *patch, *diff;    /* the confirmed fixes, combined */
+	char *summary;	       /* the model's own words, which prove nothing */
 	struct strvec notices;
 	struct usage usage;
+	bool replayed; /* the model's replies came from a recording */
 
 	/* Not stored. */
-	char *folder;	     /* where it is kept; NULL if nowhere */
 	bool model_finished; /* it has reviewed all that it could be shown, and each of its claims was tried
 			      */
 	bool reused;	     /* an earlier run's result, at no new cost */
+	char *folder;	     /* where it is kept; NULL if nowhere */
 };
 
 #define AUTO_RECORD AUTO(record_release) struct record

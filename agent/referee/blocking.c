@@ -34,6 +34,15 @@ static bool head_is_steady(const struct experiment *experiment)
 	return shared || !all_name_failures;
 }
 
+/* A quiet runner names only the tests that fail. If it ran as many as on head, it has passed the others. */
+static bool passes_unnamed(const struct suite_result *head, const struct suite_result *other, const char *id)
+{
+	return !suite_has(other, id) && other->report.tests.len == head->report.tests.len &&
+	       suite_had(other, TEST_UNNAMED, TEST_PASSED) &&
+	       test_report_count(&other->report, TEST_SKIPPED) <=
+		       test_report_count(&head->report, TEST_SKIPPED);
+}
+
 bool blame_is_cleared_by(const struct experiment *experiment, const struct suite_result *other)
 {
 	AUTO_STRVEC failures = {0};
@@ -41,7 +50,8 @@ bool blame_is_cleared_by(const struct experiment *experiment, const struct suite
 
 	blame_list_failures(&failures, experiment);
 	EACH(id, &failures) {
-		if (suite_had(other, *id, TEST_PASSED) && !suite_had(other, *id, TEST_FAILED))
+		if ((suite_had(other, *id, TEST_PASSED) && !suite_had(other, *id, TEST_FAILED)) ||
+		    passes_unnamed(experiment->head[0], other, *id))
 			return true;
 		skips_them |= suite_had(other, *id, TEST_SKIPPED) > 0;
 	}
@@ -50,7 +60,8 @@ bool blame_is_cleared_by(const struct experiment *experiment, const struct suite
 	 * in the other run. If none do, the failing tests have merely gone, which shows nothing.
 	 */
 	EACH(test, &other->report.tests)
-		runs_more |= test->outcome == TEST_PASSED && !suite_has(experiment->head[0], test->id);
+		runs_more |=
+			suite_had(other, test->id, TEST_PASSED) > suite_has(experiment->head[0], test->id);
 	return suite_is_green(other) && (!failures.len || (runs_more && !skips_them));
 }
 
@@ -69,7 +80,9 @@ static enum blame decide_with_red_base(const struct experiment *experiment)
 	if (!experiment->head[2])
 		return BLAME_NEEDS_HEAD;
 	EACH(id, &failures)
-		has_new_test |= !suite_had(experiment->base, *id, TEST_PASSED);
+		has_new_test |= !suite_had(experiment->base, *id, TEST_PASSED) &&
+				(experiment->tests_changed ||
+				 !passes_unnamed(experiment->head[0], experiment->base, *id));
 	return has_new_test ? BLAME_UNEXPLAINED : BLAME_NEWLY_FAILING;
 }
 

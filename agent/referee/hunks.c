@@ -58,21 +58,23 @@ static void apply_to_file(struct edits *out, const struct changed_hunk *first, c
 }
 
 /* One file may hold both code and tests, as in Rust. */
-static bool changes_tests_alone(struct changed_hunk hunk, struct fileset *head, const char *suite_command)
+static bool changes_tests_alone(struct changed_hunk hunk, struct fileset *files, const char *suite_command)
 {
 	AUTO_EDITS edits = {0};
 
 	hunk.chosen = true;
 	apply_to_file(&edits, &hunk, &hunk + 1);
-	return edit_changes_tests(edits.items, head, suite_command);
+	return edit_changes_tests(edits.items, files, suite_command);
 }
 
 int hunk_set_load(struct hunk_set *out, const struct referee *referee, enum side from, struct error *err)
 {
 	const char *command = suite_command(referee->suite);
+	AUTO_FILESET base = {0};
 	AUTO_FILESET head = {0};
 
-	if (lab_files(referee->lab, SIDE_HEAD, &head, err) < 0)
+	if (lab_files(referee->lab, SIDE_BASE, &base, err) < 0 ||
+	    lab_files(referee->lab, SIDE_HEAD, &head, err) < 0)
 		return -1;
 	EACH(file, &referee->change->files) {
 		add_file(&out->files, referee, from, file->path);
@@ -80,7 +82,9 @@ int hunk_set_load(struct hunk_set *out, const struct referee *referee, enum side
 	}
 	EACH(file, &out->files) {
 		AUTO_DIFFERENCES differences = {0};
-		bool has_tests = edit_changes_tests(file, &head, command);
+		/* What a deleted file was for shows only in base. */
+		struct fileset *files = fileset_has(&head, file->path) ? &head : &base;
+		bool has_tests = edit_changes_tests(file, files, command);
 		bool all_tests = has_tests && path_is_test(file->path);
 
 		if (file->before.exists && file->after.exists)
@@ -91,11 +95,11 @@ int hunk_set_load(struct hunk_set *out, const struct referee *referee, enum side
 			struct changed_hunk hunk = {file, *difference, has_tests};
 
 			if (has_tests && !all_tests && differences.len <= SORTED_HUNK_LIMIT)
-				hunk.in_test = changes_tests_alone(hunk, &head, command);
+				hunk.in_test = changes_tests_alone(hunk, files, command);
 			*PUSH(&out->hunks) = hunk;
 		}
 	}
-	return fileset_check(&head, err);
+	return fileset_check(&base, err) < 0 ? -1 : fileset_check(&head, err);
 }
 
 void hunk_set_apply(struct edits *out, const struct hunk_set *set)

@@ -252,7 +252,7 @@ int regression_look(const struct referee *referee, struct error *err)
 	}
 	experiment->head[1] = &suite->sides[SIDE_HEAD].retry;
 	if (suite_on(suite, SIDE_BASE, &experiment->base, err) < 0 ||
-	    (suite_is_green(experiment->base) && gather_tests(&comparison, referee, err) < 0) ||
+	    gather_tests(&comparison, referee, err) < 0 ||
 	    run_experiment(&blame, &comparison, suite, err) < 0)
 		return -1;
 	return record_blame(referee, blame, experiment, err);

@@ -192,3 +192,14 @@ def test_the_reviewer_and_the_challenge_share_one_definition(assay, shop, model)
     texts = [str(requests[0]) for requests in (model.reviews, model.challenges)]
     definitions = {text[text.index("A bug is") :].split("\\n")[0] for text in texts}
     assert len(definitions) == 1 and "{bug}" not in str(texts)
+
+
+def test_a_test_script_that_moves_blocks_nothing(assay, repo):
+    repo.branch(BASE, {"tests/run.sh": None, "checks/run.sh": BASE["tests/run.sh"]})
+    assay.review("--no-model", status=3)
+
+
+def test_a_quiet_runner_blocks_too(assay, repo):
+    tests = {"test_half.py": case("assert maths.half(4) == 2")}
+    repo.branch({**PROJECT, **tests}, {"maths.py": CODE.replace("2 * x", "3 * x")})
+    assert assay.review("--no-model", "--test", "python3 -B -m unittest", status=1)["patch"]

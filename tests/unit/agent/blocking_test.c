@@ -5,6 +5,7 @@
 /*
  * A run is written as "green" or "red", or "hung" or "absent", and then its tests: +passed, -failed,
  * ~skipped. The word "denied" adds a denial by the sandbox, and "slow" makes the run take as long as a hang.
+ * A sign alone is a test with no name.
  */
 static const struct row {
 	const char *name;
@@ -83,6 +84,31 @@ static const struct row {
 	 true,
 	 BLAME_CHANGE},
 
+	{"a quiet runner",
+	 {"red + -a", "red + -a", "red + -a"},
+	 "green + +",
+	 {"green + +"},
+	 false,
+	 BLAME_CHANGE},
+	{"quiet, beside a new feature",
+	 {"red + -a", "red + -a", "red + -a"},
+	 "green +",
+	 {"red + -b", "red + -b"},
+	 true,
+	 BLAME_CHANGE},
+	{"quiet, and the test skips itself",
+	 {"red + -a", "red + -a", "red + -a"},
+	 "green +",
+	 {"green + ~"},
+	 true,
+	 BLAME_UNEXPLAINED},
+	{"quiet, on a red base",
+	 {"red + -a -b", "red + -a -b", "red + -a -b"},
+	 "red + + -a",
+	 {0},
+	 false,
+	 BLAME_NEWLY_FAILING},
+
 	{"head alone is denied", {"red denied", "red denied"}, "green", {0}, false, BLAME_SANDBOX},
 	{"base is denied too",
 	 {"red denied", "red denied", "red denied"},
@@ -134,7 +160,8 @@ static const struct suite_result *parse(struct suite_result *out, const char *te
 		const char *sign = strchr(signs, *word.data);
 
 		if (sign)
-			test_report_add(&out->report, id, NULL, (enum test_outcome)(sign - signs));
+			test_report_add(&out->report, *id ? id : TEST_UNNAMED, NULL,
+					(enum test_outcome)(sign - signs));
 	}
 	test_report_sort(&out->report);
 	return out;

@@ -1,0 +1,166 @@
+/* agent/record/update.c: changes to a record while its run has several threads. */
+#include "agent/record/record.h"
+#include "util/parallel.h"
+#include "util/redact.h"
+
+/* One lock serves all records, which leaves each a plain value that can be zeroed and moved. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void save_quietly(const struct record *record)
+{
+	if (record->folder)
+		record_save(record, record->folder, &(struct error){0});
+}
+
+void record_update(struct record *record, void (*change)(struct record *record))
+{
+	LOCKED(&lock);
+
+	change(record);
+	save_quietly(record);
+}
+
+void record_set_suite(struct record *record, enum suite_state state, const char *words,
+		      struct test_counts tests, const struct strvec *newly_failing)
+{
+	LOCKED(&lock);
+
+	record->suite_state = state;
+	record->tests = tests;
+	if (newly_failing)
+		strvec_push_all(&record->newly_failing, strvec_strings(newly_failing));
+	replace(&record->suite, xstrdup(words));
+}
+
+void record_add_summary(struct record *record, struct span summary)
+{
+	LOCKED(&lock);
+
+	replace(&record->summary, xformat("%s%s%.*s", record->summary ? record->summary : "",
+					  record->summary ? "\n" : "", SPAN_ARGS(summary)));
+}
+
+void record_add_runs(struct record *record, const struct evidence *runs)
+{
+	LOCKED(&lock);
+
+	evidence_add_all(&record->runs, runs);
+}
+
+void record_set_file(struct record *record, size_t index, const char *path, const char *reason)
+{
+	LOCKED(&lock);
+
+	if (index == record->files.len)
+		PUSH(&record->files)->path = xstrdup(path);
+	record->files.items[index].reviewed = !reason;
+	replace(&record->files.items[index].reason, xstrdup(reason));
+}
+
+void record_close_proof(struct record *record, const char *id, bool passes)
+{
+	LOCKED(&lock);
+
+	strvec_push(passes ? &record->fixed : &record->unclear, id);
+}
+
+void record_copy_findings(struct record *record, enum finding_source source, struct findings *out)
+{
+	LOCKED(&lock);
+
+	EACH(finding, &record->findings)
+		if (finding->source == source)
+			*PUSH(out) = finding_copy(finding);
+}
+
+void record_checkpoint(struct record *record)
+{
+	LOCKED(&lock);
+
+	save_quietly(record);
+}
+
+void record_spend(struct record *record, struct usage usage)
+{
+	LOCKED(&lock);
+
+	record->usage = usage;
+	save_quietly(record);
+}
+
+bool record_notice(struct record *record, const char *text)
+{
+	LOCKED(&lock);
+
+	if (strvec_has(&record->notices, text))
+		return false;
+	strvec_push(&record->notices, text);
+	return true;
+}
+
+void record_fail(struct record *record, const char *format, ...)
+{
+	LOCKED(&lock);
+	AUTO_BUF reason = {0};
+
+	BUF_ADD_FORMATTED(&reason, format);
+	record->complete = false;
+	if (!record->reason)
+		record->reason = redact_dup(buf_text(&reason));
+}
+
+static bool may_replace(const struct finding *later, const struct finding *earlier)
+{
+	return finding_verdict(later) == VERDICT_CONFIRMED || finding_verdict(earlier) != VERDICT_CONFIRMED;
+}
+
+/* Whether the referee is done with it, even if it could not decide. */
+static bool has_outcome(const struct finding *finding)
+{
+	return finding->judgement.verdict != VERDICT_UNJUDGED || finding->judgement.gate != GATE_NONE;
+}
+
+/* A model that mends a claim may reword it, and one whose call was unreadable may have named no file. */
+static bool is_same_claim(const struct finding *earlier, const struct finding *later)
+{
+	bool same_path = streq(earlier->path, later->path), same_title = streq(earlier->title, later->title);
+
+	if (earlier->judgement.verdict != VERDICT_UNJUDGED || earlier->turn >= later->turn)
+		return same_path && same_title;
+	return same_title || (same_path && earlier->line == later->line) ||
+	       streq(earlier->path, FINDING_NO_PATH);
+}
+
+/* Of two findings that make the same claim, keeps one. The list is in the order of submission. */
+static void supersede(struct findings *findings, struct finding *judged)
+{
+	EACH(twin, findings) {
+		struct finding *earlier = MIN(twin, judged), *later = MAX(twin, judged);
+
+		if (twin == judged || !has_outcome(twin) || twin->source != judged->source ||
+		    !is_same_claim(earlier, later))
+			continue;
+
+		if (earlier->carried_from && may_replace(later, earlier))
+			memcpy(later->id, earlier->id, sizeof(later->id));
+		findings_remove(findings, may_replace(later, earlier) ? earlier : later);
+		return;
+	}
+}
+
+void record_put(struct record *record, const struct finding *finding)
+{
+	LOCKED(&lock);
+	struct finding *kept = findings_find(&record->findings, finding->id);
+
+	if (kept && (!may_replace(finding, kept) ||
+		     (kept->carried_from && finding_verdict(kept) == VERDICT_CONFIRMED)))
+		return;
+	if (!kept)
+		kept = PUSH(&record->findings);
+	finding_release(kept);
+	*kept = finding_copy(finding);
+	if (has_outcome(kept))
+		supersede(&record->findings, kept);
+	save_quietly(record);
+}
