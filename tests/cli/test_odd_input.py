@@ -1,4 +1,4 @@
-"""`.assay` as editors save it, and a path that is too long: the same result, or an error that names the cause."""
+"""`.assay` as editors save it, and a path that is too long: the same result, or a clear error."""
 
 import pytest
 from support.shop import BASE, HEAD, SUITE

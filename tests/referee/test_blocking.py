@@ -3,6 +3,7 @@
 import pytest
 from support.faults import verdicts
 from support.model import finish, text_of, v4a
+from support.network import DIAL_NOBODY
 from support.shop import BASE, HEAD, PRICES, SUITE, TOTAL_BUG, finding
 
 UNITTEST = ("--test", "python3 -B -m unittest -v")
@@ -11,7 +12,7 @@ WRONG = CODE.replace("2 * x", "2 + x")
 
 
 def case(check):
-    return f"import unittest\nimport maths\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        {check}\n"
+    return f"import unittest, maths\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        {check}\n"
 
 
 PROJECT = {"maths.py": CODE, "test_old.py": case("assert maths.double(2) == 4")}
@@ -121,9 +122,8 @@ def test_a_timeout_on_base_teaches_nothing(assay, repo, model):
 
 
 def test_a_proof_that_fails_for_want_of_a_service_proves_nothing(assay, repo, model):
-    dial = "import socket; s = socket.socket(); s.bind(('127.0.0.1', 0)); socket.create_connection(s.getsockname())"
-    repo.branch({"maths.py": CODE}, {"maths.py": CODE.replace("return 2 * x", dial)})
-    fix = v4a("maths.py", f"-    {dial}", "+    return 2 * x")
+    repo.branch({"maths.py": CODE}, {"maths.py": CODE.replace("return 2 * x", DIAL_NOBODY)})
+    fix = v4a("maths.py", f"-    {DIAL_NOBODY}", "+    return 2 * x")
     model.script([python_finding("m.double(2)", 4, 0, fix, failure_text="ConnectionRefusedError"), finish()])
     report = assay.review(status=3)
     assert verdicts(report) == ["unjudged"] and "the sandbox" in report["reason"]

@@ -6,6 +6,7 @@ import pytest
 from support import wire
 from support.faults import verdicts
 from support.model import call, finish, v4a
+from support.network import DIAL_NOBODY
 from support.shop import BASE, HEAD, PRICES, finding
 
 # No run can tell itself from another, so the test deals each its luck through a pipe.
@@ -60,8 +61,7 @@ def test_an_old_race_that_base_wins_once_does_not_block(assay, shop, model, tmp_
     assert (verdicts(report), left) == (["pre-existing"], [])
 
 
-# The port is the job's own, and nothing listens on it.
-REFUSED = "python3 -c \"import socket as s; a = s.socket(); a.bind(('127.0.0.1', 0)); s.create_connection(a.getsockname())\""
+REFUSED = f'python3 -c "{DIAL_NOBODY}"'
 
 
 @pytest.mark.parametrize(
