@@ -2,6 +2,15 @@
 
 #include "agent/review/committed.h"
 #include "patch/disk.h"
+#include "util/path.h"
+
+static void push_paths(struct strvec *arguments, const char *magic, const char *root,
+		       const struct edits *edits)
+{
+	strvec_push(arguments, "--");
+	EACH(edit, edits)
+		strvec_pushf(arguments, ":(%s)%s/%s", magic, root, edit->path);
+}
 
 static int git_on_paths(struct repo *repo, struct buf *out, const char *const *command, const char *root,
 			const struct edits *edits, struct error *err)
@@ -9,9 +18,7 @@ static int git_on_paths(struct repo *repo, struct buf *out, const char *const *c
 	AUTO_STRVEC arguments = {0};
 
 	strvec_push_all(&arguments, command);
-	strvec_push(&arguments, "--");
-	EACH(edit, edits)
-		strvec_pushf(&arguments, ":(literal)%s/%s", root, edit->path);
+	push_paths(&arguments, "literal", root, edits);
 	return repo_git(repo, out, strvec_strings(&arguments), err);
 }
 
@@ -89,9 +96,77 @@ static int take_back(struct repo *repo, const char *root, const struct edits *ed
 	return error_set(err, ERROR_INPUT, "%s\nMend that, or go without --commit.", err->message);
 }
 
+/* Lists the paths, other than those of `edits`, in which HEAD differs from the tree `before`. */
+static int list_others(struct buf *out, struct repo *repo, const struct oid *before, const char *root,
+		       const struct edits *edits, struct error *err)
+{
+	AUTO_STRVEC arguments = {0};
+
+	strvec_push_all(&arguments, STRINGS("diff-tree", "-r", "-z", "--name-only",
+					    "--ignore-submodules=none", before->hex, "HEAD"));
+	push_paths(&arguments, "literal,exclude", root, edits);
+	return repo_git(repo, out, strvec_strings(&arguments), err);
+}
+
+/* Copies `edits` with what a formatting hook made of them. The commit holds that, so undoing it loses
+ * nothing. */
+static void copy_as_committed(struct edits *out, struct repo *repo, const char *root,
+			      const struct edits *edits)
+{
+	struct oid tree = committed_tree(repo);
+
+	EACH(edit, edits) {
+		AUTO_FREE char *absolute = xformat("%s/%s", root, edit->path);
+		AUTO_CONTENT present = {0};
+		bool is_committed =
+			disk_read(&present, root, edit->path, &(struct error){0}) == 0 &&
+			path_is_within(absolute, repo_root(repo)) &&
+			committed_has(repo, &tree, absolute + strlen(repo_root(repo)) + 1, &present);
+
+		*PUSH(out) = (struct edit){
+			.path = xstrdup(edit->path),
+			.before = content_copy(&edit->before),
+			.after = content_copy(is_committed ? &present : &edit->after),
+		};
+	}
+}
+
+/*
+ * A hook that runs `git add` puts other work into the commit. It does so in an index that git made for this
+ * commit alone, so the user's index needs no repair. `parent` is empty on a branch that had no commit.
+ */
+static int undo_commit(struct repo *repo, const struct oid *parent, const char *root,
+		       const struct edits *edits, struct span others, struct error *err)
+{
+	AUTO_EDITS committed = {0};
+	struct span first;
+
+	span_next(&others, '\0', &first);
+	AUTO_FREE char *cause = xformat("a git hook added %.*s%s to the commit", SPAN_ARGS(first),
+					others.len ? " and other files" : "");
+
+	copy_as_committed(&committed, repo, root, edits);
+	if (repo_git(repo, NULL,
+		     *parent->hex
+			     ? STRINGS("update-ref", "-m", "assay: take back a commit", "HEAD", parent->hex)
+			     : STRINGS("update-ref", "-d", "HEAD"),
+		     err) < 0)
+		return error_set(
+			err, ERROR_FATAL,
+			"%s, which could not be taken back: %s\nLook it over with `git show` before you push.",
+			cause, err->message);
+	error_format(err, ERROR_INPUT,
+		     "%s, so the commit was taken back; a hook should add only staged files", cause);
+	return take_back(repo, root, &committed, err);
+}
+
 int commit_edits(struct repo *repo, const char *root, const struct edits *edits, const char *message,
 		 struct error *err)
 {
+	AUTO_BUF others = {0};
+	struct oid parent = {0}, before = committed_tree(repo);
+
+	repo_resolve(repo, &parent, "HEAD", &(struct error){0});
 	if (disk_apply(root, edits, err) < 0)
 		return -1;
 	/* --only takes no path that the index has not heard of. */
@@ -105,5 +180,9 @@ int commit_edits(struct repo *repo, const char *root, const struct edits *edits,
 	    git_on_paths(repo, NULL, STRINGS("commit", "--quiet", "--only", "--message", message), root,
 			 edits, err) < 0)
 		return take_back(repo, root, edits, err);
-	return 0;
+	if (list_others(&others, repo, &before, root, edits, err) < 0)
+		return error_set(err, ERROR_FATAL,
+				 "the commit was made, but not checked: %s\nLook it over with `git show`.",
+				 err->message);
+	return others.len ? undo_commit(repo, &parent, root, edits, buf_span(&others), err) : 0;
 }
