@@ -3,6 +3,7 @@
 #include "agent/referee/fix.h"
 #include "agent/review/apply.h"
 #include "agent/review/committed.h"
+#include "agent/review/renames.h"
 #include "patch/disk.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -62,17 +63,6 @@ static int recover(struct edits *out, struct stored_fix *fix, const struct oid *
 		"reviewed lines; fetch that commit if there is one");
 }
 
-static bool lacks_a_file(const struct stored_fix *fix)
-{
-	EACH(edit, &fix->edits) {
-		AUTO_FREE char *path = xformat("%s/%s", repo_root(fix->repo), edit->path);
-
-		if (edit->before.exists && edit->after.exists && !file_exists(path))
-			return true;
-	}
-	return false;
-}
-
 static void rename_update(struct edits *edits, const char *from, const char *to)
 {
 	struct edit *edit = edits_find(edits, from);
@@ -81,23 +71,20 @@ static void rename_update(struct edits *edits, const char *from, const char *to)
 		replace(&edit->path, xstrdup(to));
 }
 
-/* Follows each file that git has under another name with exactly the reviewed bytes. */
-static void follow_renames(struct stored_fix *fix, const struct oid *tree)
+static void follow_rename(struct stored_fix *fix, const struct oid *reviewed, const struct edit *edit)
 {
-	AUTO_BUF listing = {0};
+	AUTO_FREE char *from = xstrdup(edit->path);
+	AUTO_FREE char *absolute = xformat("%s/%s", repo_root(fix->repo), from);
 
-	repo_git(fix->repo, &listing,
-		 STRINGS("diff", "--cached", "-z", "--name-status", "-M100%", "--diff-filter=R", tree->hex,
-			 "--"),
-		 &(struct error){0});
-	struct span rest = buf_span(&listing), status, from, to;
+	if (!edit->before.exists || !edit->after.exists || file_exists(absolute))
+		return;
+	AUTO_FREE char *to = renames_follow(fix->repo, reviewed, from);
 
-	while (span_next(&rest, '\0', &status) && span_next(&rest, '\0', &from) &&
-	       span_next(&rest, '\0', &to)) {
-		rename_update(&fix->edits, from.data, to.data);
-		EACH(sibling, &fix->siblings)
-			rename_update(&sibling->edits, from.data, to.data);
-	}
+	if (!to)
+		return;
+	rename_update(&fix->edits, from, to);
+	EACH(sibling, &fix->siblings)
+		rename_update(&sibling->edits, from, to);
 }
 
 int stored_fix_open(struct stored_fix *out, struct repo *repo, const struct record *record,
@@ -119,8 +106,9 @@ int stored_fix_open(struct stored_fix *out, struct repo *repo, const struct reco
 		    recover(&sibling.edits, out, &tree, finding->patch, finding->diff, &ignored) == 0)
 			*PUSH(&out->siblings) = sibling;
 	}
-	if (*tree.hex && lacks_a_file(out))
-		follow_renames(out, &tree);
+	EACH(edit, &out->edits)
+		if (*tree.hex)
+			follow_rename(out, &head, edit);
 	return 0;
 }
 

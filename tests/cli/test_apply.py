@@ -118,6 +118,28 @@ def envelope(*lines):
     return "\n".join(["*** Begin Patch", *lines, "*** End Patch", ""])
 
 
+@pytest.mark.parametrize("script", ["git add .", "git add -u", "echo '# tidy' >> prices.sh; git add -A"])
+def test_a_commit_that_a_hook_adds_other_work_to_is_taken_back(assay, shop, ids, script):
+    def seen():
+        commands = [["rev-parse", "HEAD"], ["ls-files", "--stage"], ["status", "--porcelain"], ["diff"]]
+        return [shop.git(*command) for command in commands]
+
+    shop.write({"staged.txt": "first"})
+    shop.git("add", "staged.txt")
+    shop.write({"staged.txt": "second", "tests/run.sh": "dirty", "untracked.txt": "private"})
+    hook = shop.path / ".git/hooks/pre-commit"
+    hook.write_text(f"#!/bin/sh\n{script}\n")
+    hook.chmod(0o755)
+    before = seen()
+    said = assay("apply", "--commit", "--with-tests", status=1).stderr
+    assert "a git hook added" in said and "taken back" in said
+    assert seen() == before
+
+    hook.write_text("#!/bin/sh\necho '# tidy' >> prices.sh; git add prices.sh\n")
+    assay("apply", "--commit", status=0)
+    assert shop.git("show", "--format=", "--name-only") == "prices.sh"
+
+
 def refused(assay, repo, *arguments, **more):
     """Runs an `apply` that must change nothing, and gives what it said."""
     before = repo.state()
@@ -176,6 +198,33 @@ def test_a_file_is_followed_only_if_it_was_renamed_unchanged(assay, shop, ids):
     assert "M rates.sh" in assay("apply", "--check", status=0).stdout
     shop.commit({"rates.sh": HEAD["prices.sh"] + "# More.\n"})
     assert "prices.sh is not here" in refused(assay, shop)
+
+
+REVIEWED = HEAD["prices.sh"]
+
+
+@pytest.mark.parametrize(
+    "commits",
+    [
+        [{"copy.sh": REVIEWED}, {"prices.sh": None, "rates.sh": REVIEWED + "# More.\n"}],
+        [{"copy.sh": REVIEWED}, {"prices.sh": None, "rates.sh": "# Written anew.\n"}],
+        [{"copy.sh": REVIEWED, "prices.sh": None, "rates.sh": REVIEWED + "# More.\n"}],
+        [{"copy.sh": REVIEWED, "prices.sh": None, "rates.sh": REVIEWED}],
+    ],
+    ids=["edited", "rewritten", "in one commit", "two alike"],
+)
+def test_a_copy_is_not_taken_for_the_renamed_file(assay, shop, ids, commits):
+    for files in commits:
+        shop.commit(files)
+    assert "prices.sh is not here" in refused(assay, shop)
+
+
+def test_a_file_is_not_followed_if_its_twin_moved_too(assay, repo, model):
+    repo.branch({**BASE, "twin.sh": REVIEWED}, HEAD)
+    model.script([finding(), finish()])
+    assay.review(status=1)
+    repo.commit({"prices.sh": None, "twin.sh": None, "old/prices.sh": REVIEWED})
+    assert "prices.sh is not here" in refused(assay, repo)
 
 
 def test_a_reviewed_commit_that_is_gone(assay, shop, ids):
