@@ -135,6 +135,35 @@ static int read_sheet(struct reader *reader, const cJSON *sheet, struct error *e
 	return 0;
 }
 
+/* Python writes NaN and Infinity as numbers, which JSON does not allow. Each becomes a zero of the same
+ * width. */
+static void zero_non_finite(struct buf *text)
+{
+	bool in_string = false;
+
+	for (size_t at = 0; at < text->len; at++) {
+		struct span rest = span_skip(buf_span(text), at);
+
+		if (*rest.data == '"') {
+			in_string = !in_string;
+		} else if (in_string) {
+			at += *rest.data == '\\';
+		} else if (span_eat(&rest, "NaN") || span_eat(&rest, "Infinity")) {
+			memset(text->data + at, ' ', text->len - rest.len - at);
+			text->data[at] = '0';
+		}
+	}
+}
+
+static int parse(cJSON **out, struct span text, struct error *err)
+{
+	AUTO_BUF finite = {0};
+
+	buf_add(&finite, text);
+	zero_non_finite(&finite);
+	return json_parse(out, buf_span(&finite), err);
+}
+
 int notebook_extract(struct source *source, struct error *err)
 {
 	AUTO(reader_release) struct reader reader = {buf_span(&source->plain), 1, {.form = source->form}};
@@ -142,7 +171,7 @@ int notebook_extract(struct source *source, struct error *err)
 
 	/* Some editors save a new notebook as an empty file. */
 	if (span_trim(reader.rest).len) {
-		if (json_parse(&json, reader.rest, err) < 0)
+		if (parse(&json, reader.rest, err) < 0)
 			return error_set(err, ERROR_INPUT, "it is %s", err->message);
 		if (read_sheet(&reader, json, err) < 0)
 			return -1;

@@ -48,6 +48,14 @@ def test_every_form_of_notebook_is_read(repo, model):
     assert model.brief().count(f"+|{BAD}") == 4
 
 
+def test_numbers_that_only_python_writes_do_not_hide_the_code(repo, model):
+    line = 'print("NaN", Infinity)\n'
+    plot = [float("nan"), float("inf"), {"low": float("-inf")}]
+    repo.branch({"a.ipynb": notebook(GOOD)}, {"a.ipynb": notebook(line, plot)})
+    assert reasons(review(repo)) == {"a.ipynb": None}
+    assert f"+|{line}" in model.brief()
+
+
 def test_a_change_to_outputs_or_prose_is_summarised(repo, model):
     repo.branch({"a.ipynb": notebook(GOOD)}, {"a.ipynb": notebook(GOOD, "BBBB", "Costs", indent=2)})
     assert "no code changed" in reasons(review(repo))["a.ipynb"]
