@@ -51,6 +51,10 @@ static const char qualifiers[] =
 static const char topics[] =
 	"ask change confirm edit enter existing forgot has hide incorrect invalid is label "
 	"missing no reset show update use weak wrong";
+/* After one of these, a "pass" is a round of work, as in `first_pass` and `renderPass`. */
+static const char rounds[] =
+	"analysis backward compile compiler depth draw final first forward last lighting next "
+	"optimization optimizer prev previous render second shadow single third";
 /* Random values that are no secrets, and yet have names such as `cache_key` and `token_address`. */
 static const char harmless[] = "address cache checksum commit digest fingerprint foreign hash id idempotency "
 			       "partition primary pub pubkey public publickey publishable sha sort uuid";
@@ -58,6 +62,11 @@ static const char harmless[] = "address cache checksum commit digest fingerprint
 static const char labels[] = "credential credentials key pass passphrase passwd password pw pwd secret token";
 /* In headers and configuration files, these take a value after a mere space. */
 static const char commands[] = "basic bearer password requirepass";
+/* What forms, schemas and messages say about a password. */
+static const char states[] =
+	"bad bail blank confirmed correct encrypted expired filled hashed incorrect invalid length masked max medium "
+	"min mismatch missing nullable plain plaintext present readonly redacted required same secure sensitive short "
+	"sometimes string strong too unchanged unset valid weak wrong";
 /* What people write where a secret would go. */
 static const char stock_words[] =
 	"a admin api bar boolean change changeit changeme db default dev dummy empty example fake false foo "
@@ -170,6 +179,8 @@ static enum rule rule_of_name(struct span name)
 
 		if (spelling_is_among(word, "key token") && spelling_is_among(before, qualifiers))
 			rule = RULE_DECORATED;
+		else if (spelling_is_among(word, "pass") && spelling_is_among(before, rounds))
+			rule = RULE_LONG_RANDOM;
 		else if (own)
 			rule = own;
 		else if (!count_bytes(word, isdigit) && !spelling_is_among(word, "dev prod production value"))
@@ -243,6 +254,37 @@ static bool is_label(struct span value)
 	return spelling_has_any(value, labels) || (is_prose && !count_bytes(value, isdigit));
 }
 
+/* Whether it has only what encodings and common keys use, and so is no pattern, format or list. */
+static bool is_encoded(struct span value)
+{
+	while (span_ends(value, "="))
+		value.len--;
+	return !has_one_of(value, "()[]{}<>\\,;?=\"") && !span_has(value, span_of("%s"));
+}
+
+/* Whether it is a state, as "too_short" and "hashed" are, or a list of rules, as "required|min:8" is. */
+static bool is_description(struct span value)
+{
+	struct span first;
+
+	if (spelling_has_only(value, states) && !spelling_is_decorated(value))
+		return true;
+	return spelling_next_word(&value, &first) && spelling_is_among(first, states) &&
+	       starts_with_one_of(value, "|:,");
+}
+
+/* Whether one of its few words is a password by itself, as in "Tr0ub4dor&3 x". */
+static bool has_password_word(struct span value)
+{
+	size_t words = 0;
+	bool found = false;
+
+	for (struct span word; span_next(&value, ' ', &word); words++)
+		found |= is_encoded(word) && !is_reference(word) && !is_description(word) &&
+			 credential_stands_out(word);
+	return found && words <= 4;
+}
+
 /* A sentence has short words, or speaks of the password. */
 static bool is_passphrase(struct span value)
 {
@@ -252,14 +294,6 @@ static bool is_passphrase(struct span value)
 		if (word.len < 4 || count_bytes(word, islower) < word.len || spelling_is_among(word, labels))
 			return false;
 	return words >= 4;
-}
-
-/* Whether it has only what encodings and common keys use, and so is no pattern, format or list. */
-static bool is_encoded(struct span value)
-{
-	while (span_ends(value, "="))
-		value.len--;
-	return !has_one_of(value, "()[]{}<>\\,;?=\"") && !span_has(value, span_of("%s"));
 }
 
 static bool is_key(struct span value, enum rule rule)
@@ -275,8 +309,8 @@ static bool is_key(struct span value, enum rule rule)
 static bool obeys(struct span value, enum rule rule)
 {
 	if (has_one_of(value, " \t"))
-		return rule == RULE_ANY_WORD && is_passphrase(value);
-	if (!credential_is_password(value))
+		return rule == RULE_ANY_WORD && (is_passphrase(value) || has_password_word(value));
+	if (!credential_is_password(value) || is_description(value))
 		return false;
 	if (is_key(value, rule))
 		return true;
@@ -461,4 +495,38 @@ bool credential_is_distinctive(struct span name, struct span value)
 	if (spelling_has_only(value, stock_words) && !has_one_of(value, "!@#$%^&*"))
 		return count_bytes(value, isdigit) > SHORTEST_TOKEN;
 	return value.len >= SHORTEST_KEY || spelling_is_decorated(value);
+}
+
+bool credential_is_argument(struct span value)
+{
+	return obeys(value, RULE_DECORATED);
+}
+
+/* Whether most bytes follow the one before them, as in "0123456789abcdef", which code has as a table of
+ * digits. */
+static bool is_sequence(struct span value)
+{
+	size_t steps = 0;
+
+	for (size_t i = 1; i < value.len; i++)
+		steps += value.data[i] == value.data[i - 1] + 1;
+	return 3 * steps > 2 * value.len;
+}
+
+bool credential_stands_out(struct span value)
+{
+	size_t digits = count_bytes(value, isdigit), letters = count_bytes(value, isalpha);
+
+	if (is_sequence(value))
+		return false;
+	if (value.len >= SHORTEST_KEY && spelling_is_random(value))
+		return true;
+	if (value.len < SHORTEST_TOKEN || !digits || !letters || spelling_has_only(value, stock_words))
+		return false;
+	if (has_one_of(value, "!#$%^&*"))
+		return true;
+	if (value.len < SHORTEST_TOKEN + 2)
+		return false;
+	return spelling_is_random(value) ||
+	       (digits > 1 && !has_one_of(value, "_-./:") && spelling_is_decorated(value));
 }

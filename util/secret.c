@@ -1,8 +1,12 @@
 #include "util/secret.h"
 
 #include "util/credential.h"
+#include "util/dictionary.h"
 #include "util/regex.h"
 #include "util/spelling.h"
+
+/* A dictionary of secrets takes no more words once it has this many bytes of them. */
+#define DICTIONARY_BYTES MIB
 
 /* clang-format off */
 #define SOON(class, wanted) "(?=" class "{0,200}?" wanted ")"
@@ -27,6 +31,13 @@
 #define LOGIN_PASSWORD "(?:sshpass -p|docker login (?:[^\\n]{0,200}? )?-p|redis-cli (?:[^\\n]{0,200}? )?-a) " \
 	"[\"']?([^\\s\"'`\\\\]{1,200}+)"
 #define SQL_PASSWORD "(?:IDENTIFIED BY|identified by) '([^\\s']{1,200}+)'"
+
+/* The calls that take a password after the user, or a signing key after the message or the algorithm. */
+#define ARGUMENT "(?:[^,(){}\\n]|\\{[^{}]{0,300}+\\}|\\([^()]{0,200}+\\)){1,120}+"
+#define CALL_PASSWORD "(?i:log_?in|sign_?in|authenticate|(?:basic|digest)_?auth|credentials?|" \
+	"passwordauthentication|(?:jwt|jsonwebtoken)(?:\\.|::)(?:sign|verify|encode|decode)|create_?hmac)" \
+	"\\(\\s{0,40}+" ARGUMENT ",\\s{0,40}+b?[\"']([^\\s\"'`\\\\]{1,256}+)[\"']"
+
 #define URL_TOKEN "://(?:([\\w-]{16,200}+)(?::[\\w-]{0,20}+)?|[\\w.-]{0,100}+:([\\w+/=]{16,200}+))@"
 
 /*
@@ -60,12 +71,16 @@ static const struct shape {
 	{URL_TOKEN, SECRET_KEY, spelling_is_random},
 	{URL_PASSWORD "|" DSN_PASSWORD "|" CURL_PASSWORD "|" MYSQL_PASSWORD "|" LOGIN_PASSWORD "|" SQL_PASSWORD,
 	 SECRET_PASSWORD, credential_is_password},
+	{CALL_PASSWORD, SECRET_PASSWORD, credential_is_argument},
 };
 /* clang-format on */
 
 /* Made once, and kept until the process ends. */
 static struct regex *shape_regexes[COUNT(shapes)];
 static struct strvec our_values;
+
+static struct dictionary remembered;
+static pthread_rwlock_t remembered_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 /* Of a value with several lines, such as a private key, only the random ones are secret. */
 static void note_variable(struct span name, struct span value)
@@ -159,7 +174,7 @@ static void drop_tags(struct secrets *secrets, struct span text)
 	secrets->len = kept;
 }
 
-bool secrets_find(struct secrets *out, struct span text)
+bool secrets_recognise(struct secrets *out, struct span text)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	bool finished = credentials_find(out, text);
@@ -171,6 +186,53 @@ bool secrets_find(struct secrets *out, struct span text)
 	drop_tags(out, text);
 	EACH(value, &our_values)
 		secrets_add_each(out, text, (struct secret){span_of(*value), SECRET_OURS});
+	secrets_settle(out);
+	return finished;
+}
+
+bool secret_is_distinctive(const struct secret *secret)
+{
+	return secret->kind != SECRET_BASE64 && credential_stands_out(secret->value);
+}
+
+static void add_word(struct dictionary *dictionary, struct span value)
+{
+	if (dictionary->nodes.len + value.len <= DICTIONARY_BYTES)
+		dictionary_add(dictionary, value);
+}
+
+void secrets_remember(const struct strvec *values)
+{
+	pthread_rwlock_wrlock(&remembered_lock);
+	EACH(value, values)
+		add_word(&remembered, span_of(*value));
+	dictionary_link(&remembered);
+	pthread_rwlock_unlock(&remembered_lock);
+}
+
+static void add_repeat(void *secrets, struct span value)
+{
+	*PUSH((struct secrets *)secrets) = (struct secret){value, SECRET_PASSWORD};
+}
+
+bool secrets_find(struct secrets *out, struct span text)
+{
+	AUTO_DICTIONARY recognised = {0};
+	AUTO_SECRETS repeats = {0};
+	bool finished = secrets_recognise(out, text);
+
+	EACH(secret, out)
+		if (secret_is_distinctive(secret))
+			add_word(&recognised, secret->value);
+	dictionary_link(&recognised);
+	dictionary_search(&recognised, text, add_repeat, &repeats);
+	pthread_rwlock_rdlock(&remembered_lock);
+	dictionary_search(&remembered, text, add_repeat, &repeats);
+	pthread_rwlock_unlock(&remembered_lock);
+	secrets_settle(&repeats);
+	drop_tags(&repeats, text);
+	EACH(repeat, &repeats)
+		*PUSH(out) = *repeat;
 	secrets_settle(out);
 	return finished;
 }

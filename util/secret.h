@@ -3,10 +3,12 @@
  *
  * A secret is known by its own shape, by the name that it is given (util/credential.h), or by being the value
  * of one of our own environment's variables. The same ones are found when a diff gives each line a margin.
+ * A distinctive value that is recognised in one place is also found wherever else that text has it, and in
+ * every text once it has been remembered.
  */
 #pragma once
 
-#include "util/buf.h"
+#include "util/strvec.h"
 
 /* What stands in a secret's place: the mark, six hexadecimal digits and "]". No secret overlaps a tag. */
 #define REDACTED_MARK "[REDACTED:"
@@ -35,6 +37,15 @@ struct secrets {
 
 /* Takes linear time. False if the search gave up, in which case none of the text may be shown. */
 bool secrets_find(struct secrets *out, struct span text);
+
+/* The same, but only at the places that show a value to be a secret. */
+bool secrets_recognise(struct secrets *out, struct span text);
+
+/* Whether ordinary code is so unlikely to spell it that it can be hidden wherever it appears. */
+bool secret_is_distinctive(const struct secret *secret);
+
+/* Has secrets_find find these in every text, until the process ends. Any thread may call it. */
+void secrets_remember(const struct strvec *values);
 
 /* Adds each occurrence of `value` in `text`. secrets_settle must follow. */
 void secrets_add_each(struct secrets *secrets, struct span text, struct secret value);

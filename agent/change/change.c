@@ -1,6 +1,7 @@
 #include "agent/change/change.h"
 
 #include "agent/change/describe.h"
+#include "agent/change/learn.h"
 #include "agent/change/parts.h"
 #include "project/file_kind.h"
 #include "repo/plumbing.h"
@@ -100,6 +101,22 @@ static int fetch_blobs(struct repo *repo, const struct pairs *pairs, struct erro
 	return objects_fetch(repo, &ids, NULL, err);
 }
 
+static void learn_from(const struct change *change, const struct pairs *pairs, struct repo *repo,
+		       const struct range *range)
+{
+	AUTO_LISTING changed = {0};
+
+	for (size_t i = 0; i < pairs->len; i++)
+		for (size_t side = 0; side < COUNT(pairs->items[i].entries); side++) {
+			struct entry entry = pairs->items[i].entries[side];
+
+			entry.path = xstrdup(change->files.items[i].path);
+			*PUSH(&changed) = entry;
+		}
+	if (changed.len)
+		learn_first_secrets(repo, &changed, &range->tree[SIDE_HEAD]);
+}
+
 static int refuse_size(const struct range *range, struct error *err)
 {
 	return error_set(
@@ -189,8 +206,10 @@ int change_load(struct change *out, struct repo *repo, const struct range *range
 	AUTO(array_release) struct pairs pairs = {0};
 
 	strvec_push_all(&change.skip, skip);
+	if (list_files(&change, &pairs, repo, range, err) < 0 || fetch_blobs(repo, &pairs, err) < 0)
+		return -1;
+	learn_from(&change, &pairs, repo, range);
 	if (read_messages(&change.messages, repo, range, err) < 0 ||
-	    list_files(&change, &pairs, repo, range, err) < 0 || fetch_blobs(repo, &pairs, err) < 0 ||
 	    describe_files(&change, &pairs, repo, range, err) < 0 ||
 	    (range->uncommitted && add_left_out(&change, repo, range, err) < 0))
 		return -1;

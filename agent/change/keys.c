@@ -54,7 +54,7 @@ static int search(struct searched_text *out, struct repo *repo, const struct oid
 	if (kind_is_binary(buf_span(&bytes)))
 		return 0;
 	source_decode(&out->source, buf_span(&bytes));
-	secrets_find(&out->secrets, buf_span(&out->source.plain));
+	secrets_recognise(&out->secrets, buf_span(&out->source.plain));
 	return 0;
 }
 

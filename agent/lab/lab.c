@@ -1,5 +1,6 @@
 #include "agent/lab/lab.h"
 
+#include "agent/change/learn.h"
 #include "agent/lab/fix_setup.h"
 #include "sandbox/timezone.h"
 #include "util/parallel.h"
@@ -187,8 +188,11 @@ static int boot(struct lab *lab, enum side side, struct error *err)
 
 static int prepare_head(struct lab *lab, struct error *err)
 {
-	if (detect(lab, SIDE_BASE, err) < 0 || take_snapshot(lab, SIDE_HEAD, err) < 0 ||
-	    set_up_head(lab, err) < 0)
+	if (detect(lab, SIDE_BASE, err) < 0 || take_snapshot(lab, SIDE_HEAD, err) < 0)
+		return -1;
+	/* This comes before any command can print a secret, and after a partial clone has fetched head. */
+	learn_secrets(lab->options.repo, lab->options.range);
+	if (set_up_head(lab, err) < 0)
 		return -1;
 	return boot(lab, SIDE_HEAD, err);
 }

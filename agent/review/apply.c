@@ -1,11 +1,13 @@
 #include "agent/review/apply.h"
 
+#include "agent/change/learn.h"
 #include "agent/review/committed.h"
 #include "agent/review/stored_fix.h"
 #include "patch/disk.h"
 #include "patch/patch.h"
 #include "repo/ancestry.h"
 #include "repo/branch.h"
+#include "util/secret.h"
 #include "util/text.h"
 
 /* Swaps what the hunks add and remove. Returns how many more lines they add than they remove. */
@@ -56,10 +58,21 @@ static bool round_trips(const char *root, struct span patch, struct span reverse
 	return redone.len;
 }
 
+/* A tag may stand for a value that only another file shows to be a secret. */
+static void learn_for(struct span patch)
+{
+	AUTO_REPO *repo = NULL;
+
+	if (span_has(patch, span_of(REDACTED_MARK)) && repo_open(&repo, NULL, &(struct error){0}) == 0)
+		learn_secrets(repo, &(struct range){.tree[SIDE_HEAD] = committed_tree(repo)});
+}
+
 int apply_plan_patch(struct edits *out, const char *root, struct span patch, struct error *err)
 {
 	AUTO_BUF text = {0};
 	AUTO_BUF reverse = {0};
+
+	learn_for(patch);
 	int status = disk_plan(out, root, patch, err);
 
 	if (text_decode(&text, patch, &(struct error){0}) < 0)

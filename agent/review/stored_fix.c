@@ -1,11 +1,13 @@
 #include "agent/review/stored_fix.h"
 
+#include "agent/change/learn.h"
 #include "agent/referee/fix.h"
 #include "agent/review/apply.h"
 #include "agent/review/committed.h"
 #include "agent/review/renames.h"
 #include "patch/disk.h"
 #include "util/file.h"
+#include "util/secret.h"
 #include "util/text.h"
 
 void stored_fix_release(struct stored_fix *fix)
@@ -87,6 +89,25 @@ static void follow_rename(struct stored_fix *fix, const struct oid *reviewed, co
 		rename_update(&sibling->edits, from, to);
 }
 
+/*
+ * A tag may stand for a value that only another file shows to be a secret. Without the reviewed tree, the
+ * stored diff must be written again, and its context stopped short of such values.
+ */
+static void learn_as_reviewed(const struct stored_fix *fix, const struct record *record,
+			      const struct oid *tree)
+{
+	struct range range = {.tree[SIDE_HEAD] = *tree->hex ? *tree : fix->head_tree};
+	struct oid base = oid_of(span_of(record->base));
+	bool is_needed = !*tree->hex;
+
+	EACH(finding, &record->findings)
+		is_needed |= finding_patch(finding) && strstr(finding->patch, REDACTED_MARK);
+	if (!is_needed)
+		return;
+	repo_tree_of(fix->repo, &range.tree[SIDE_BASE], &base, &(struct error){0});
+	learn_secrets(fix->repo, &range);
+}
+
 int stored_fix_open(struct stored_fix *out, struct repo *repo, const struct record *record,
 		    const struct finding *only, struct error *err)
 {
@@ -96,6 +117,7 @@ int stored_fix_open(struct stored_fix *out, struct repo *repo, const struct reco
 	out->repo = repo;
 	out->head_tree = committed_tree(repo);
 	repo_tree_of(repo, &tree, &head, &ignored);
+	learn_as_reviewed(out, record, &tree);
 	if (recover(&out->edits, out, &tree, only ? finding_patch(only) : record->patch,
 		    only ? only->diff : record->diff, err) < 0)
 		return -1;

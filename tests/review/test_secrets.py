@@ -1,7 +1,9 @@
 """Real secrets stay hidden, made-up ones stay as written, and added ones are named. The model is scripted."""
 
 import json
+import re
 
+import pytest
 from support.changes import review
 from support.model import call, v4a
 from support.shop import BASE, HEAD, PRICES, finding
@@ -55,6 +57,43 @@ def test_a_fix_that_moves_a_real_key_does_not_reveal_it(assay, repo, model):
     done = assay("review", status=1)
     assert REAL not in json.dumps(model.requests) + stored(repo) + done.stdout + done.stderr
     assay("apply", status=0)
+    assert f"    : {REAL}\n" in repo.read("prices.sh")
+
+
+def test_a_key_is_hidden_where_its_name_is_absent(assay, repo, model):
+    base = {**BASE, "keys.sh": f"API_KEY={REAL}\n", "old.sh": f"TOKEN={OTHER}\n"}
+    repo.branch(base, {**HEAD, "old.sh": None, "use.sh": f"connect {REAL} {OTHER}\n"})
+    printing = call("shell", command="cut -d= -f2 keys.sh")
+    model.script([printing], [needing(MADE_UP, "cut -d= -f2 keys.sh")])
+    done = assay("review", status=1)
+    seen = json.dumps(model.requests) + stored(repo) + done.stdout + done.stderr
+    assert "[REDACTED:" in model.answers()[0] and MADE_UP in seen
+    assert REAL not in seen and OTHER not in seen
+
+
+def test_commands_do_not_print_a_key_from_deep_in_the_tree(assay, repo, model):
+    filler = {f"lib/{number}.sh": f"echo {number}\n" for number in range(300)}
+    repo.branch({**BASE, **filler, "z.sh": f"API_KEY={REAL}\n"}, HEAD)
+    model.script([call("shell", command="cut -d= -f2 z.sh")], [finding()])
+    assay.review(status=1)
+    assert "[REDACTED:" in model.answers()[0] and REAL not in json.dumps(model.requests) + stored(repo)
+
+
+@pytest.mark.parametrize("source", ["review", "file"])
+def test_a_tag_is_restored_although_another_file_names_the_key(assay, repo, model, source):
+    line = f"# old_{REAL}_1\n"
+    base = {**BASE, "keys.sh": f"API_KEY={REAL}\n", "prices.sh": line + PRICES}
+    repo.branch(base, {"prices.sh": line + HEAD["prices.sh"]})
+
+    def copy_the_tag(_):
+        tag = re.search(r"\[REDACTED:\w+\]", model.answers()[0])[0]
+        return [finding(fix=v4a("prices.sh", *TOTAL, f"+    : {tag}"))]
+
+    model.script([call("read", path="prices.sh")], copy_the_tag)
+    report = assay.review(status=1)
+    assert REAL not in stored(repo)
+    repo.write({"fix.v4a": report["patch"]})
+    assay("apply", *(["fix.v4a"] if source == "file" else []), status=0)
     assert f"    : {REAL}\n" in repo.read("prices.sh")
 
 

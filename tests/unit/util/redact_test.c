@@ -136,6 +136,9 @@ static const char *const spellings[] = {
 	"ENV['API_KEY'] ||= '%s'", "api_key <- \"%s\"", "if token == \"%s\":",
 	"api_key: str | None = Field(default=\"%s\")", "get(url, auth=(\"ann\", \"%s\"))", "token = \"\"\"%s\"\"\"",
 	"string ApiKey { get; set; } = \"%s\";", "ENV.fetch(\"API_KEY\") { \"%s\" }", "std::string api_key{\"%s\"};",
+	/* Arguments */
+	"smtp.login(\"ann\", \"%s\")", "ftp.login(user(), '%s')", "new NetworkCredential(name, \"%s\")",
+	"jwt.sign({ id: 1, role }, '%s', options)", "jwt.decode(body, \"%s\")", "createHmac('sha256', '%s')",
 };
 /* clang-format on */
 
@@ -176,6 +179,9 @@ TEST(hides_passwords_that_people_choose)
 
 		assert_hidden(text, password + 2);
 	}
+	assert_hidden("password: 'my Wint3r!2031'", "Wint3r");
+	assert_hidden("DB_PASSWORD=strong2031", "strong");
+	assert_hidden("SMTP_PASS=hunter2", "hunter2");
 	assert_hidden("DB_PASSWORD=sunshine", "sunshine");
 	assert_hidden("password = 'correct-horse-battery'", "horse");
 	assert_hidden("EMAIL_HOST_PASSWORD = 'qhzv tkwd mbxr pjfa'", "pjfa");
@@ -189,6 +195,39 @@ TEST(hides_our_variables_unless_code_could_spell_them)
 
 	assert_string_equal(clean, code);
 	assert_hidden("connect(Autumn2031)", "Autumn2031");
+}
+
+TEST(hides_a_distinctive_value_throughout_its_text)
+{
+	static const char *const common[] = {"sunshine", "hunter2", "admin12345", "build-2031-x",
+					     "0123456789abcdef"};
+
+	assert_hidden("open(Spring2047x)\npassword = 'Spring2047x'\n# was xSpring2047x2", "Spring2047x");
+	for (size_t i = 0; i < COUNT(common); i++) {
+		AUTO_FREE char *text = xformat("password = '%s'\nuse %s", common[i], common[i]);
+		AUTO_FREE char *clean = redacted(text);
+
+		assert_true(ends_with(clean, common[i]));
+	}
+}
+
+/* The keys start alike, and one has the start of another inside it. */
+TEST(hides_remembered_values_unless_the_model_wrote_them)
+{
+	AUTO_STRVEC values = {0};
+	AUTO_BUF clean = {0};
+
+	strvec_push_all(&values, STRINGS("zq81zq81Lm4x", "zq81zq77Rt2w"));
+	secrets_remember(&values);
+	strvec_push(&values, "1zq81Lm9Vb3k");
+	secrets_remember(&values);
+	EACH(value, &values) {
+		AUTO_FREE char *text = xformat("zq81zq8%s zq81%s", *value, *value);
+
+		assert_hidden(text, *value);
+	}
+	redact_except(&clean, span_of("got zq81zq77Rt2w"), span_of("echo zq81zq77Rt2w"));
+	assert_string_equal(buf_text(&clean), "got zq81zq77Rt2w");
 }
 
 TEST(leaves_what_the_model_made_up)
@@ -268,6 +307,13 @@ TEST(leaves_code_and_hashes_alone)
 		"def login(password: SecretStr, token: OAuth2AccessToken = None):",
 		"  password: PasswordFieldV3Options;",
 		"  password: string",
+		"'password' => 'encrypted',",
+		"'password' => 'nullable|string|max:64',",
+		"password: 'min:12'",
+		"errors = {password: 'too_short'}",
+		"password: 'Use 8-64 characters, 2FA too!'",
+		"secondPass = 'phase2'",
+		"page.login(user, 'dashboard'); jwt.decode(body, 'HS256')",
 		"  secret: Uint8Array;",
 		"connect(user=user, password=password2)",
 		"this.password = options.password || defaults.pw1;",
@@ -326,11 +372,12 @@ TEST(redacts_json_but_not_signed_blobs)
 /* Lines of 1 MiB that start a shape again and again. Quadratic work would not finish. */
 TEST(searches_long_lines_to_their_end)
 {
-	static const char *const units[] = {"aB3x",	"sk-",	     "eyJaaaaaaaa-",
-					    "token=a_", "_KEY=a1(",  "://a:",
-					    "+",	" ",	     "PRIVATE KEY----- ",
-					    "key",	"password=", "pass ",
-					    "curl ",	"token:\"",  "://a:@"};
+	static const char *const units[] = {"aB3x",	"sk-",	      "eyJaaaaaaaa-",
+					    "token=a_", "_KEY=a1(",   "://a:",
+					    "+",	" ",	      "PRIVATE KEY----- ",
+					    "key",	"password=",  "pass ",
+					    "curl ",	"token:\"",   "://a:@",
+					    "login(",	"jwt.sign({", "pwd=Ab12!Ab12! "};
 
 	for (size_t i = 0; i < COUNT(units); i++) {
 		AUTO_BUF text = {0};
@@ -351,6 +398,8 @@ int main(void)
 		cmocka_unit_test(hides_a_key_in_everyday_spellings),
 		cmocka_unit_test(hides_passwords_that_people_choose),
 		cmocka_unit_test(hides_our_variables_unless_code_could_spell_them),
+		cmocka_unit_test(hides_a_distinctive_value_throughout_its_text),
+		cmocka_unit_test(hides_remembered_values_unless_the_model_wrote_them),
 		cmocka_unit_test(leaves_what_the_model_made_up),
 		cmocka_unit_test(restores_a_tag_for_what_is_no_longer_a_secret),
 		cmocka_unit_test(hides_every_line_of_a_private_key),
