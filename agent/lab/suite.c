@@ -54,6 +54,18 @@ size_t suite_has(const struct suite_result *result, const char *id)
 	       suite_had(result, id, TEST_SKIPPED);
 }
 
+int suite_status(int status, const struct test_report *report)
+{
+	const struct suite_result run = {.report = *report};
+
+	/* A runner that retries reports a test as both failed and passed. */
+	EACH(test, &report->tests)
+		if (!status && test->outcome == TEST_FAILED &&
+		    (streq(test->id, TEST_UNNAMED) || !suite_had(&run, test->id, TEST_PASSED)))
+			status = 1;
+	return status;
+}
+
 void suite_start(struct suite *suite)
 {
 	for (size_t side = 0; side < COUNT(suite->sides); side++)
@@ -114,7 +126,7 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 	}
 	if (lab_run_tests(suite->lab, &trial, &result, &out->report, err) < 0)
 		return -1;
-	out->status = result.status;
+	out->status = suite_status(result.status, &out->report);
 	out->timed_out = result.timed_out;
 	out->denials = result.denials;
 	out->seconds = result.seconds;

@@ -19,6 +19,9 @@ struct suite_result {
 void suite_result_release(struct suite_result *result);
 bool suite_is_green(const struct suite_result *result);
 
+/* A command's status, or 1 if it hid the failure of a test, as `pytest | tail` does. */
+int suite_status(int status, const struct test_report *report);
+
 /* How many tests of this id the run reports; and how many of those ended in this way. */
 size_t suite_has(const struct suite_result *result, const char *id);
 size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome);

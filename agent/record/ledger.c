@@ -134,16 +134,21 @@ void ledger_keep_only(struct ledger *ledger, const struct strvec *runs)
 
 void ledger_owe(struct ledger *ledger, const char *branch, const char *base, const char *head)
 {
-	ledger_pay(ledger, branch, base);
+	EACH(debt, &ledger->debts) {
+		if (streq(debt->branch, branch) && streq(debt->base, base)) {
+			replace(&debt->head, xstrdup(head));
+			return;
+		}
+	}
 	*PUSH(&ledger->debts) = (struct ledger_debt){xstrdup(branch), xstrdup(base), xstrdup(head)};
 }
 
-void ledger_pay(struct ledger *ledger, const char *branch, const char *base)
+void ledger_pay(struct ledger *ledger, const char *head)
 {
 	size_t kept = 0;
 
 	EACH(debt, &ledger->debts) {
-		if (streq(debt->branch, branch) && streq(debt->base, base))
+		if (streq(debt->head, head))
 			fields_release(debt, debt_texts);
 		else
 			ledger->debts.items[kept++] = *debt;

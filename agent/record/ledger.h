@@ -57,7 +57,9 @@ void ledger_keep_only(struct ledger *ledger, const struct strvec *runs);
 
 /* Notes a debt, in place of any that the branch has from the same base. */
 void ledger_owe(struct ledger *ledger, const char *branch, const char *base, const char *head);
-void ledger_pay(struct ledger *ledger, const char *branch, const char *base);
+
+/* Forgets every debt that ends at this commit. */
+void ledger_pay(struct ledger *ledger, const char *head);
 
 cJSON *ledger_to_json(const struct ledger *ledger);
 void ledger_from_json(struct ledger *out, const cJSON *json);

@@ -48,6 +48,9 @@ bool blame_is_cleared_by(const struct experiment *experiment, const struct suite
 	AUTO_STRVEC failures = {0};
 	bool skips_them = false, runs_more = false;
 
+	/* A runner that is silent unless something fails leaves only its status to go by. */
+	if (!other->report.counted)
+		return suite_is_green(other);
 	blame_list_failures(&failures, experiment);
 	EACH(id, &failures) {
 		if ((suite_had(other, *id, TEST_PASSED) && !suite_had(other, *id, TEST_FAILED)) ||
@@ -100,8 +103,16 @@ enum blame blame_decide(const struct experiment *experiment)
 		return BLAME_FLAKY;
 	if (!suite_is_green(base) || (head->timed_out && base->seconds > head->seconds * QUICK_SHARE))
 		return decide_with_red_base(experiment);
-	if (head->denials & ~base->denials)
-		return BLAME_SANDBOX;
+	if (experiment->command_outdated)
+		return BLAME_OUTDATED_COMMAND;
+	/* A denial that the control meets too, and passes with, was some other test's and not the cause. */
+	if (head->denials & ~base->denials) {
+		if (!first)
+			return BLAME_NEEDS_CONTROL;
+		if (head->denials & ~(base->denials | first->denials) ||
+		    !blame_is_cleared_by(experiment, first))
+			return BLAME_SANDBOX;
+	}
 	if (!head_is_steady(experiment))
 		return BLAME_FLAKY;
 	/* A third hang would cost another whole time limit. */

@@ -13,7 +13,8 @@ struct experiment {
 	const struct suite_result *head[3]; /* the first two always, and the first of them is red */
 	const struct suite_result *base;    /* always: base as it stands */
 	const struct suite_result *control[2];
-	bool tests_changed; /* if not, base as it stands is a control */
+	bool tests_changed;    /* if not, base as it stands is a control */
+	bool command_outdated; /* the change replaces the command, or removes a path that it names */
 };
 
 enum blame {
@@ -25,6 +26,7 @@ enum blame {
 	BLAME_FLAKY,
 	BLAME_UNEXPLAINED, /* what fails on head has passed under no version of the product */
 	BLAME_SANDBOX,	   /* it denied head something that base never asked for */
+	BLAME_OUTDATED_COMMAND,
 	BLAME_UNRUNNABLE,
 	BLAME_TOO_SLOW,
 };

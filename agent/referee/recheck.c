@@ -1,5 +1,6 @@
 #include "agent/referee/recheck.h"
 
+#include "agent/lab/test_run.h"
 #include "agent/referee/proof.h"
 #include "util/parallel.h"
 
@@ -17,9 +18,11 @@ static int run_suite_again(const struct referee *referee, struct finding *findin
 			      .command = finding->test_command,
 			      .timeout = referee->suite->timeout};
 	AUTO_SANDBOX_RESULT result = {0};
+	AUTO_TEST_REPORT report = {0};
 
-	if (lab_run(referee->lab, &trial, &result, err) < 0)
+	if (lab_run_tests(referee->lab, &trial, &result, &report, err) < 0)
 		return -1;
+	result.status = suite_status(result.status, &report);
 	evidence_add(&finding->judgement.runs, "fails", "head", result.status, buf_span(&result.output),
 		     NULL);
 	if (result.timed_out)

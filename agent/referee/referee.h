@@ -14,7 +14,8 @@ struct referee {
 	struct record *record; /* gets each finding as it is judged */
 	struct trail *trail;
 	const struct observer *observer;
-	const struct change *change; /* the whole of it; the gates and the comparison of the suite need it */
+	const struct change *change;  /* the whole of it; the gates and the comparison of the suite need it */
+	bool head_has_other_commands; /* its .assay does, but base's are used */
 };
 
 /*

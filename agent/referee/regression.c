@@ -3,7 +3,9 @@
 #include "agent/referee/blocking.h"
 #include "agent/referee/hunks.h"
 #include "project/file_kind.h"
+#include "repo/tree.h"
 #include "util/redact.h"
+#include "util/regex.h"
 
 /* The experiment, and the runs that it borrows beyond those which the suite keeps. */
 struct comparison {
@@ -74,6 +76,23 @@ static void report_suite(const struct referee *referee, const struct experiment 
 	/* It is named by what fails, so that dismissing it does not dismiss the next breakage too. */
 	finding_name(&finding, STRINGS("suite", *names ? names : referee->range->tree[SIDE_HEAD].hex));
 	record_put(referee->record, &finding);
+}
+
+static bool names_a_removed_path(const struct referee *referee, const char *command)
+{
+	AUTO_STRVEC words = {0};
+
+	regex_all(&words, span_of(command), "(?:\\./)?([\\w.][\\w./+-]*)");
+	EACH(word, &words) {
+		struct entry base, head;
+		struct error ignored;
+
+		if (tree_find(&base, referee->repo, &referee->range->tree[SIDE_BASE], *word, &ignored) == 0 &&
+		    tree_find(&head, referee->repo, &referee->range->tree[SIDE_HEAD], *word, &ignored) == 0 &&
+		    base.mode && !head.mode)
+			return true;
+	}
+	return false;
 }
 
 static int gather_tests(struct comparison *comparison, const struct referee *referee, struct error *err)
@@ -159,6 +178,12 @@ static int explain_no_result(enum blame blame, const struct experiment *experime
 		return error_set(
 			err, ERROR_FATAL,
 			"the suite ran out of time; raise --test-timeout, or choose a shorter one with --test");
+	if (blame == BLAME_OUTDATED_COMMAND)
+		return error_set(
+			err, ERROR_FATAL,
+			"the suite fails on head, but the change has altered how it must be run; give the new "
+			"commands with --test and --setup. It ended:\n%.*s",
+			SPAN_ARGS(command_run_excerpt(run, NULL, 3)));
 	if (blame == BLAME_UNRUNNABLE)
 		return error_set(err, ERROR_FATAL,
 				 "the suite cannot be run; choose it with --test, and what it needs "
@@ -213,6 +238,7 @@ static int record_blame(const struct referee *referee, enum blame blame, const s
 		record_add_runs(record, &runs);
 		return 0;
 	case BLAME_SANDBOX:
+	case BLAME_OUTDATED_COMMAND:
 	case BLAME_UNRUNNABLE:
 	case BLAME_TOO_SLOW:
 	case BLAME_NEEDS_HEAD: /* run_experiment has dealt with these two */
@@ -251,6 +277,8 @@ int regression_look(const struct referee *referee, struct error *err)
 		return 0;
 	}
 	experiment->head[1] = &suite->sides[SIDE_HEAD].retry;
+	experiment->command_outdated =
+		referee->head_has_other_commands || names_a_removed_path(referee, suite_command(suite));
 	if (suite_on(suite, SIDE_BASE, &experiment->base, err) < 0 ||
 	    gather_tests(&comparison, referee, err) < 0 ||
 	    run_experiment(&blame, &comparison, suite, err) < 0)

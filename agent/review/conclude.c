@@ -32,33 +32,47 @@ static void explain_suite(struct record *record, bool combination_mends_suite)
 	record->suite_state = SUITE_BROKEN;
 }
 
-static bool have_the_same_cause(const struct finding *a, const struct finding *b)
+static bool share_a_site(const struct finding *a, const struct finding *b)
 {
 	EACH(site, &a->fix_lines.sites)
 		if (strvec_has(&b->fix_lines.sites, *site))
 			return true;
-	return !a->fix_lines.sites.len && !b->fix_lines.sites.len && streq(a->path, b->path);
+	return false;
+}
+
+static bool have_the_same_cause(const struct finding *a, const struct finding *b)
+{
+	return share_a_site(a, b) ||
+	       (!a->fix_lines.sites.len && !b->fix_lines.sites.len && streq(a->path, b->path));
 }
 
 /*
- * The suite's finding is named by the tests that fail, and another bug can fail the same ones. If that name
- * has been dismissed for another cause, the finding is named by its cause as well.
+ * The suite's finding is named by the tests that fail or, if it names none, by head's tree. So another bug
+ * may get a dismissed name, and a dismissed bug a new one. The lines that a revert mends tell which it is.
  */
-static int tell_suite_from_dismissed(const struct referee *referee, const struct findings *dismissals,
-				     bool *searched, struct error *err)
+static int name_suite_by_cause(const struct referee *referee, const struct findings *dismissals,
+			       bool *searched, struct error *err)
 {
 	struct finding *suite = regression_finding(referee->record);
-	const struct finding *dismissed = suite ? findings_find(dismissals, suite->id) : NULL;
+	const struct finding *namesake = suite ? findings_find(dismissals, suite->id) : NULL;
+	bool names_no_test = suite && !referee->record->newly_failing.len;
 	AUTO_STRVEC facts = {0};
 
-	*searched = dismissed != NULL;
-	int status = dismissed ? regression_find_fix(referee, suite, err) : 0;
+	*searched = namesake != NULL;
+	EACH(dismissed, dismissals)
+		*searched |= names_no_test && dismissed->source == SOURCE_SUITE;
+	if (!suite || !*searched)
+		return 0;
+	int status = regression_find_fix(referee, suite, err);
 
-	if (!dismissed || have_the_same_cause(suite, dismissed))
-		return status;
-	strvec_push_all(&facts, STRINGS(suite->id, suite->path));
-	strvec_push_all(&facts, strvec_strings(&suite->fix_lines.sites));
-	finding_name(suite, strvec_strings(&facts));
+	if (namesake && !have_the_same_cause(suite, namesake)) {
+		strvec_push_all(&facts, STRINGS(suite->id, suite->path));
+		strvec_push_all(&facts, strvec_strings(&suite->fix_lines.sites));
+		finding_name(suite, strvec_strings(&facts));
+	}
+	EACH(dismissed, dismissals)
+		if (names_no_test && dismissed->source == SOURCE_SUITE && share_a_site(suite, dismissed))
+			memcpy(suite->id, dismissed->id, sizeof(suite->id));
 	return status;
 }
 
@@ -93,7 +107,7 @@ void review_conclude(struct session *session, struct findings *dismissals, const
 
 	if (twins_merge(referee, &record->findings, &err) < 0)
 		record_fail(record, "%s", err.message);
-	if (tell_suite_from_dismissed(referee, dismissals, &searched, &err) < 0)
+	if (name_suite_by_cause(referee, dismissals, &searched, &err) < 0)
 		record_fail(record, "%s", err.message);
 	if (twins_dismiss(referee, &record->findings, dismissals, &err) < 0)
 		record_fail(record, "%s", err.message);

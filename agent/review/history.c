@@ -169,12 +169,21 @@ static void carry(struct findings *list, const struct history *history, const st
 		copy->carried_from = xstrdup(run->id);
 }
 
-void history_add_open(struct findings *out, const struct history *history, const char *branch)
+void history_add_open(struct findings *out, const struct history *history, const char *branch,
+		      const struct observer *observer)
 {
-	EACH(proof, &history->ledger.proofs)
-		if (proof->state == LEDGER_OPEN && is_on(proof, branch) && !proof->unclear &&
-		    !findings_find(out, proof->id) && !findings_find(&history->dismissals, proof->id))
+	EACH(proof, &history->ledger.proofs) {
+		if (proof->state != LEDGER_OPEN || !is_on(proof, branch) || findings_find(out, proof->id) ||
+		    findings_find(&history->dismissals, proof->id))
+			continue;
+		if (proof->unclear)
+			observer_notice(
+				observer,
+				"the proof of %s has never passed, but it fails in a new way and is left out; `assay verify %s` runs it",
+				proof->id, proof->id);
+		else
 			carry(out, history, proof);
+	}
 }
 
 static int latest_first(const void *left, const void *right)

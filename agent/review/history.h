@@ -31,8 +31,9 @@ void history_refresh(struct record *record, const struct findings *dismissals, s
 bool history_is_lacking(const struct history *history, const struct record *run, const char *branch,
 			bool base_is_own);
 
-/* Appends the proofs that still block `branch`, and that `out` lacks. */
-void history_add_open(struct findings *out, const struct history *history, const char *branch);
+/* Appends the proofs that still block `branch`, and that `out` lacks. One that is unclear gets a notice. */
+void history_add_open(struct findings *out, const struct history *history, const char *branch,
+		      const struct observer *observer);
 
 /*
  * Copies the proofs that earlier reviews of this work left, ready to be judged again. Those that are open or

@@ -17,23 +17,38 @@ static void forward_report(void *context, enum report_kind kind, const char *tex
 		observer->report(observer->context, kind, text);
 }
 
+static bool asks_for_other_commands(const struct settings *in_use, struct span base, struct span head)
+{
+	AUTO_SETTINGS old = {0};
+	AUTO_SETTINGS new = {0};
+
+	settings_add_project(&old, base, NULL, &(struct error){0});
+	settings_add_project(&new, head, NULL, &(struct error){0});
+	return (!streq(old.test, new.test) && streq(in_use->test, old.test)) ||
+	       (!streq(old.setup, new.setup) && streq(in_use->setup, old.setup));
+}
+
 /* From base, so that a change cannot rewrite its own rules. */
 static int read_project_file(struct session *session, struct error *err)
 {
 	struct repo *repo = session->request->repo;
+	struct settings *settings = session->request->settings;
 	AUTO_CONTENT base = {0};
 	AUTO_CONTENT head = {0};
 
 	if (repo_read(repo, &base, &session->range.tree[SIDE_BASE], PROJECT_FILE, err) < 0)
 		observer_notice(&session->observer, "ignoring base's " PROJECT_FILE ": %s", err->message);
-	if (repo_read(repo, &head, &session->range.tree[SIDE_HEAD], PROJECT_FILE, err) == 0 &&
-	    !span_equal(buf_span(&base.bytes), buf_span(&head.bytes)))
+	bool differs = repo_read(repo, &head, &session->range.tree[SIDE_HEAD], PROJECT_FILE, err) == 0 &&
+		       !span_equal(buf_span(&base.bytes), buf_span(&head.bytes));
+
+	if (differs)
 		observer_notice(&session->observer,
 				"head's " PROJECT_FILE " differs from base's; base's is used");
-	if (!base.exists)
-		return 0;
-	return settings_add_project(session->request->settings, buf_span(&base.bytes), &session->observer,
-				    err);
+	if (base.exists && settings_add_project(settings, buf_span(&base.bytes), &session->observer, err) < 0)
+		return -1;
+	session->head_has_other_commands =
+		differs && asks_for_other_commands(settings, buf_span(&base.bytes), buf_span(&head.bytes));
+	return 0;
 }
 
 static char *branch_of(const struct request *request)
@@ -151,9 +166,11 @@ int session_open_lab(struct session *session, struct error *err)
 					repo_key(options.repo), session->record->environment_key,
 					settings->test_timeout, settings->no_cache};
 	suite_start(&session->suite);
-	session->referee =
-		(struct referee){options.repo,	  &session->range, session->lab,      &session->suite,
-				 session->record, session->trail,  &session->observer};
+	session->referee = (struct referee){
+		options.repo,	    &session->range,
+		session->lab,	    &session->suite,
+		session->record,    session->trail,
+		&session->observer, .head_has_other_commands = session->head_has_other_commands};
 	replace(&session->record->stack, xstrdup(stack->name));
 	replace(&session->record->setup, redact_dup(stack->setup));
 	replace(&session->record->test, redact_dup(stack->test));

@@ -33,6 +33,7 @@ struct session {
 	struct suite suite;
 	struct referee referee;
 	double started;
+	bool head_has_other_commands; /* see struct referee */
 };
 
 #define AUTO_SESSION AUTO(session_release) struct session

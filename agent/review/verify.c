@@ -50,7 +50,7 @@ int verify_run(const struct request *request, const struct record *saved, const 
 		AUTO_HISTORY history = {0};
 
 		history_load(&history, request->repo, NULL);
-		history_add_open(&proofs, &history, out->branch);
+		history_add_open(&proofs, &history, out->branch, &session.observer);
 	}
 	replace(&out->base_reason, xstrdup("for its .assay alone"));
 	if (proofs.len)

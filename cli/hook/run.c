@@ -138,6 +138,16 @@ static void examine(struct hook *hook, const struct target *target, const struct
 	}
 }
 
+/* With a bad setting nothing can be reviewed, but the push may well go on. */
+static void owe_all(const struct push *push)
+{
+	AUTO_TARGETS targets = {0};
+
+	if (push->repo && targets_find(&targets, push, &(struct error){0}) == 0)
+		EACH(target, &targets)
+			debts_note(target, push);
+}
+
 static int examine_push(struct hook *hook, struct error *err)
 {
 	const struct invocation *invocation = hook->invocation;
@@ -153,8 +163,8 @@ static int examine_push(struct hook *hook, struct error *err)
 		return -1;
 	if (!updates.len)
 		return 0;
-	if (command_context_open(&hook->place, invocation, DEFAULTS, err) < 0)
-		return -1;
+	int opened = command_context_open(&hook->place, invocation, DEFAULTS, err);
+
 	struct push push = {
 		.repo = hook->place.repo,
 		.remote = remote ? remote : "origin",
@@ -163,6 +173,10 @@ static int examine_push(struct hook *hook, struct error *err)
 		.runs = &runs,
 	};
 
+	if (opened < 0) {
+		owe_all(&push);
+		return -1;
+	}
 	hook->has_settings = true;
 	hook->halt.deadline = settings->deadline > 0 ? clock_seconds() + settings->deadline : 0;
 	repo_heed(push.repo, &hook->halt);

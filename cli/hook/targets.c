@@ -151,6 +151,7 @@ static int choose_base(struct target *target, const struct push *push, const str
 		return is_new;
 	const char *branch = find_fork(&fork, target, push, remote);
 
+	target->fork = fork;
 	if (!branch)
 		return published.len ? start_from(target, published.items[0]) : 1;
 	/* After a merge of the default branch, only the fork leaves that branch's commits out. */

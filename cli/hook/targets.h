@@ -15,7 +15,8 @@ struct target {
 	bool owes;	     /* base was moved back over commits that were pushed unreviewed */
 	bool is_debt; /* it is such commits alone. Its bugs block only if the branch's own target still has
 			 them */
-	struct strvec covers; /* the bases of other debts that its review settles; "" for the empty tree */
+	struct strvec covers; /* the heads of the debts that its review settles */
+	struct oid fork;      /* where it left the default branch; empty if it is pushed to that */
 };
 
 struct targets {

@@ -297,3 +297,31 @@ def test_a_debt_is_paid_without_reviewing_a_colleagues_commits(assay, shop, mode
     model.script([finding(), finish()])
     remote.push("work", goes=fixed_since)
     assert reviewed(assay)[1:] == [owed, ids(shop, "HEAD~", "HEAD")]
+
+
+@pytest.mark.parametrize(
+    "first, then", [("work:main", "main"), ("work", "renamed:work"), ("work", "renamed")]
+)
+def test_a_debt_follows_its_commits_under_any_name(shop, model, remote, first, then):
+    push_during_an_outage(model, remote, first)
+    shop.git("checkout", "-q", "-B", then.split(":")[0])
+    shop.commit({"more.sh": "echo more\n"})
+    model.script([finding(), finish()])
+    remote.push(then, goes=False)
+
+
+def test_a_new_branch_owes_nothing_for_the_default_one(assay, shop, model, remote):
+    push_during_an_outage(model, remote, "work:main")
+    shop.git("checkout", "-q", "-b", "new")
+    shop.commit({"more.sh": "echo more\n"})
+    remote.push("new")
+    assert reviewed(assay)[1:] == [ids(shop, "work", "new")]
+
+
+def test_a_push_with_a_bad_setting_is_owed_a_review(shop, model, remote):
+    shop.git("config", "assay.maxCost", "plenty")
+    remote.push("work")
+    shop.git("config", "--unset", "assay.maxCost")
+    shop.commit({"more.sh": "echo more\n"})
+    model.script([finding(), finish()])
+    remote.push("work", goes=False)

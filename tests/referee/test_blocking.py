@@ -203,3 +203,36 @@ def test_a_quiet_runner_blocks_too(assay, repo):
     tests = {"test_half.py": case("assert maths.half(4) == 2")}
     repo.branch({**PROJECT, **tests}, {"maths.py": CODE.replace("2 * x", "3 * x")})
     assert assay.review("--no-model", "--test", "python3 -B -m unittest", status=1)["patch"]
+
+
+def test_a_failure_counts_even_if_the_command_hides_it(assay, repo):
+    repo.branch(PROJECT, {"maths.py": CODE.replace("2 * x", "3 * x")})
+    assay.review("--no-model", "--test", f"{UNITTEST[1]} 2>&1 | cat", status=1)
+    assay("verify", status=1)
+
+
+@pytest.mark.parametrize(
+    "command, head",
+    [
+        (
+            "cd app && sh check.sh",
+            {"app/check.sh": None, "app/a.sh": None, "lib/check.sh": "sh a.sh\n", "lib/a.sh": ":\n"},
+        ),
+        ("sh app/a.sh", {".assay": "[assay]\ntest = touch made && sh app/a.sh\n", "app/a.sh": "cat made\n"}),
+    ],
+    ids=["its folder is renamed", "a step is added"],
+)
+def test_a_command_that_the_change_outdates_blocks_nothing(assay, repo, command, head):
+    repo.branch(
+        {".assay": f"[assay]\ntest = {command}\n", "app/check.sh": "sh a.sh\n", "app/a.sh": ":\n"}, head
+    )
+    assert "how it must be run" in assay.review("--no-model", status=3)["reason"]
+
+
+def test_a_dismissed_breakage_needs_no_test_name_to_last(assay, repo):
+    repo.branch(BASE, {"prices.sh": PRICES.replace("echo 5", "echo 6")})
+    assay("dismiss", assay.review("--no-model", status=1)["findings"][0]["id"], status=0)
+    repo.commit({"more.sh": "true\n"})
+    assert verdicts(assay.review("--no-model", status=0)) == ["dismissed"]
+    repo.commit({"prices.sh": PRICES.replace("* 4", "* 5")})
+    assay.review("--no-model", status=1)

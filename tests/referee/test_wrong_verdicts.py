@@ -11,6 +11,7 @@ from support.shop import BASE, HEAD, PRICES, finding
 
 # No run can tell itself from another, so the test deals each its luck through a pipe.
 TAKE_LUCK = 'read -r luck <{}/luck; eval "$luck"'
+SPARE = ["exit 99"] * 50  # A run too many must fail the test, and not wait for ever.
 
 
 def review_with_luck(assay, repo, tmp_path, lucks, *flags):
@@ -19,9 +20,11 @@ def review_with_luck(assay, repo, tmp_path, lucks, *flags):
     pipe.parent.mkdir()
     os.mkfifo(pipe)
     with open(pipe, "r+b", buffering=0) as dealer:
-        dealer.write("".join(f"{luck}\n" for luck in lucks).encode() + b"end\n")
+        dealer.write("".join(f"{luck}\n" for luck in lucks + SPARE).encode())
         report = assay.review("--mount", pipe.parent, *flags)
-        return report, dealer.read(4096).decode().splitlines()[:-1]
+        left = dealer.read(4096).decode().splitlines()
+    assert left[-len(SPARE) :] == SPARE, "there were more runs than lucks"
+    return report, left[: -len(SPARE)]
 
 
 def fail(test):
@@ -46,8 +49,8 @@ def test_a_flaky_suite_does_not_block(assay, shop, tmp_path, lucks):
 
 
 def test_one_flaky_test_does_not_hide_a_broken_one(assay, shop, tmp_path):
-    on_base = f"echo '--- PASS: TestA (0.00s)'; {fail('TestB')}"
-    lucks = [fail("TestA"), fail("TestA"), "true", fail("TestA"), on_base, "true"]
+    passes = "echo '--- PASS: TestA (0.00s)'"
+    lucks = [fail("TestA"), fail("TestA"), "true", fail("TestA"), f"{passes}; {fail('TestB')}", passes]
     suite = TAKE_LUCK.format(tmp_path / "dealer")
     report, left = review_with_luck(assay, shop, tmp_path, lucks, "--no-model", "--test", suite)
     assert (verdicts(report), left) == (["confirmed"], [])

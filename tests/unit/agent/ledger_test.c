@@ -106,7 +106,7 @@ static void a_debt_grows_until_it_is_paid(void **state)
 	ledger_owe(&ledger, "work", NULL, "b");
 	ledger_owe(&ledger, "work", "c", "d");
 	ledger_owe(&ledger, "other", "c", "e");
-	ledger_pay(&ledger, "work", "c");
+	ledger_pay(&ledger, "d");
 	store_and_load(&ledger);
 	assert_int_equal(ledger.debts.len, 2);
 	assert_null(ledger.debts.items[0].base);
