@@ -142,12 +142,31 @@ static void list_findings(struct buf *out, const struct job *job)
 	}
 }
 
+/* A merged fix is one patch, from which the part for a finding that fell afterwards cannot be taken out. */
+static void list_doubts(struct buf *out, const struct job *job)
+{
+	bool has_merged = false;
+
+	EACH(finding, &job->record.findings)
+		has_merged |= finding->merged && apply_includes(finding, job->finding);
+	EACH(finding, &job->record.findings) {
+		enum verdict verdict = finding_verdict(finding);
+
+		if (has_merged && (verdict == VERDICT_DISMISSED || verdict == VERDICT_DISPUTED))
+			buf_printf(
+				out,
+				"This fix was merged from several, and may hold that of %s, which is %s.\n",
+				finding->id, verdict_names[verdict]);
+	}
+}
+
 static void report(const struct job *job)
 {
 	const char *done = job->commit ? "Committed" : "Changed";
 	AUTO_BUF text = {0};
 
 	list_findings(&text, job);
+	list_doubts(&text, job);
 	buf_printf(&text, "%s %zu file%s:\n", job->check ? "Would change" : done, job->edits.len,
 		   plural(job->edits.len));
 	list_edits(&text, job);

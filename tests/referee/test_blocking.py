@@ -182,7 +182,10 @@ def test_conflicting_fixes_get_one_turn_to_be_merged(assay, repo, model, title):
     assert [(found["verdict"], found["separate"]) for found in report["findings"]] == [
         ("confirmed", False)
     ] * 2
-    assay("apply", status=0)
+    assert "may hold" not in assay("apply", "--check", status=0).stdout
+    (other,) = [found["id"] for found in report["findings"] if not found["merged"]]
+    assay("dismiss", other, "--reason", "It is meant.", status=0)
+    assert f"may hold that of {other}, which is dismissed" in assay("apply", status=0).stdout
     assert repo.read("prices.sh") == PRICES
 
 
