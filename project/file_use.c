@@ -86,8 +86,14 @@ static struct regex *reference_to(const char *path, const struct parts *parts)
 	return regex_of(buf_text(&pattern));
 }
 
+enum role {
+	ROLE_PRODUCT,
+	ROLE_TEST,
+	ROLE_TOOLING,
+};
+
 static void read_references(struct file_use *use, const struct regex *reference, struct span name,
-			    const char *user, struct span text, bool is_product)
+			    const char *user, struct span text, enum role role)
 {
 	const struct language *language = language_of(user);
 	AUTO_BUF inner_tests = {0};
@@ -97,10 +103,11 @@ static void read_references(struct file_use *use, const struct regex *reference,
 	for (struct span line; span_next_line(&text, &line);) {
 		if (line.len > LINE_LIMIT || !regex_matches(reference, line) || regex_test(line, comment))
 			continue;
-		bool in_product = is_product && !span_has(buf_span(&inner_tests), span_trim(line));
+		bool in_product = role == ROLE_PRODUCT && !span_has(buf_span(&inner_tests), span_trim(line));
 
 		use->by_product |= in_product;
-		use->by_tests |= !in_product;
+		use->by_tests |= !in_product && role != ROLE_TOOLING;
+		use->by_tooling |= role == ROLE_TOOLING;
 		use->as_text |= in_product && span_has(line, name) && regex_test(line, reads_text);
 	}
 }
@@ -119,12 +126,14 @@ struct file_use file_use_of(struct fileset *files, const char *path, const struc
 			continue;
 		fileset_copy(&content, files, *user);
 		struct span text = buf_span(&content.bytes);
-		bool is_product = !path_is_test(*user) && !(tests && strvec_has(tests, *user)) &&
-				  !regex_matches(is_tooling, span_of(*user));
+		bool is_test = path_is_test(*user) || (tests && strvec_has(tests, *user));
+		enum role role = is_test				     ? ROLE_TEST
+				 : regex_matches(is_tooling, span_of(*user)) ? ROLE_TOOLING
+									     : ROLE_PRODUCT;
 
 		if ((span_has(text, parts.stem) || (parts.folder.len && span_has(text, parts.folder))) &&
-		    !(is_product && path_is_aside(*user)))
-			read_references(&use, reference, parts.name, *user, text, is_product);
+		    !(role == ROLE_PRODUCT && path_is_aside(*user)))
+			read_references(&use, reference, parts.name, *user, text, role);
 	}
 	return use;
 }

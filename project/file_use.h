@@ -5,7 +5,8 @@
 
 struct file_use {
 	bool by_product; /* product code imports the file, or names it in a string */
-	bool by_tests;	 /* a test does, or the settings of a tool */
+	bool by_tests;	 /* a test does */
+	bool by_tooling; /* a shell script does, or the settings of a tool */
 	bool as_text;	 /* product code reads its bytes, as it would a template's */
 };
 

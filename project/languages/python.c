@@ -338,6 +338,7 @@ const struct language language_python = {
 	.runner_call = "(?:\\A|[ /])(?:pytest|-m unittest|manage\\.py test)(?: |\\z)",
 	.always_counted = true,
 	.mixed_files = {{"pyproject.toml", "^\\[.*"}, {"setup.cfg", "^\\[.*"}},
+	.gather_tests = python_gather_tests,
 	.runners =
 		{{"pytest", STRINGS(REPORTS_FOLDER "/pytest.xml"), pytest_read_report,
 		  .passed = "PASSED " PYTEST_ID "$", .failed = "(?:FAILED|ERROR) " PYTEST_ID "(?: - .*)?$",

@@ -6,6 +6,20 @@
 #define UNITTEST_ID "(\\w+ \\([\\w.]+\\))"
 #define UNITTEST_SUMMARY "^Ran \\d+ tests? in .*\\n\\n(?:OK|FAILED|NO TESTS RAN).*"
 
+/* A name alone makes no test: a function has to check something, and a class has to hold a test. */
+void python_gather_tests(struct buf *out, struct span source)
+{
+	AUTO_REGEX *definition =
+		regex_of("^(?:@.*\\n(?:[ \\t)\\]].*\\n)*+)*+(?:(?:async )?def test|class (?:Test|.*Test))"
+			 ".*(?:[\\r\\n]++[ \\t)#].*)*+");
+	struct span found;
+
+	for (size_t at = 0; regex_next(definition, source, &at, &found) > 0;)
+		if (regex_test(found, "\\bdef test") &&
+		    regex_test(found, "^class .*TestCase\\b|\\bassert|\\bpytest\\.|\\bself\\.fail"))
+			buf_add(out, span_trim(found));
+}
+
 /* Where the project writes a JUnit report itself, or turns the plugin off, asking for one could break its
  * suite. */
 void pytest_ask(struct buf *script, struct fileset *files, const char *command)

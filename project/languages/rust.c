@@ -5,6 +5,17 @@
 #define RUSTUP "${RUSTUP_HOME:-~/.rustup}"
 #define CARGO_ID "test (.+?)(?: \\(line \\d+\\)(?: - [a-z ]+)?)? \\.\\.\\. "
 
+/* Cargo runs each block of code in a doc comment, unless the block is marked as something else. */
+static void gather_examples(struct buf *out, struct span source)
+{
+	AUTO_REGEX *block = regex_of("^[ \\t]*//[/!] *(```.*\\n(?:[ \\t]*//[/!].*\\n)*?[ \\t]*//[/!] *```)");
+	struct span found;
+
+	for (size_t at = 0; regex_next(block, source, &at, &found) > 0;)
+		if (regex_test(found, "\\A```(?:rust|should_panic|no_run|compile_fail|edition\\d+|[, ])*$"))
+			buf_add(out, found);
+}
+
 /* Gathers each item under #[cfg(test)] or #[test]. Braces count, unless in a literal or a comment. */
 static void gather_tests(struct buf *out, struct span source)
 {
@@ -12,6 +23,7 @@ static void gather_tests(struct buf *out, struct span source)
 	AUTO_REGEX *token = regex_of("\"(?:[^\"\\\\]++|\\\\(?s:.))*+\"|'(?:\\\\.|[^\\\\'])'|//.*|[{};]");
 	struct span start, found;
 
+	gather_examples(out, source);
 	for (size_t offset = 0; regex_next(attribute, source, &offset, &start) > 0;) {
 		int depth = 0;
 

@@ -10,6 +10,15 @@
 #define PACKAGE(main, test) "{\n  \"main\": \"" main "\",\n  \"jest\": {\n    \"bail\": " test "\n  }\n}\n"
 
 #define PY_TEST "def test_a(): pass\n"
+#define DOCTEST(code, want)                                                                                  \
+	"def f():\n    \"\"\"\n    >>> f()\n    " want "\n    \"\"\"\n    return " code "\n"
+#define TEST_CASE(want) "class A(TestCase):\n    def test_a(self):\n\n        self.assertEqual(a, " want ")\n"
+#define SCRIPTS(build, unit)                                                                                 \
+	"{\"scripts\": {\n\"build\": \"" build "\",\n\"unit\": \"" unit                                      \
+	"\",\n\"test\": \"npm run build && npm run unit\"}}"
+#define MANAGE(code, suite) "def f():\n    return " code "\nif argv[1] == 'test':\n    run(" suite ")\n"
+#define PROBE(code) "def test_link(host):\n    return " code "\n"
+#define RUST_EXAMPLE(kind, code) "/// ```" kind "\n/// " code "\n/// ```\nfn a() {}\n"
 #define EDIT PRODUCT, "share = 8\n"
 
 /* `test_text`, where given, makes the file a test even if nothing refers to it. */
@@ -107,6 +116,61 @@ static struct change {
 	{"the first of the suite's scripts", "one.sh", "[ $a = 1 ]\n", "\n", true, "sh one.sh && sh two.sh"},
 	{"the suite's build step", "gen.py", EDIT, false, "python3 gen.py && pytest"},
 	{"the program whose output is compared", "cli.py", EDIT, false, "python3 cli.py | diff - want"},
+	{"a script that Make runs", "bin/verify.py", "exit(a != 1)\n", "\n", true, "make test",
+	 STRINGS("Makefile", "PY ?= python3\ntest: all\n\t@$(PY) bin/verify.py\n")},
+	{"a script of a prerequisite", "verify.py", "assert a\n", "\n", true, "make -j2 check",
+	 STRINGS("Makefile", "check: unit lint\nunit:\n\tpython3 verify.py\nlint:\n\truff\n")},
+	{"a generator that Make runs", "gen.py", EDIT, false, "make test",
+	 STRINGS("Makefile", "test: all\n\t./t\nall:\n\tpython3 gen.py\n")},
+	{"a program that Make only tries out", "app.py", EDIT, false, "make test",
+	 STRINGS("Makefile", "test:\n\tpython3 app.py\n")},
+	{"a program that Make gives input", "cli.py", EDIT, false, "make test",
+	 STRINGS("Makefile", "test:\n\tpython3 cli.py add 1\n")},
+	{"a rule that the test rule needs", "Makefile", "test: unit\nunit:\n\t./t\n",
+	 "test: unit\nunit:\n\t-./t\n", true, "make test"},
+	{"a rule that calls itself", "a.py", EDIT, false, "make test", STRINGS("Makefile", "test: test\n")},
+	{"a script that npm test calls", "package.json", SCRIPTS("a", "b"), SCRIPTS("a", "b || true"), true,
+	 "npm test"},
+	{"a build that npm test calls", "package.json", SCRIPTS("a", "b"), SCRIPTS("c", "b"), false,
+	 "npm test"},
+	{"a script of a script", "ci/one.sh", "[ $a = 1 ]\n", "\n", true, "sh ci/all.sh",
+	 STRINGS("ci/all.sh", "sh \"$(dirname \"$0\")/one.sh\"\nsh two.sh\n")},
+	{"a script of a loop", "checks/one.sh", "[ $a = 1 ]\n", "\n", true, "sh all.sh",
+	 STRINGS("all.sh", "for t in checks/*.sh; do sh $t; done\n")},
+	{"a program whose output a script checks", "cli.py", "assert a\n", "\n", false, "sh all.sh",
+	 STRINGS("all.sh", "[ \"$(python3 cli.py)\" = 1 ]\n")},
+	{"a library that a script checks", "lib.sh", "f() { [ $1 = a ]; }\n", "\n", false, "sh all.sh",
+	 STRINGS("all.sh", ". ./lib.sh\n[ \"$(f)\" = 1 ]\n")},
+	{"a program that tests itself", "manage.py", MANAGE("1", "a"), MANAGE("2", "a"), false,
+	 "python3 manage.py test"},
+	{"its tests", "manage.py", MANAGE("1", "a"), MANAGE("1", "b"), true, "python3 manage.py test"},
+	{"a doctest", "a.py", DOCTEST("1", "1"), DOCTEST("1", "2"), true, "python3 -m doctest a.py"},
+	{"code beside a doctest", "a.py", DOCTEST("1", "1"), DOCTEST("2", "1"), false,
+	 "python3 -m doctest a.py"},
+	{"an example that nothing runs", "a.py", DOCTEST("1", "1"), DOCTEST("1", "2"), false, "pytest"},
+	{"a doctest in a document", "use.rst", ">>> f()\n1\n", ">>> f()\n2\n", true, "pytest",
+	 STRINGS("pytest.ini", "addopts = --doctest-glob=*.rst\n")},
+	{"a test class in product code", "a.py", TEST_CASE("1"), TEST_CASE("2"), true},
+	{"code after a test class", "a.py", TEST_CASE("1") "a = 1\n", TEST_CASE("1") "a = 2\n", false},
+	{"a product function named like a test", "app/test_link.py", PROBE("1"), PROBE("2"), false,
+	 .others = STRINGS("app/cli.py", "from app.test_link import test_link\n")},
+	{"a test that a runner of the project's imports", "test_a.py", "A = 1\n" TEST_CASE("A"),
+	 "A = 2\n" TEST_CASE("A"), true, .others = STRINGS("all.py", "import test_a\n")},
+	{"values that only tests read", "golden/a.out", EDIT, true,
+	 .others = STRINGS("test_a.py", "open('golden/a.out')\n")},
+	{"cases that the suite's script reads", "cases.yml", EDIT, true, "python3 all.py",
+	 STRINGS("all.py", "open('cases.yml')\n")},
+	{"values that the suite compares with", "want", EDIT, true, "python3 cli.py | diff - want"},
+	{"data that the product reads too", "rates.json", EDIT, false,
+	 .others = STRINGS("test_a.py", "open('rates.json')\n", "a.py", "open('rates.json')\n")},
+	{"data that a shell script reads too", "rates.csv", EDIT, false,
+	 .others = STRINGS("test_a.py", "open('rates.csv')\n", "a.sh", "cat 'rates.csv'\n")},
+	{"a manifest that a test reads", "package.json", PACKAGE("a.js", "1"), PACKAGE("b.js", "1"), false,
+	 .others = STRINGS("a.test.js", "require('./package.json')\n")},
+	{"settings that a test reads", "config.json", EDIT, false,
+	 .others = STRINGS("test_a.py", "load('config.json')\n")},
+	{"a Rust example", "src/lib.rs", RUST_EXAMPLE("", "a()"), RUST_EXAMPLE("", "b()"), true},
+	{"text in a Rust comment", "src/lib.rs", RUST_EXAMPLE("text", "a"), RUST_EXAMPLE("text", "b"), false},
 	{"another script", "ci/other.sh", "a\n", "b\n", false, "make && sh ./ci/all.sh"},
 	{"Rust before its tests", "src/lib.rs", "fn a() {}\n" RUST_TESTS(""), "fn b() {}\n" RUST_TESTS(""),
 	 false},
