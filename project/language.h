@@ -40,6 +40,7 @@ struct test_runner {
 	const char *passed, *failed, *skipped; /* the group is the test's id */
 	const char *summary; /* the totals that end one run, such as "3 passed, 1 skipped" */
 	const char *ran_nothing;
+	const char *call; /* a command that calls it, where it never ends without a report or a summary */
 	void (*read_output)(struct test_report *out, struct span lines,
 			    struct fileset *files); /* for the rest */
 };

@@ -189,6 +189,36 @@ static void choose_decisive_line(struct test_report *report, struct span lines, 
 	replace(&report->decisive_line, line ? buf_take(&joined) : NULL);
 }
 
+/* The runner that the command ends with, if its output is not sent elsewhere and it always reports. */
+static const struct test_runner *runner_called(const char *command)
+{
+	for (const struct language *const *each = languages; *each; each++)
+		for (size_t i = 0; i < LANGUAGE_ROWS; i++) {
+			const struct test_runner *runner = &(*each)->runners[i];
+			AUTO_FREE char *call =
+				runner->call
+					? xformat("\\A(?:[^;|>\\n]*&& *)?(?:\\w+=\\S* +)*%s(?: [^;|>&\\n]*)?\\z",
+						  runner->call)
+					: NULL;
+
+			if (call && regex_test(span_of(command), call))
+				return runner;
+		}
+	return NULL;
+}
+
+/* Code under test may end the whole process with status 0, and then no test has passed. */
+static void notice_early_exit(struct test_report *report, const struct runner_traces *traces)
+{
+	const struct test_runner *runner =
+		traces->green && !report->counted ? runner_called(traces->command) : NULL;
+
+	if (!runner)
+		return;
+	report->counted = true;
+	replace(&report->decisive_line, xformat("%s exited before it reported any result", runner->name));
+}
+
 void runners_read(struct test_report *out, const struct runner_traces *traces, struct fileset *files)
 {
 	AUTO_BUF lines = {0};
@@ -196,6 +226,7 @@ void runners_read(struct test_report *out, const struct runner_traces *traces, s
 	plain_lines(&lines, traces->output);
 	for (const struct language *const *each = languages; *each; each++)
 		read_language(out, *each, traces, buf_span(&lines), files);
+	notice_early_exit(out, traces);
 	choose_decisive_line(out, buf_span(&lines), traces->green);
 	test_report_sort(out);
 }

@@ -7,6 +7,7 @@
 #define UNITY_ID "\\S+:\\d+:(\\w+):"
 #define AUTOMAKE_ID "(\\S++)(?! \\([\\w.]+\\))" /* but not unittest's "name (module.Class)" */
 #define MAKE_HEADING "^[^\\s#][^:=\\n]*:?"	/* a target or a variable */
+#define MAKE_TARGET "[`'](?:tests?|check)'"
 #define MAKE_RECIPE .adapt = adapt_make, .containing = "^(?:tests?|check) *:", .needs = "make"
 
 /* Libraries often leave their tests out unless an option asks for them. */
@@ -35,8 +36,15 @@ static void adapt_make(struct stack_draft *draft)
 {
 	struct span makefile = fileset_read(draft->files, draft->recipe->marker);
 	AUTO_FREE char *target = regex_first(makefile, "^(tests?) *:");
+	const char *name = target ? target : "check";
+	AUTO_FREE char *namesake = xformat("^%s(?:/.*)?", name);
+	AUTO_FREE char *phony = xformat("^\\.PHONY *:.*(?<![\\w-])%s(?![\\w-])", name);
 
-	draft->stack->test = xformat("make %s", target ? target : "check");
+	/* Make would take a file or folder of the target's name for its result, and run nothing. */
+	if (fileset_has_any(draft->files, namesake) && !regex_test(makefile, phony))
+		draft->stack->test = xformat("make --eval=.PHONY:%s %s", name, name);
+	else
+		draft->stack->test = xformat("make %s", name);
 	if (!fileset_has_any(draft->files, "[^/\\n]+\\.(?:c|cc|cpp|cxx)")) {
 		draft->stack->name = xstrdup("Make");
 		replace(&draft->stack->hint, NULL);
@@ -70,7 +78,9 @@ const struct language language_c = {
 		    {"Unity", .passed = UNITY_ID "PASS$", .failed = UNITY_ID "FAIL",
 		     .skipped = UNITY_ID "IGNORE"},
 		    {"Automake", .passed = "PASS: " AUTOMAKE_ID, .failed = "FAIL: " AUTOMAKE_ID,
-		     .skipped = "(?:SKIP|XFAIL): " AUTOMAKE_ID}},
+		     .skipped = "(?:SKIP|XFAIL): " AUTOMAKE_ID},
+		    {"Make", .ran_nothing = "g?make: (?:" MAKE_TARGET
+					    " is up to date|Nothing to be done for " MAKE_TARGET ")"}},
 	.toolchains = {{"cc", "cc"}, {"CMake", "cmake"}, {"Make", "make"}},
 	.recipes = {{"CMakeLists.txt", "CMake", NULL, CTEST, adapt_cmake, .needs = "cc cmake",
 		     .containing = "(?i)enable_testing|\\bCTest\\b|add_subdirectory *\\( *tests?\\b"},

@@ -55,6 +55,17 @@ function restartNodeTest() {
   process.exit(status === null ? 1 : status);
 }
 
+// Node passes a file that exits with status 0 and reports no test. That is right for a plain script, but a file that
+// loads node:test has then ended before its tests ran, or has none.
+function reportedNothing({ name, file, nesting }) {
+  if (nesting || !file || path.resolve(name) !== file) return false;
+  try {
+    return /["']node:test["']/.test(fs.readFileSync(file, "utf8"));
+  } catch (error) {
+    return false;
+  }
+}
+
 // The reporter of `node --test`. A test starts before its subtests and ends after them.
 module.exports = async function* (events) {
   const tests = [];
@@ -64,7 +75,8 @@ module.exports = async function* (events) {
     if (type === "test:start") titles.splice(data.nesting, Infinity, data.name);
     if (type !== "test:pass" && type !== "test:fail") continue;
     const { type: kind, error } = data.details;
-    const status = data.skip || data.todo ? "skipped" : type === "test:pass" ? "passed" : "failed";
+    const skipped = data.skip || data.todo || (type === "test:pass" && reportedNothing(data));
+    const status = skipped ? "skipped" : type === "test:pass" ? "passed" : "failed";
 
     if (kind === "suite" && (status === "passed" || (error && error.failureType === "subtestsFailed"))) continue;
     tests.push({ file: data.file, ancestorTitles: titles.slice(0, data.nesting), title: data.name, status });

@@ -341,11 +341,13 @@ const struct language language_python = {
 	.gather_tests = python_gather_tests,
 	.runners =
 		{{"pytest", STRINGS(REPORTS_FOLDER "/pytest.xml"), pytest_read_report,
-		  .passed = "PASSED " PYTEST_ID "$", .failed = "(?:FAILED|ERROR) " PYTEST_ID "(?: - .*)?$",
+		  .call = "(?:\\S*python[\\d.]* (?:-\\w+ )*-m )?pytest", .passed = "PASSED " PYTEST_ID "$",
+		  .failed = "(?:FAILED|ERROR) " PYTEST_ID "(?: - .*)?$",
 		  .summary =
 			  "(?:=+ )?((?:no tests ran|\\d+ (?:passed|failed|skipped|deselected|x[a-z]+|warnings?|errors?)"
 			  "(?:, \\d+ [a-z ]+?)*)) in [\\d.]+ ?s"},
 		 {"unittest", .read_output = unittest_read_output,
+		  .call = "\\S*python[\\d.]* (?:-\\w+ )*-m unittest",
 		  .ran_nothing = "Ran 0 tests|Found 0 test\\(s\\)"}},
 	.ask_for_reports = pytest_ask,
 	.toolchains = {{"Python", "python3", .variable = "PYENV_VERSION", .plugin = "python",

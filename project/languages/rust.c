@@ -3,7 +3,8 @@
 #include "project/language.h"
 
 #define RUSTUP "${RUSTUP_HOME:-~/.rustup}"
-#define CARGO_ID "test (.+?)(?: \\(line \\d+\\)(?: - [a-z ]+)?)? \\.\\.\\. "
+#define CARGO_NAME "(.+?)(?: \\(line \\d+\\)(?: - [a-z ]+)?)?"
+#define CARGO_ID "test " CARGO_NAME " \\.\\.\\. "
 
 /* Cargo runs each block of code in a doc comment, unless the block is marked as something else. */
 static void gather_examples(struct buf *out, struct span source)
@@ -35,6 +36,22 @@ static void gather_tests(struct buf *out, struct span source)
 		buf_add(out,
 			span_trim(span_skip(span_head(source, offset), (size_t)(start.data - source.data))));
 	}
+}
+
+/* With -q no test has a line of its own, but each program still ends with a list of those that failed. */
+static void read_quiet_failures(struct test_report *out, struct span lines, struct fileset *files)
+{
+	AUTO_REGEX *list = regex_of("^failures:\\n((?:    .+\\n)++)\\ntest result: ");
+	AUTO_STRVEC names = {0};
+	struct span found;
+
+	(void)files;
+	if (regex_test(lines, "^" CARGO_ID "FAILED$"))
+		return;
+	for (size_t at = 0; regex_next(list, lines, &at, &found) > 0;)
+		regex_all(&names, found, "^    " CARGO_NAME "$");
+	EACH(name, &names)
+		test_report_add(out, *name, NULL, TEST_FAILED);
 }
 
 static void pass_mirrors(struct stack_draft *draft)
@@ -76,7 +93,8 @@ const struct language language_rust = {
 	.gather_tests = gather_tests,
 	/* Only nightly Rust writes reports. */
 	.runners = {{"cargo test", .passed = CARGO_ID "ok$", .failed = CARGO_ID "FAILED$",
-		     .skipped = CARGO_ID "ignored", .summary = "test result: .*?(?=; finished|$)"}},
+		     .skipped = CARGO_ID "ignored", .summary = "test result: .*?(?=; finished|$)",
+		     .read_output = read_quiet_failures}},
 	.toolchains = {{"Rust", "cargo", .variable = "RUSTUP_TOOLCHAIN", .plugin = "rust",
 			.pins = STRINGS("rust-toolchain.toml", "rust-toolchain"),
 			.choice = RUSTUP "/settings.toml", .installs = STRINGS(RUSTUP "/toolchains/"),

@@ -136,6 +136,21 @@ BLIND = {
         "python3 -m unittest",
         "No module named 'absent'",
     ),
+    "the process exits on import": (
+        {"test_a.py": "import os\nos._exit(0)\n" + UNITTEST},
+        "python3 -m unittest",
+        "unittest exited before",
+    ),
+    "a Node test file exits on import": (
+        {"test_a.py": UNITTEST, "web/a.test.js": 'process.exit(0);\nrequire("node:test")("a", () => {});\n'},
+        "node --test web",
+        "skipped",
+    ),
+    "Make takes a folder for its target": (
+        {"test/test_a.py": UNITTEST, "Makefile": "test:\n\tpython3 test/test_a.py\n"},
+        "make test",
+        "is up to date",
+    ),
     "another project's suite": (
         {"test_a.py": "import app\n" + UNITTEST, "web/a.test.js": 'require("node:test")("a", () => {});\n'},
         "node --test web",

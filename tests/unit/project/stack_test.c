@@ -105,6 +105,10 @@ static struct project {
 	 "Rust (Cargo)", NULL, "cd core/ && cargo test --no-fail-fast"},
 	{"Make", STRINGS("Makefile", "all:\ncheck: all\n", "a.c", ""), "C and C++ (Make)", NULL,
 	 "make check"},
+	{"Make beside a folder named test", STRINGS("Makefile", "test:\n", "test/a.c", ""),
+	 "C and C++ (Make)", NULL, "make --eval=.PHONY:test test"},
+	{"the same with a phony target", STRINGS("Makefile", ".PHONY: all test\ntest:\n", "test/a.c", ""),
+	 "C and C++ (Make)", NULL, "make test"},
 	{"Make over scripts", STRINGS("Makefile", "test:\n", "a.py", ""), "Make", NULL, "make test"},
 };
 
