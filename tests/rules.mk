@@ -84,9 +84,12 @@ format: $(VENV)/ready
 	@clang-format -i $(C_FILES)
 	@$(VENV)/bin/ruff format --quiet $(PYTHON_FILES)
 
+# The analyser's own budget of 225,000 steps for each function takes three times as long, which CI cannot spare.
+TIDY_STEPS ?= 50000
+TIDY_FLAGS = $(subst ','\'',$(LANGUAGE)) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
+
 tidy:
-	@printf '%s\n' $(FILES) | xargs -P $$(nproc) -n 4 sh -c \
-		'clang-tidy --quiet "$$@" -- $(subst ','\'',$(LANGUAGE)) -fno-caret-diagnostics' sh
+	@printf '%s\n' $(FILES) | xargs -P $$(nproc) -n 4 sh -c 'clang-tidy --quiet "$$@" -- $(TIDY_FLAGS)' sh
 
 lint: $(VENV)/ready
 	@clang-format --dry-run --Werror $(C_FILES)
