@@ -19,7 +19,7 @@ static void add_file(struct edits *files, const struct referee *referee, enum si
 	AUTO_CONTENT after = {0};
 	struct error err;
 
-	if (!path || (path_is_prose(path) && !path_is_test(path)) || edits_find(files, path) ||
+	if (!path || edits_find(files, path) ||
 	    repo_read(referee->repo, &before, &trees[from], path, &err) < 0 ||
 	    repo_read(referee->repo, &after, &trees[from == SIDE_BASE ? SIDE_HEAD : SIDE_BASE], path, &err) <
 		    0)
@@ -87,6 +87,8 @@ int hunk_set_load(struct hunk_set *out, const struct referee *referee, enum side
 		bool has_tests = edit_changes_tests(file, files, command);
 		bool all_tests = has_tests && path_is_test(file->path);
 
+		if (!has_tests && path_is_prose(file->path) && !path_is_test(file->path))
+			continue;
 		if (file->before.exists && file->after.exists)
 			diff_lines(&differences, buf_span(&file->before.bytes), buf_span(&file->after.bytes));
 		else

@@ -40,6 +40,16 @@ def test_an_old_test_blocks_beside_new_ones_that_base_cannot_pass(assay, repo):
     assert "test_old" in assay.review("--no-model", *UNITTEST, status=1)["findings"][0]["explanation"]
 
 
+def test_a_red_example_that_the_author_adds_to_a_document_is_a_new_test(assay, repo):
+    example = ">>> import maths\n>>> maths.double(2)\n4\n"
+    repo.branch(
+        {"maths.py": CODE, "use.rst": example},
+        {"maths.py": CODE + TRIPLE, "use.rst": example + ">>> maths.triple(2)\n6\n"},
+    )
+    report = assay.review("--no-model", "--test", "python3 -B -m doctest use.rst", status=3)
+    assert not report["findings"]
+
+
 def test_the_authors_own_red_test_blocks_only_once_a_fix_turns_it_green(assay, repo, model):
     repo.branch(PROJECT, {"maths.py": CODE + TRIPLE, "test_new.py": case("assert maths.triple(2) == 6")})
     report = assay.review(*UNITTEST, status=3)
