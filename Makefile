@@ -1,7 +1,7 @@
 # `make` builds, `make test` and `make demo` also set the machine up; AGENTS.md lists the rest.
 
 BUILD := build$(if $(SANITIZE),/sanitize)$(if $(THREADS),/threads)$(if $(COVERAGE),/coverage)$(if $(FUZZ),/fuzz)
-LIBRARIES := libcurl libcjson libgit2 libpcre2-8 libarchive nettle expat
+LIBRARIES := libcurl libcjson libgit2 libpcre2-8 libarchive nettle expat yaml-0.1 tomlplusplus
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(if $(CI),-Werror)
 
@@ -17,15 +17,16 @@ CFLAGS := -O0 -g --coverage -fprofile-update=atomic
 endif
 ifdef FUZZ
 CC := clang
+CXX := clang++
 CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 endif
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -DBUILD_FOLDER='"$(BUILD)"' $(WARNINGS)
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -pthread -lm
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lstdc++ -pthread -lm
 
 # bench/cases holds the projects that are reviewed, and sandbox/guest is a program of its own.
 FOLDERS := util patch llm sandbox prompts repo project agent report bench cli
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path 'bench/cases/*' -not -path 'sandbox/guest/*'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/project/syntax/toml.o
 
 all: $(BUILD)/assay
 

@@ -44,6 +44,7 @@ void fileset_narrow(struct fileset *out, const struct fileset *whole, const char
 void fileset_release(struct fileset *files)
 {
 	RELEASE_ALL(&files->read, content_release);
+	json_release(&files->documents);
 	free(files->folder);
 	strvec_release(&files->paths);
 	buf_release(&files->listing);
@@ -120,6 +121,25 @@ struct span fileset_read(struct fileset *files, const char *path)
 
 	span_eat(&text, "\xEF\xBB\xBF");
 	return text;
+}
+
+const cJSON *fileset_document(struct fileset *files, const char *path)
+{
+	if (!fileset_has(files, path))
+		return NULL;
+	if (!files->documents)
+		files->documents = cJSON_CreateObject();
+	if (!cJSON_GetObjectItemCaseSensitive(files->documents, path)) {
+		AUTO(content_release) struct content content = {0};
+		cJSON *document;
+		struct error ignored;
+
+		fileset_copy(&content, files, path);
+		if (document_parse(&document, document_syntax(path), buf_span(&content.bytes), &ignored) < 0)
+			document = cJSON_CreateNull();
+		json_add(files->documents, path, document);
+	}
+	return json_get(files->documents, path);
 }
 
 bool fileset_matches(struct fileset *files, const char *path, const char *pattern)

@@ -1,6 +1,7 @@
 /* project/fileset.h: the files of a project, listed and read from git objects. */
 #pragma once
 
+#include "project/document.h"
 #include "repo/repo.h"
 
 struct fileset {
@@ -11,6 +12,7 @@ struct fileset {
 	struct strvec paths; /* below that folder, sorted */
 	struct buf listing;  /* the same, one a line */
 	ARRAY(struct content) read;
+	cJSON *documents;     /* those parsed so far, by path */
 	struct error failure; /* set if a read failed; that file then counts as empty */
 };
 
@@ -42,6 +44,10 @@ struct span fileset_read(struct fileset *files, const char *path);
 
 /* The same for the caller to release, for a search that would otherwise keep the whole tree in memory. */
 void fileset_copy(struct content *out, struct fileset *files, const char *path);
+
+/* A file parsed by the syntax that its name implies. It lasts as long as the set; NULL if missing or
+ * malformed. */
+const cJSON *fileset_document(struct fileset *files, const char *path);
 
 bool fileset_matches(struct fileset *files, const char *path, const char *pattern);
 

@@ -1,1 +1,9 @@
 $(BUILD)/project/languages/node_tests.o: project/languages/node_reporter.cjs
+
+# Debian has no TOML parser in C, so one file is C++.
+CXX_LANGUAGE = -std=c++17 -I. $(filter-out %-prototypes,$(WARNINGS)) $(shell pkg-config --cflags tomlplusplus)
+
+$(BUILD)/%.o: %.cpp
+	@mkdir -p $(@D)
+	@echo "CXX $<"
+	@$(CXX) $(CXX_LANGUAGE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*/*_test.c))
 VENV := build/venv
 TRACKED = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
-C_FILES = $(call TRACKED,'*.c' '*.h' ':!tests/data')
+C_FILES = $(call TRACKED,'*.c' '*.h' 'project/*.cpp' ':!tests/data')
 PYTHON_FILES = $(call TRACKED,'*.py' ':!bench/cases' ':!tests/data' ':!tests/demo')
 SCRIPTS = $(sort $(call TRACKED,'*.sh' ':!tests/data') $(shell git grep -lIE '^.!/(bin/|usr/bin/env )(ba)?sh' -- \
 	':!tests/data' ':!*.c' ':!*.h' ':!*.py' ':!*.md' ':!*.diff'))
@@ -97,6 +97,7 @@ lint: $(VENV)/ready
 	@$(VENV)/bin/ruff check --quiet --no-cache .
 	@$(VENV)/bin/ruff format --quiet --no-cache --check $(PYTHON_FILES)
 	@.ci/check-includes
+	@clang-tidy --quiet --checks='-clang-analyzer-*' project/syntax/toml.cpp -- $(CXX_LANGUAGE) -fno-caret-diagnostics
 	@$(MAKE) --no-print-directory tidy
 
 .PHONY: test test-cases test-threads demo coverage fuzz $(FUZZERS) format tidy lint
