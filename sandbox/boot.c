@@ -49,6 +49,7 @@ struct boot boot_prepare(const struct boot_plan *plan, size_t memory)
 	boot.relay = hand_socket(&boot.launch);
 	boot.config = (struct config){.priority = (size_t)(getpriority(PRIO_PROCESS, 0) + NZERO),
 				      .layer_use = plan->layer_use,
+				      .layer_count = plan->layers.len,
 				      .limits = choose_limits(plan, memory)};
 	strvec_push_all(&boot.config.below_tmp, strvec_strings(&plan->view.below_tmp));
 	buf_printf(&boot.config.seed, "%s%s", digest_random().hex, digest_random().hex);

@@ -11,7 +11,7 @@ struct boot_plan {
 	const struct sandbox_options *options;
 	struct view view;
 	enum layer_use layer_use;
-	const char *layer; /* an entry in the cache, or the draft of one */
+	struct strvec layers; /* entries in the cache, top first; or the draft of one */
 };
 
 /* One attempt to start a guest, and then the running guest. Begin with boot_prepare. */

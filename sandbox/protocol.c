@@ -155,6 +155,7 @@ bool wire_config(struct wire *wire, struct config *config)
 	wire_number(wire, &config->gid);
 	wire_number(wire, &config->priority);
 	wire_number(wire, &config->layer_use);
+	wire_number(wire, &config->layer_count);
 	wire_number(wire, &config->limits.memory);
 	wire_number(wire, &config->limits.disk);
 	wire_number(wire, &config->limits.processes);

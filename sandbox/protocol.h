@@ -9,10 +9,11 @@
 #define GUEST_SHARE "/share"
 #define GUEST_VIEW GUEST_SHARE "/view"
 #define GUEST_STORE GUEST_SHARE "/store"
-#define GUEST_LAYER "/layer"	 /* holds repo/ and home/ */
-#define GUEST_SPILL "/spill"	 /* if it exists: a folder on disk for the overlays' changes */
-#define GUEST_MODULES "/modules" /* in a microVM: loaded in the order of their names */
-#define GUEST_EXPORTS "/exports" /* in a microVM: links, named as 9p tags, to where each is mounted */
+#define GUEST_LAYERS "/layers"	      /* numbered from 0, top first; each holds repo/ and home/ */
+#define GUEST_DRAFT GUEST_LAYERS "/0" /* the layer that a set-up builds */
+#define GUEST_SPILL "/spill"	      /* if it exists: a folder on disk for the overlays' changes */
+#define GUEST_MODULES "/modules"      /* in a microVM: loaded in the order of their names */
+#define GUEST_EXPORTS "/exports"      /* in a microVM: links, named as 9p tags, to where each is mounted */
 
 /* Under bubblewrap. In a microVM they are virtio ports 1 and 2. */
 #define GUEST_CHANNEL_FD 3
@@ -32,7 +33,6 @@
 #define LAYER_TIME 946684800
 
 enum layer_use {
-	LAYER_NONE,
 	LAYER_READ,
 	LAYER_BUILD, /* the one job is a set-up, and what it leaves becomes the layer */
 };
@@ -41,7 +41,7 @@ enum layer_use {
 struct config {
 	size_t uid, gid; /* who owns the store, as the guest sees it */
 	size_t priority; /* for commands: their nice value plus NZERO */
-	size_t layer_use;
+	size_t layer_use, layer_count;
 	struct sandbox_limits limits;
 	struct strvec below_tmp; /* mounts that a fresh /tmp would hide */
 	struct buf seed;

@@ -57,20 +57,36 @@ int sandbox_check(enum sandbox_kind kind, struct error *err)
 	return kind == SANDBOX_BWRAP ? bwrap_check(err) : microvm_check(err);
 }
 
+/* An overlay refuses a folder that it has already, so a layer that is named twice is taken once. */
+static int find_layers(struct strvec *out, const char *const *layers, struct error *err)
+{
+	for (const char *const *layer = layers; layer && *layer; layer++) {
+		AUTO_FREE char *absolute = realpath(*layer, NULL);
+
+		if (!absolute)
+			return error_errno(err, ERROR_FATAL, "cannot open the set-up layer %s", *layer);
+		if (!strvec_has(out, absolute))
+			strvec_push(out, absolute);
+	}
+	if (out->len > SANDBOX_LAYERS)
+		return error_set(err, ERROR_FATAL,
+				 "%zu projects need a set-up of their own, and a sandbox holds at most %d; "
+				 "review a smaller part of the change",
+				 out->len, SANDBOX_LAYERS);
+	return 0;
+}
+
 static int start(struct sandbox **out, const struct sandbox_options *options, enum layer_use layer_use,
-		 const char *layer, struct error *err)
+		 const char *const *paths, struct error *err)
 {
 	AUTO_VIEW view = {0};
+	AUTO_STRVEC layers = {0};
 	struct boot boot = {0};
 
 	if (halt_check(options->halt, err) < 0 || sandbox_check(options->kind, err) < 0 ||
-	    view_make(&view, options, err) < 0)
+	    find_layers(&layers, paths, err) < 0 || view_make(&view, options, err) < 0)
 		return -1;
-	AUTO_FREE char *absolute = layer ? realpath(layer, NULL) : NULL;
-	struct boot_plan plan = {.options = options, .view = view, .layer_use = layer_use, .layer = absolute};
-
-	if (layer && !absolute)
-		return error_errno(err, ERROR_FATAL, "cannot open the set-up layer %s", layer);
+	struct boot_plan plan = {.options = options, .view = view, .layer_use = layer_use, .layers = layers};
 	int status = options->kind == SANDBOX_BWRAP ? bwrap_boot(&boot, &plan, err)
 						    : microvm_boot(&boot, &plan, err);
 
@@ -84,13 +100,13 @@ static int start(struct sandbox **out, const struct sandbox_options *options, en
 
 int sandbox_start(struct sandbox **out, const struct sandbox_options *options, struct error *err)
 {
-	return start(out, options, options->layer ? LAYER_READ : LAYER_NONE, options->layer, err);
+	return start(out, options, LAYER_READ, options->layers, err);
 }
 
 int sandbox_start_setup(struct sandbox **out, const struct sandbox_options *options, const char *draft,
 			struct error *err)
 {
-	return start(out, options, LAYER_BUILD, draft, err);
+	return start(out, options, LAYER_BUILD, STRINGS(draft), err);
 }
 
 void sandbox_release(struct sandbox **sandbox)
@@ -132,7 +148,7 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 	buf_puts(&out->command, job->command);
 	strvec_push_all(&out->env,
 			STRINGS("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-				("HOME=" SANDBOX_HOME), "USER=sandbox", "LANG=C.UTF-8", "NO_COLOR=1"));
+				("HOME=" SANDBOX_HOME), "USER=sandbox", "LANG=C.UTF-8"));
 	if (timezone_variable())
 		strvec_pushf(&out->env, "TZ=%s", timezone_variable());
 	strvec_push_all(&out->env, job->env);

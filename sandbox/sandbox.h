@@ -5,9 +5,12 @@
 #include "util/halt.h"
 #include "util/observer.h"
 
-/* Where every command finds the project, and its home. A layer covers both. */
+/* Where every command finds the project, and its home. Layers cover both. */
 #define SANDBOX_REPO "/sandbox/repo"
 #define SANDBOX_HOME "/sandbox/home"
+
+/* The most layers that one sandbox takes. In a microVM each is a device. */
+#define SANDBOX_LAYERS 16
 
 /* Where a set-up command finds the proxy. */
 #define SANDBOX_PROXY "http://127.0.0.1:3128"
@@ -32,7 +35,7 @@ struct sandbox_options {
 	enum sandbox_kind kind;
 	const char *store; /* holds the folders that jobs name: more may appear, but none may change */
 	const char *const *mounts; /* host folders and files, shown read-only at their own paths */
-	const char *layer;	   /* the path of an entry from layer_obtain, or NULL */
+	const char *const *layers; /* paths of entries from layer_obtain, top first; their folders merge */
 	const struct halt *halt;
 	const struct observer *observer;
 	struct sandbox_limits limits;
@@ -40,8 +43,10 @@ struct sandbox_options {
 };
 
 struct sandbox_job {
-	const char *command;	    /* for `bash -c`, in SANDBOX_REPO, with no input */
-	const char *const *env;	    /* NAME=value, over a default PATH, HOME, LANG, TZ and NO_COLOR */
+	const char *command; /* for `bash -c`, in SANDBOX_REPO, with no input */
+	/* NAME=value, over a default PATH, HOME, LANG and TZ. A HOME below SANDBOX_HOME is made if missing.
+	 */
+	const char *const *env;
 	const char *const *folders; /* names in the store, laid over each other as the project, top first */
 	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */
 	const char *const *watched; /* paths in the project that the command should leave alone */

@@ -190,6 +190,7 @@ int fix_setup_ready(struct fix_setup *setup, const struct fix_setups *setups, st
 				     span_of(err->message), NULL);
 		return 0;
 	}
-	setup->options = setup_sandbox(setups->lab, setups->store, &setup->stack.mounts, setup->layer.path);
+	setup->layers[0] = setup->layer.path;
+	setup->options = setup_sandbox(setups->lab, setups->store, &setup->stack.mounts, setup->layers);
 	return sandbox_start(&setup->sandbox, &setup->options, err);
 }

@@ -15,6 +15,7 @@ struct fix_setup {
 
 	pthread_mutex_t mutex; /* guards the rest */
 	struct cache_entry layer;
+	const char *layers[2];
 	struct sandbox_options options;
 	struct sandbox *sandbox;
 	struct setup_failure failure;

@@ -17,6 +17,7 @@ struct lab_side {
 	struct error problem; /* its kind is 0 if all went well */
 	struct snapshot snapshot;
 	struct cache_entry layer;
+	const char *layers[2];
 	struct sandbox_options options;
 	struct sandbox *sandbox;
 	enum side host; /* whose layer, sandbox and environment it uses */
@@ -181,8 +182,8 @@ static int boot(struct lab *lab, enum side side, struct error *err)
 	struct lab_side *state = &lab->sides[side];
 
 	state->host = side;
-	state->options =
-		setup_sandbox(&lab->options, lab->store, &lab->stacks[side].mounts, state->layer.path);
+	state->layers[0] = state->layer.path;
+	state->options = setup_sandbox(&lab->options, lab->store, &lab->stacks[side].mounts, state->layers);
 	return sandbox_start(&state->sandbox, &state->options, err);
 }
 

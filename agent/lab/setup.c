@@ -26,13 +26,13 @@ int setup_detect(struct stack *out, const struct lab_options *lab, const struct 
 }
 
 struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *store,
-				     const struct strvec *mounts, const char *layer)
+				     const struct strvec *mounts, const char *const *layers)
 {
 	return (struct sandbox_options){
 		.kind = lab->sandbox,
 		.store = store,
 		.mounts = strvec_strings(mounts),
-		.layer = layer,
+		.layers = layers,
 		.halt = lab->halt,
 		.observer = lab->observer,
 	};

@@ -27,9 +27,9 @@ void setup_failure_release(struct setup_failure *failure);
 /* The stack of a tree, as it is in a sandbox. */
 int setup_detect(struct stack *out, const struct lab_options *lab, const struct oid *tree, struct error *err);
 
-/* Options for a sandbox, which borrow from the arguments. `layer` may be NULL. */
+/* Options for a sandbox, which borrow from the arguments. `layers` may be NULL. */
 struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *store,
-				     const struct strvec *mounts, const char *layer);
+				     const struct strvec *mounts, const char *const *layers);
 
 int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct setup_failure *failure,
 		 struct error *err);

@@ -116,9 +116,11 @@ int bwrap_boot(struct boot *out, const struct boot_plan *plan, struct error *err
 	/* The guest is root of its own user namespace, where it may mount. Commands give that up. */
 	if (bwrap_begin(&boot.launch, &plan->view, 0, 0, err) < 0 || add_spill(&boot, plan->options, err) < 0)
 		return -1;
-	if (plan->layer_use != LAYER_NONE)
-		strvec_push_all(argv, STRINGS(plan->layer_use == LAYER_BUILD ? "--bind" : "--ro-bind",
-					      plan->layer, GUEST_LAYER));
+	for (size_t i = 0; i < plan->layers.len; i++) {
+		strvec_push(argv, plan->layer_use == LAYER_BUILD ? "--bind" : "--ro-bind");
+		strvec_push(argv, plan->layers.items[i]);
+		strvec_pushf(argv, GUEST_LAYERS "/%zu", i);
+	}
 	add_file(&boot.launch, GUEST_PROGRAM, "0500", guest_program());
 	strvec_push_all(argv, STRINGS("--cap-add", "ALL", GUEST_PROGRAM));
 	/* Root's commands have no RLIMIT_NPROC, so their supervisor must be able to outrun a fork bomb. */

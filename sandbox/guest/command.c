@@ -3,6 +3,7 @@
 #include "sandbox/guest/mounts.h"
 #include "sandbox/guest/renames.h"
 #include "util/file.h"
+#include "util/path.h"
 
 #include <grp.h>
 #include <sched.h>
@@ -98,6 +99,15 @@ static int receive_descriptor(int channel)
 	return fd;
 }
 
+/* An earlier job in a shared workspace may have put a file in the way. Then the command will say so. */
+static void make_home(void)
+{
+	const char *home = getenv("HOME");
+
+	if (home && path_is_within(home, SANDBOX_HOME))
+		folder_make(home, &(struct error){0});
+}
+
 /* Returns only if it fails. */
 static void execute(const struct guest *guest, const struct order *order, int output, struct error *err)
 {
@@ -112,6 +122,7 @@ static void execute(const struct guest *guest, const struct order *order, int ou
 	clearenv();
 	EACH(variable, &order->env)
 		putenv(*variable);
+	make_home();
 	if (dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
 	    dup2(output, STDERR_FILENO) >= 0)
 		execl("/bin/bash", "bash", "-c", "--", buf_text(&order->command), NULL);

@@ -2,6 +2,7 @@
 
 #include "sandbox/guest/mounts.h"
 #include "util/file.h"
+#include "util/path.h"
 
 #include <linux/random.h>
 #include <poll.h>
@@ -63,6 +64,7 @@ static int open_port(int *out, int number, struct error *err)
 int machine_boot(struct guest *guest, struct error *err)
 {
 	if (mount_new("devtmpfs", "/dev", 0, NULL, err) < 0 ||
+	    mount_new("sysfs", "/sys", MS_RDONLY | MS_NODEV | MS_NOEXEC, NULL, err) < 0 ||
 	    mount_new("proc", "/proc", MS_NODEV | MS_NOEXEC, NULL, err) < 0)
 		return -1;
 	load_modules();
@@ -102,17 +104,23 @@ static int mount_exports(struct error *err)
 	return 0;
 }
 
-static int mount_layer(const struct config *config, struct error *err)
+/* A disk's serial number is the number of the layer on it. */
+static int mount_layer(const struct config *config, size_t disk, struct error *err)
 {
 	unsigned long flags = MS_NOSUID | MS_NODEV | MS_NOATIME;
+	AUTO_FREE char *device = xformat("/dev/vd%c", 'a' + (int)disk);
+	AUTO_FREE char *attribute = xformat("/sys/block/%s/serial", path_name(device));
+	AUTO_BUF serial = {0};
 
-	if (config->layer_use == LAYER_NONE)
-		return 0;
+	if (file_read(&serial, attribute, 4 * KIB, err) < 0)
+		return -1;
+	AUTO_FREE char *target = xformat(GUEST_LAYERS "/%s", buf_text(&serial));
+
 	if (config->layer_use == LAYER_READ)
 		flags |= MS_RDONLY;
-	if (folder_make(GUEST_LAYER, err) < 0)
+	if (folder_make(target, err) < 0)
 		return -1;
-	if (mount("/dev/vda", GUEST_LAYER, "ext4", flags, "noinit_itable") < 0)
+	if (mount(device, target, "ext4", flags, "noinit_itable") < 0)
 		return error_errno(err, ERROR_FATAL, "cannot mount the set-up layer");
 	return 0;
 }
@@ -121,7 +129,10 @@ int machine_configure(const struct config *config, struct error *err)
 {
 	if (seed_random(buf_span(&config->seed), err) < 0 || mount_exports(err) < 0)
 		return -1;
-	return mount_layer(config, err);
+	for (size_t disk = 0; disk < config->layer_count; disk++)
+		if (mount_layer(config, disk, err) < 0)
+			return -1;
+	return 0;
 }
 
 void machine_catch_up(size_t now_ns)

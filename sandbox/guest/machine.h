@@ -6,7 +6,7 @@
 /* Loads the drivers and opens the channels. */
 int machine_boot(struct guest *guest, struct error *err);
 
-/* Seeds the random numbers, and mounts the host's folders and the layer. */
+/* Seeds the random numbers, and mounts the host's folders and the layers. */
 int machine_configure(const struct config *config, struct error *err);
 
 /* Keeps files that are written here from looking older than those that the host just wrote. */

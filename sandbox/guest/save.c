@@ -222,7 +222,7 @@ static int keep(const struct area *area, struct item *item, struct error *err)
 static int save_area(const struct area *area, const char *workspace, const char *from, const char *to,
 		     struct error *err)
 {
-	AUTO_ITEM top = {xstrdup(""), xformat("%s/%s", workspace, from), xformat(GUEST_LAYER "/%s", to),
+	AUTO_ITEM top = {xstrdup(""), xformat("%s/%s", workspace, from), xformat(GUEST_DRAFT "/%s", to),
 			 .time = LAYER_TIME};
 
 	return keep(area, &top, err);
@@ -231,7 +231,7 @@ static int save_area(const struct area *area, const char *workspace, const char 
 /* What was not kept leaves the disk image altogether: it may be large, or a secret. */
 static int clean_disk(const char *workspace, bool has_secrets, struct error *err)
 {
-	AUTO_CLOSE int disk = open(GUEST_LAYER, O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int disk = open(GUEST_DRAFT, O_RDONLY | O_CLOEXEC);
 	struct fstrim_range everything = {.len = ULLONG_MAX};
 
 	for (const char *const *name = STRINGS(WORKSPACE_CHANGES, "home", "tmp", "var", "shm"); *name;

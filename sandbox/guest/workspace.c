@@ -34,7 +34,7 @@ static bool is_on_layer(const struct guest *guest)
 
 char *workspace_path(const struct guest *guest, const struct order *order)
 {
-	return is_on_layer(guest) ? xstrdup(GUEST_LAYER "/workspace")
+	return is_on_layer(guest) ? xstrdup(GUEST_DRAFT "/workspace")
 				  : xformat("/workspaces/%zu", order->scratch);
 }
 
@@ -88,9 +88,9 @@ static int make_overlays(const struct guest *guest, const struct order *order, s
 
 	EACH(folder, &order->folders)
 		strvec_pushf(&repo, GUEST_STORE "/%s", *folder);
-	if (guest->config.layer_use == LAYER_READ) {
-		strvec_push(&repo, GUEST_LAYER "/repo");
-		strvec_push(&home, GUEST_LAYER "/home");
+	for (size_t i = 0; guest->config.layer_use == LAYER_READ && i < guest->config.layer_count; i++) {
+		strvec_pushf(&repo, GUEST_LAYERS "/%zu/repo", i);
+		strvec_pushf(&home, GUEST_LAYERS "/%zu/home", i);
 	}
 	/* An overlay needs something below it, and its own empty mount point will do. */
 	if (!repo.len)

@@ -8,12 +8,13 @@
 #include "util/walk.h"
 
 #define FILE_LIMIT (512 * MIB)
-#define EXPORT_LIMIT 20 /* the machine has 24 virtio slots */
+#define FREE_SLOTS 23 /* for exports and layers: the serial ports take one of 24 virtio slots */
 
 struct packer {
 	struct archive *archive;
 	struct strvec folders; /* made so far */
 	struct strvec *exports;
+	size_t export_limit;
 };
 
 /* `content` is a link's target, or a file's bytes. Writing to memory cannot fail. */
@@ -92,11 +93,11 @@ static int pack_item(struct packer *packer, const struct view_item *item, struct
 	if (stat(item->source, &info) < 0 || !S_ISDIR(info.st_mode) ||
 	    starts_with(item->path, GUEST_VIEW "/etc/"))
 		return pack_tree(packer, item, err);
-	if (packer->exports->len == EXPORT_LIMIT)
+	if (packer->exports->len == packer->export_limit)
 		return error_set(
 			err, ERROR_INPUT,
-			"without bubblewrap the microVM can show only %d folders; mount fewer, or install bubblewrap",
-			EXPORT_LIMIT);
+			"without bubblewrap the microVM can show only %zu folders; mount fewer, or install bubblewrap",
+			packer->export_limit);
 	pack_export(packer, item->path, item->source);
 	return 0;
 }
@@ -123,12 +124,15 @@ static void packer_release(struct packer *packer)
 int initramfs_make(struct buf *out, struct strvec *exports, const char *kernel, const struct boot_plan *plan,
 		   bool confined, struct error *err)
 {
-	AUTO(packer_release) struct packer packer = {.archive = archive_write_new(), .exports = exports};
+	AUTO(packer_release)
+	struct packer packer = {.archive = archive_write_new(),
+				.exports = exports,
+				.export_limit = FREE_SLOTS - plan->layers.len};
 
 	archive_write_set_format_cpio_newc(packer.archive);
 	archive_open_buf(packer.archive, out);
 	pack(&packer, GUEST_PROGRAM, S_IFREG | 0500, guest_program());
-	if (pack_drivers(&packer, kernel, plan->layer_use != LAYER_NONE, err) < 0)
+	if (pack_drivers(&packer, kernel, plan->layers.len, err) < 0)
 		return -1;
 	if (confined) {
 		pack_export(&packer, GUEST_SHARE, GUEST_SHARE);

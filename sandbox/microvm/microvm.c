@@ -34,7 +34,7 @@ int microvm_check(struct error *err)
 static int make_disk(const struct boot_plan *plan, struct error *err)
 {
 	AUTO_FREE char *program = process_find("mke2fs");
-	AUTO_FREE char *image = xformat("%s/" LAYER_IMAGE, plan->layer);
+	AUTO_FREE char *image = xformat("%s/" LAYER_IMAGE, plan->layers.items[0]);
 
 	if (!program)
 		return error_set(err, ERROR_FATAL, "mke2fs is not installed; install the package e2fsprogs");

@@ -127,15 +127,17 @@ static void add_exports(struct launch *launch, const struct strvec *exports)
 	}
 }
 
-static void add_disk(struct launch *launch, const struct boot_plan *plan)
+/* The guest finds its disks in no fixed order, so each carries its layer's number as its serial number. */
+static void add_disk(struct launch *launch, const struct boot_plan *plan, size_t number)
 {
 	bool building = plan->layer_use == LAYER_BUILD;
 
 	/* By default a full disk on the host would pause the guest for ever. */
-	add_option(launch, "-drive", "if=none,id=layer,file=/proc/self/fd/%d,format=raw,file.locking=off,%s",
-		   hand_file(launch, plan->layer, LAYER_IMAGE, building ? O_RDWR : O_RDONLY),
+	add_option(launch, "-drive",
+		   "if=none,id=layer%zu,file=/proc/self/fd/%d,format=raw,file.locking=off,%s", number,
+		   hand_file(launch, plan->layers.items[number], LAYER_IMAGE, building ? O_RDWR : O_RDONLY),
 		   building ? "cache=unsafe,discard=unmap,werror=report" : "readonly=on");
-	add_option(launch, "-device", "virtio-blk-device,drive=layer");
+	add_option(launch, "-device", "virtio-blk-device,drive=layer%zu,serial=%zu", number, number);
 }
 
 int qemu_boot(struct boot *out, const struct qemu *qemu, const struct boot_plan *plan, struct error *err)
@@ -157,8 +159,8 @@ int qemu_boot(struct boot *out, const struct qemu *qemu, const struct boot_plan 
 	add_option(&boot.launch, "-initrd", "/proc/self/fd/%d",
 		   launch_hand_bytes(&boot.launch, buf_span(&initramfs)));
 	add_exports(&boot.launch, &exports);
-	if (plan->layer_use != LAYER_NONE)
-		add_disk(&boot.launch, plan);
+	for (size_t i = 0; i < plan->layers.len; i++)
+		add_disk(&boot.launch, plan, i);
 	if (boot_finish(&boot, plan, qemu->accelerated ? KVM_BOOT_SECONDS : EMULATED_BOOT_SECONDS, err) < 0)
 		return -1;
 	*out = TAKE(boot);

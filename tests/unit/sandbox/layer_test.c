@@ -68,7 +68,7 @@ static void builds_and_serves_a_layer(enum sandbox_kind kind, bool spill)
 
 	assert_ok(layer_obtain(&again, path, &site.options, &recipe, &unused, &err), err);
 	assert_false(unused.ran);
-	site.options.layer = layer.path;
+	site.options.layers = STRINGS(layer.path);
 	assert_ok(sandbox_start(&sandbox, &site.options, &err), err);
 	assert_prints(sandbox, inspected, inspect);
 	assert_prints(sandbox, "dependency\n", "cat modules/dep; echo -n $TOKEN$https_proxy");
@@ -83,6 +83,46 @@ TEST(under_bwrap)
 TEST(in_a_microvm)
 {
 	builds_and_serves_a_layer(SANDBOX_MICROVM, false);
+}
+
+/* Each layer's disk is made from a folder, since a set-up for each would boot a machine for each. */
+static void stacks_layers(enum sandbox_kind kind)
+{
+	AUTO_SITE site = site_make(kind);
+	AUTO_STRVEC layers = {0};
+	AUTO_SANDBOX *sandbox = NULL;
+	struct error err;
+
+	for (int i = 0; i < SANDBOX_LAYERS; i++) {
+		free(shell(
+			site.folder,
+			"mkdir -p %1$d/repo/src %1$d/home/%1$d\n"
+			"echo %1$d | tee %1$d/repo/src/a %1$d/repo/src/top %1$d/repo/src/%1$d %1$d/home/%1$d/n\n"
+			"/sbin/mke2fs -q -t ext4 -O ^has_journal,^metadata_csum,^metadata_csum_seed -d %1$d disk 1M\n"
+			"mv disk %1$d/layer.ext4",
+			i));
+		strvec_pushf(&layers, "%s/%d", site.folder, i);
+	}
+	strvec_push(&layers, layers.items[1]);
+	site.options.layers = strvec_strings(&layers);
+	assert_ok(sandbox_start(&sandbox, &site.options, &err), err);
+	assert_prints(sandbox, "head\n0\n15\n7\n19\n", "cat src/a src/top src/15 ~/n; ls src | wc -l",
+		      .env = STRINGS("HOME=" SANDBOX_HOME "/7"));
+	assert_prints(sandbox, SANDBOX_HOME "/new/one\n", "cd && pwd && touch file",
+		      .env = STRINGS("HOME=" SANDBOX_HOME "/new/one"));
+	sandbox_release(&sandbox);
+
+	strvec_push(&layers, site.store);
+	site.options.layers = strvec_strings(&layers);
+	assert_int_equal(sandbox_start(&sandbox, &site.options, &err), -1);
+	assert_contains(err.message,
+			"17 projects need a set-up of their own, and a sandbox holds at most 16");
+}
+
+TEST(layers_merge_with_the_first_on_top)
+{
+	stacks_layers(SANDBOX_BWRAP);
+	stacks_layers(SANDBOX_MICROVM);
 }
 
 /* Returns whether the recipe had to run. */
@@ -212,6 +252,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(under_bwrap),
 		cmocka_unit_test(in_a_microvm),
+		cmocka_unit_test(layers_merge_with_the_first_on_top),
 		cmocka_unit_test(a_damaged_layer_is_made_again),
 		cmocka_unit_test(follows_the_upstream_proxy),
 		cmocka_unit_test(says_when_an_allowed_host_is_down),

@@ -87,8 +87,9 @@ TEST(reports_output_and_status)
 	assert_true(span_equal(buf_span(&failed.output), (struct span){"a\0b\n", 4}));
 	assert_false(failed.timed_out);
 	assert_int_equal(crashed.status, 128 + SIGSEGV);
-	assert_prints(sandbox_of(state), "/sandbox/repo /sandbox/home 1 C x y\n",
-		      "echo $PWD $HOME $NO_COLOR $LANG $EXTRA", .env = STRINGS("LANG=C", "EXTRA=x y"));
+	assert_prints(sandbox_of(state), "/sandbox/repo /sandbox/home unset C x y\n",
+		      "echo $PWD $HOME ${NO_COLOR-unset} $LANG $EXTRA",
+		      .env = STRINGS("LANG=C", "EXTRA=x y"));
 }
 
 TEST(lays_folders_over_each_other)
