@@ -1,29 +1,30 @@
 /* project/detect.c: works out a stack from a recipe, the host and the user's overrides. */
+#include "project/environment/services.h"
 #include "project/file_kind.h"
 #include "project/language.h"
 #include "util/path.h"
+#include "util/text.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 
-/*
- * Bash expands this variable before it reads its command. So the prelude runs, once, and the set-up command
- * stays just what the user is shown and could type.
- */
-#define RUN_PRELUDE "BASH_ENV=$(mkdir /tmp/.prelude 2>/dev/null && eval \"$ASSAY_PRELUDE\" >&2)"
-
 void stack_release(struct stack *stack)
 {
-	char *texts[] = {stack->name, stack->setup,    stack->test,
-			 stack->hint, stack->versions, stack->problem};
+	char *texts[] = {stack->root, stack->preparation, stack->prelude,  stack->name,	  stack->setup,
+			 stack->test, stack->hint,	  stack->versions, stack->problem};
 	struct strvec *lists[] = {&stack->env,	  &stack->setup_env,	&stack->setup_secrets,
 				  &stack->mounts, &stack->setup_mounts, &stack->hosts,
-				  &stack->keep,	  &stack->discard};
+				  &stack->keep,	  &stack->discard,	&stack->unmet};
 
 	for (size_t i = 0; i < COUNT(texts); i++)
 		free(texts[i]);
 	for (size_t i = 0; i < COUNT(lists); i++)
 		strvec_release(lists[i]);
 	*stack = (struct stack){0};
+}
+
+bool stack_needs_layer(const struct stack *stack)
+{
+	return stack->setup || stack->preparation;
 }
 
 static char *name_of(const struct stack_draft *draft)
@@ -39,8 +40,13 @@ static char *name_of(const struct stack_draft *draft)
 
 static void enter_folder(char **command, const char *folder)
 {
-	if (*command && folder)
-		replace(command, xformat("cd %s && %s", folder, *command));
+	AUTO_BUF word = {0};
+
+	if (!*command || !*folder)
+		return;
+	buf_puts(&word, *folder == '-' ? "./" : "");
+	text_shell_word(&word, folder);
+	replace(command, xformat("cd %s && %s", buf_text(&word), *command));
 }
 
 static void find_toolchains(struct toolchains *out, const struct stack_draft *draft)
@@ -60,10 +66,9 @@ static void find_toolchains(struct toolchains *out, const struct stack_draft *dr
 static void apply_recipe(struct stack_draft *draft)
 {
 	const struct recipe *recipe = draft->recipe;
-	const char *folder = draft->files->folder;
+	const char *folder = draft->project->root;
 	struct stack *stack = draft->stack;
 
-	stack->language = draft->language;
 	stack->setup = xstrdup(recipe->setup);
 	stack->test = xstrdup(recipe->test);
 	stack->hint = xstrdup(draft->language->hint);
@@ -71,31 +76,34 @@ static void apply_recipe(struct stack_draft *draft)
 		recipe->adapt(draft);
 	if (!stack->name)
 		stack->name = name_of(draft);
-	enter_folder(&stack->setup, folder);
+	enter_folder(&stack->setup, draft->project->workspace);
 	enter_folder(&stack->test, folder);
-	if (stack->hint && folder)
+	if (stack->hint && *folder)
 		replace(&stack->hint, xformat("%s Start the command with `cd %s`.", stack->hint, folder));
 	stack->versions = xstrdup(draft->toolchains->versions.data);
 	/* With a test command of the user's own, a recipe that installs nothing may not be needed at all. */
-	if (!draft->overrides->test || (stack->setup && !draft->overrides->setup))
+	if (!stack->problem && (!draft->overrides->test || (stack->setup && !draft->overrides->setup)))
 		stack->problem = xstrdup(draft->toolchains->problem);
 }
 
-static void override(char **command, const char *given)
+static void override(char **command, const char *given, const char *folder)
 {
-	if (given)
-		replace(command, *given ? xstrdup(given) : NULL);
+	if (!given)
+		return;
+	replace(command, *given ? xstrdup(given) : NULL);
+	enter_folder(command, folder);
 }
 
-/* Appends each text that `out` lacks, with {home} or {root} spelled out. */
+/* Appends each text that `out` lacks, with {home}, {root} or {workspace} spelled out. */
 static void add_expanded(struct strvec *out, const char *const *texts, const struct stack_draft *draft)
 {
 	for (; texts && *texts; texts++) {
 		int before = (int)strcspn(*texts, "{");
 		struct span rest = span_of(*texts + before);
-		const char *folder = span_eat(&rest, "{home}")	 ? draft->home
-				     : span_eat(&rest, "{root}") ? draft->root
-								 : "";
+		const char *folder = span_eat(&rest, "{home}")	      ? draft->home
+				     : span_eat(&rest, "{root}")      ? draft->root
+				     : span_eat(&rest, "{workspace}") ? draft->workspace_root
+								      : "";
 		AUTO_FREE char *text = xformat("%.*s%s%.*s", before, *texts, folder, SPAN_ARGS(rest));
 
 		if (!strvec_has(out, text))
@@ -121,6 +129,7 @@ static void add_path(struct stack_draft *draft)
 
 static void add_environment(struct stack_draft *draft)
 {
+	strvec_pushf(&draft->stack->env, "HOME=%s", draft->home);
 	add_path(draft);
 	EACH(found, &draft->toolchains->found) {
 		AUTO_FREE char *prefix = found->tool->home ? toolchain_prefix(found->program) : NULL;
@@ -141,7 +150,8 @@ static bool sets_up(const struct stack_draft *draft, const struct language *lang
 	return draft->overrides->setup || language == draft->language;
 }
 
-static void prepare_setup(struct stack_draft *draft)
+/* `own_home` is the project's home inside the sandbox's: "", or a folder with a slash at its end. */
+static void prepare_setup(struct stack_draft *draft, const char *own_home)
 {
 	struct stack *stack = draft->stack;
 	AUTO_FREE char *commands = xformat("%s\n%s", stack->setup, stack->test ? stack->test : "");
@@ -152,7 +162,8 @@ static void prepare_setup(struct stack_draft *draft)
 			continue;
 		add_expanded(&stack->setup_env, (*each)->setup_env, draft);
 		strvec_push_all(&stack->keep, (*each)->keep);
-		strvec_push_all(&stack->discard, (*each)->discard);
+		for (const char *const *path = (*each)->discard; path && *path; path++)
+			strvec_pushf(&stack->discard, "%s%s", own_home, *path);
 		strvec_push_all(&stack->hosts, (*each)->hosts);
 		if ((*each)->prepare_setup)
 			(*each)->prepare_setup(draft);
@@ -161,24 +172,39 @@ static void prepare_setup(struct stack_draft *draft)
 	for (const struct language *const *each = languages; *each; each++)
 		if ((*each)->install_clients)
 			(*each)->install_clients(draft, span_of(commands));
-	if (draft->prelude.len) {
-		strvec_pushf(&stack->setup_env, "ASSAY_PRELUDE=%s", buf_text(&draft->prelude));
-		strvec_push(&stack->setup_env, RUN_PRELUDE);
-	}
 }
 
-/* The files that decide what set-up installs: manifests, and any that the command names. */
+static bool is_in_any(const char *path, const struct strvec *folders)
+{
+	EACH(folder, folders)
+		if (path_is_within(path, *folder))
+			return true;
+	return false;
+}
+
+/* The paths in the tree that decide what set-up installs: manifests, and any that the command names. */
 static void find_inputs(struct strvec *out, const struct stack_draft *draft)
 {
+	const char *folder = draft->workspace->folder ? draft->workspace->folder : "";
+	AUTO_STRVEC found = {0};
 	AUTO_STRVEC words = {0};
 
 	for (const struct language *const *each = languages; *each; each++)
 		if (sets_up(draft, *each) && (*each)->manifests)
-			fileset_find(out, draft->files, (*each)->manifests);
+			fileset_find(&found, draft->workspace, (*each)->manifests);
+	EACH(manifest, &found) {
+		AUTO_FREE char *path = xformat("%s%s", folder, *manifest);
+
+		if (draft->overrides->setup || !is_in_any(path, &draft->project->foreign))
+			strvec_adopt(out, TAKE(path));
+	}
 	regex_all(&words, span_of(draft->stack->setup), "(?:\\./)?([\\w./+-]+)");
 	EACH(word, &words)
-		if (fileset_has(draft->files, *word))
-			strvec_push(out, *word);
+		if (fileset_has(draft->workspace, *word))
+			strvec_pushf(out, "%s%s", folder, *word);
+	for (size_t i = 0; draft->inputs.len && i < draft->tree->paths.len; i++)
+		if (is_in_any(draft->tree->paths.items[i], &draft->inputs))
+			strvec_push(out, draft->tree->paths.items[i]);
 }
 
 static struct digest key_of(const struct stack_draft *draft)
@@ -188,7 +214,7 @@ static struct digest key_of(const struct stack_draft *draft)
 	AUTO_STRVEC inputs = {0};
 
 	hasher_add(&hasher, span_of(stack->setup));
-	hasher_add(&hasher, buf_span(&draft->prelude));
+	hasher_add(&hasher, buf_span(&draft->preparation));
 	hasher_add(&hasher, span_of(stack->versions));
 	hasher_add(&hasher, span_of(ASSAY_VERSION));
 	hasher_add_all(&hasher, strvec_strings(&stack->keep));
@@ -199,44 +225,104 @@ static struct digest key_of(const struct stack_draft *draft)
 		find_inputs(&inputs, draft);
 	EACH(path, &inputs) {
 		hasher_add(&hasher, span_of(*path));
-		hasher_add(&hasher, fileset_read(draft->files, *path));
+		hasher_add(&hasher, fileset_read(draft->tree, *path));
 	}
 	return hasher_finish(&hasher);
 }
 
-int stack_detect(struct stack *out, struct repo *repo, const struct oid *tree,
-		 const struct stack_overrides *overrides, const char *home, const char *project,
-		 const char *proxy, struct error *err)
+/* The files below `folder`, in `storage` unless they are the whole tree. */
+static struct fileset *files_in(struct fileset *storage, struct fileset *tree, const char *folder)
+{
+	AUTO_FREE char *start = xformat("%s/", folder);
+
+	if (!*folder)
+		return tree;
+	fileset_narrow(storage, tree, start);
+	return storage;
+}
+
+static char *below(const char *start, const char *folder)
+{
+	return xformat("%s%s%s", start, *folder ? "/" : "", folder);
+}
+
+/* Spelled so that it is safe in PATH and needs no quotes. */
+static char *own_home_of(const char *workspace)
+{
+	return *workspace ? xformat("projects/%.12s/", digest_of(span_of(workspace)).hex) : xstrdup("");
+}
+
+static void draft_release(struct stack_draft *draft)
+{
+	declarations_release(&draft->declared);
+	strvec_release(&draft->tools);
+	strvec_release(&draft->inputs);
+	buf_release(&draft->preparation);
+	buf_release(&draft->prelude);
+}
+
+static void complete(struct stack_draft *draft, struct toolchains *toolchains, const char *own_home)
+{
+	struct stack *stack = draft->stack;
+
+	declarations_read(draft);
+	if (draft->language && draft->language->read_needs)
+		draft->language->read_needs(draft);
+	find_toolchains(toolchains, draft);
+	stack->mounts = TAKE(toolchains->mounts);
+	strvec_push_all(&stack->mounts, draft->overrides->mounts);
+	add_environment(draft);
+	if (draft->recipe)
+		apply_recipe(draft);
+	override(&stack->setup, draft->overrides->setup, stack->root);
+	override(&stack->test, draft->overrides->test, stack->root);
+	if (stack->setup)
+		prepare_setup(draft, own_home);
+	services_add(draft);
+	strvec_push_all(&stack->env, strvec_strings(&draft->declared.env));
+	stack->key = key_of(draft);
+	stack->preparation = xstrdup(draft->preparation.data);
+	stack->prelude = xstrdup(draft->prelude.data);
+}
+
+int stack_detect(struct stack *out, struct fileset *tree, const struct project *project,
+		 const struct stack_overrides *overrides, const struct stack_places *places,
+		 struct error *err)
 {
 	static const struct stack_overrides none;
 	AUTO_FILESET files = {0};
+	AUTO_FILESET workspace = {0};
 	AUTO_TOOLCHAINS toolchains = {0};
-	AUTO_STACK stack = {0};
+	AUTO_STACK stack = {xstrdup(project->root), .language = project->language};
+	AUTO_FREE char *own_home = own_home_of(project->workspace);
+	AUTO_FREE char *home = below(places->home, own_home);
+	AUTO_FREE char *root = below(places->top, project->root);
+	AUTO_FREE char *workspace_root = below(places->top, project->workspace);
+	AUTO(draft_release)
+	struct stack_draft draft = {
+		.stack = &stack,
+		.project = project,
+		.files = files_in(&files, tree, project->root),
+		.tree = tree,
+		.toolchains = &toolchains,
+		.overrides = overrides ? overrides : &none,
+		.home = home,
+		.root = root,
+		.workspace_root = workspace_root,
+		.top = places->top,
+		.proxy = places->proxy,
+	};
 
-	if (fileset_open(&files, repo, tree, err) < 0)
-		return -1;
-	struct stack_draft draft = {&stack, &files,	   &toolchains, overrides ? overrides : &none,
-				    home,   .proxy = proxy};
-
-	language_choose(&draft);
-	AUTO_FREE char *root = files.folder
-				       ? xformat("%s/%.*s", project, SPAN_ARGS(path_folder(files.folder)))
-				       : xstrdup(project);
-
-	draft.root = root;
-	find_toolchains(&toolchains, &draft);
-	stack.mounts = TAKE(toolchains.mounts);
-	strvec_push_all(&stack.mounts, draft.overrides->mounts);
-	add_environment(&draft);
-	if (draft.recipe)
-		apply_recipe(&draft);
-	override(&stack.setup, draft.overrides->setup);
-	override(&stack.test, draft.overrides->test);
-	if (stack.setup)
-		prepare_setup(&draft);
-	stack.key = key_of(&draft);
-	buf_release(&draft.prelude);
-	if (fileset_check(&files, err) < 0)
+	if (*own_home)
+		home[strlen(home) - 1] = '\0';
+	draft.workspace = streq(project->root, project->workspace)
+				  ? draft.files
+				  : files_in(&workspace, tree, project->workspace);
+	draft.recipe = language_recipe(project->language, draft.workspace);
+	draft.language = draft.recipe ? project->language : NULL;
+	complete(&draft, &toolchains, own_home);
+	if (fileset_check(&files, err) < 0 || fileset_check(&workspace, err) < 0 ||
+	    fileset_check(tree, err) < 0)
 		return -1;
 	*out = TAKE(stack);
 	return 0;

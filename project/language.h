@@ -8,11 +8,11 @@
 #include "util/regex.h"
 
 /* The most rows that a table of a language holds. A row whose first member is NULL ends it early. */
-#define LANGUAGE_ROWS 8
+#define LANGUAGE_ROWS 12
 
 /* One way to set a project up and test it. */
 struct recipe {
-	const char *marker; /* a file at the top of the project, or "" if its sources are enough */
+	const char *marker; /* a file at the top of the workspace, or "" if its sources are enough */
 	const char *client; /* what installs or builds, for the stack's name */
 	const char *setup, *test;
 	void (*adapt)(struct stack_draft *draft); /* fits the commands and the hint to the project */
@@ -57,7 +57,8 @@ struct comment_syntax {
 #define SLASH_COMMENTS "// ", "", STRINGS("\\u"), STRINGS("@ts-", "\u2028", "\u2029")
 #define HASH_COMMENTS "# ", "", NULL, STRINGS("{{", "{%", "<%")
 
-/* Any member may be left out. In folders and variables, {home} and {root} stand for the draft's. */
+/* Any member may be left out. In folders and variables, {home}, {root} and {workspace} stand for the draft's.
+ */
 struct language {
 	const char *name;
 	const char *sources;	/* extensions, separated by spaces; counting them chooses the language */
@@ -81,6 +82,12 @@ struct language {
 	/* Appends shell lines that run before `command`, in its shell, and make its runners write reports. */
 	void (*ask_for_reports)(struct buf *script, struct fileset *files, const char *command);
 
+	/* `files` are those below a folder that holds one of `roots`, or one of `workspace_files`. */
+	void (*read_links)(struct project_links *out, struct fileset *files);
+	const char
+		*workspace_files; /* a pattern of the files that make a workspace but no project: go.work */
+	void (*read_needs)(struct stack_draft *draft); /* declares the versions that its manifests require */
+
 	struct toolchain toolchains[LANGUAGE_ROWS];
 	struct recipe recipes[LANGUAGE_ROWS]; /* the first that fits is taken */
 	const char *hint;		      /* as in struct stack */
@@ -89,7 +96,7 @@ struct language {
 	const char *const *path, *const *own_setup_path; /* for PATH: always; after the user's own set-up */
 	const char *const *env;
 	void (*add_env)(struct stack_draft *draft);
-	/* Adds to the prelude whatever installs the clients that `commands` call and the guest lacks. */
+	/* Adds to the preparation whatever installs the clients that `commands` call and the guest lacks. */
 	void (*install_clients)(struct stack_draft *draft, struct span commands);
 
 	/* These apply to the language's own set-up, and to any that the user wrote. */
@@ -101,8 +108,8 @@ struct language {
 /* Ends in NULL. */
 extern const struct language *const languages[];
 
-/* Sets the language and the recipe, if any fits. For a project in a folder, also narrows the files. */
-void language_choose(struct stack_draft *draft);
+/* The first recipe that fits the files of a workspace, or NULL. `language` may be NULL too. */
+const struct recipe *language_recipe(const struct language *language, struct fileset *files);
 
 /* The language that counts the file among its sources, or NULL. */
 const struct language *language_of(const char *path);

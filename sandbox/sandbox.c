@@ -145,6 +145,11 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 	if (strlen(job->command) > COMMAND_LIMIT)
 		return error_set(err, ERROR_INPUT, "the command is longer than %zu KiB: put it in a file",
 				 COMMAND_LIMIT / KIB);
+	/* In a variable, the prelude shifts none of the line numbers in the shell's messages. */
+	if (job->prelude) {
+		strvec_pushf(&out->env, "ASSAY_PRELUDE=unset ASSAY_PRELUDE\n%s", job->prelude);
+		buf_puts(&out->command, "eval \"$ASSAY_PRELUDE\"; ");
+	}
 	buf_puts(&out->command, job->command);
 	strvec_push_all(&out->env,
 			STRINGS("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",

@@ -46,6 +46,7 @@ struct sandbox_job {
 	const char *command; /* for `bash -c`, in SANDBOX_REPO, with no input */
 	/* NAME=value, over a default PATH, HOME, LANG and TZ. A HOME below SANDBOX_HOME is made if missing.
 	 */
+	const char *prelude; /* shell lines that run first, in the same shell; may be NULL */
 	const char *const *env;
 	const char *const *folders; /* names in the store, laid over each other as the project, top first */
 	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */

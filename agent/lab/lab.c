@@ -113,7 +113,7 @@ static int set_up(struct lab *lab, enum side side, struct setup_failure *failure
 {
 	struct lab_side *state = &lab->sides[side];
 
-	if (state->layer.path || !lab->stacks[side].setup)
+	if (state->layer.path || !stack_needs_layer(&lab->stacks[side]))
 		return 0;
 	if (take_snapshot(lab, side, err) < 0)
 		return -1;
@@ -157,7 +157,7 @@ static int set_up_head(struct lab *lab, struct error *err)
 	AUTO_SETUP_FAILURE on_base = {0};
 	AUTO_SETUP_FAILURE on_head = {0};
 
-	if (!lab->stacks[SIDE_HEAD].setup)
+	if (!stack_needs_layer(&lab->stacks[SIDE_HEAD]))
 		return 0;
 	/* Built from base where it can be, so that no change's code shapes another review's layer. */
 	if (share_layer(lab)) {
@@ -298,6 +298,7 @@ static int run_in(struct lab *lab, struct sandbox *sandbox, const struct stack *
 	strvec_push_all(&env, trial->env);
 	struct sandbox_job job = {
 		.command = trial->command,
+		.prelude = stack->prelude,
 		.env = strvec_strings(&env),
 		.folders = strvec_strings(&state->snapshot.folders),
 		.edits = &edits,

@@ -21,8 +21,14 @@ void setup_failure_release(struct setup_failure *failure)
 
 int setup_detect(struct stack *out, const struct lab_options *lab, const struct oid *tree, struct error *err)
 {
-	return stack_detect(out, lab->repo, tree, &lab->overrides, SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY,
-			    err);
+	AUTO_FILESET files = {0};
+	AUTO_PROJECT project = {0};
+
+	if (fileset_open(&files, lab->repo, tree, err) < 0)
+		return -1;
+	project_find_main(&project, &files);
+	return stack_detect(out, &files, &project, &lab->overrides,
+			    &(struct stack_places){SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY}, err);
 }
 
 struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *store,
@@ -115,7 +121,8 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 		strvec_pushf(&secrets, "%s=%s", *name, getenv(*name));
 	struct sandbox_options options = setup_sandbox(setup->lab, setup->store, &mounts, NULL);
 	struct layer_recipe recipe = {
-		.job = {.command = stack->setup,
+		.job = {.command = stack->setup ? stack->setup : "true",
+			.prelude = stack->preparation,
 			.env = strvec_strings(&env),
 			.folders = strvec_strings(&setup->snapshot->folders),
 			.placeholders = strvec_strings(&setup->snapshot->placeholders),
@@ -127,7 +134,8 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 		.discard = strvec_strings(&stack->discard),
 	};
 
-	observer_progress(setup->lab->observer, "setting up: %s", stack->setup);
+	observer_progress(setup->lab->observer, "setting up: %s",
+			  stack->setup ? stack->setup : "tools and services");
 	int obtained = layer_obtain(layer, path, &options, &recipe, &report, err);
 
 	if (!report.ran || (obtained < 0 && err->kind != ERROR_COMMAND))

@@ -65,9 +65,9 @@ void mirrors_pass_settings(struct stack_draft *draft, const struct mirror_settin
 
 void mirrors_write_config(struct stack_draft *draft, const char *folder, const char *name, const char *text)
 {
-	buf_printf(&draft->prelude, "mkdir -p ~/%s && printf %%s ", folder);
-	text_shell_word(&draft->prelude, text);
-	buf_printf(&draft->prelude, " >~/%s/%s\n", folder, name);
+	buf_printf(&draft->preparation, "mkdir -p ~/%s && printf %%s ", folder);
+	text_shell_word(&draft->preparation, text);
+	buf_printf(&draft->preparation, " >~/%s/%s\n", folder, name);
 }
 
 void mirrors_add_public(struct buf *out, const char *text)

@@ -9,6 +9,7 @@
 
 struct toolchain {
 	const char *name, *program;
+	const char *package;	     /* its name on conda-forge, and in a declared version */
 	const char *ask;	     /* the argument that prints its version, if not --version */
 	const char *home;	     /* a variable that names its folder; the guest gets it too */
 	const char *variable;	     /* one that chooses its version */

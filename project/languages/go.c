@@ -31,7 +31,7 @@ const struct language language_go = {
 	.runners = {{"go test", .read_output = go_read_output,
 		     .ran_nothing =
 			     "(?:\\?   |ok  )\\t.*\\[no test(?: files|s to run)\\]$|no packages to test"}},
-	.toolchains = {{"Go", "go", .ask = "version", .plugin = "golang", .choice = "~/.goenv/version",
+	.toolchains = {{"Go", "go", "go", .ask = "version", .plugin = "golang", .choice = "~/.goenv/version",
 			.installs = STRINGS("~/.goenv/versions/", MANAGED("golang", "go"))}},
 	.recipes = {{"vendor/modules.txt", "vendored", WARM_CACHE, "go test ./..."},
 		    {"go.mod", NULL, "go mod download && { " WARM_CACHE "; }", "go test ./..."}},

@@ -198,7 +198,7 @@ static void install_clients(struct stack_draft *draft, struct span commands)
 	AUTO_FREE char *version = client_version(draft->files, client);
 	bool berry = streq(client, "yarn") && version[0] != '1';
 
-	buf_printf(&draft->prelude, "npm install --global --prefix ~/.local --loglevel error %s@%s\n",
+	buf_printf(&draft->preparation, "npm install --global --prefix ~/.local --loglevel error %s@%s\n",
 		   berry ? "@yarnpkg/cli-dist" : client, version);
 	if (berry) {
 		strvec_pushf(&draft->stack->setup_env, "YARN_HTTP_PROXY=%s", draft->proxy);
@@ -219,9 +219,9 @@ static void pass_npmrc_line(struct stack_draft *draft, const struct ini_entry *e
 	} else if (variable && span_starts(entry->key, "//")) {
 		AUTO_FREE char *line = xformat("%.*s=%s", SPAN_ARGS(entry->key), value);
 
-		buf_printf(&draft->prelude, "[ -z \"${%s}\" ] || echo ", variable);
-		text_shell_word(&draft->prelude, line);
-		buf_puts(&draft->prelude, " >>~/.npmrc\n");
+		buf_printf(&draft->preparation, "[ -z \"${%s}\" ] || echo ", variable);
+		text_shell_word(&draft->preparation, line);
+		buf_puts(&draft->preparation, " >>~/.npmrc\n");
 	}
 }
 
@@ -273,7 +273,7 @@ const struct language language_node = {
 			     "(?:#|ℹ) pass \\d+(?:\\n(?:#|ℹ) [a-z]+ \\d+$)*",
 		     .ran_nothing = "(?:Error: )?No test(?:s| files) found\\b.*|1\\.\\.0\\b.*"}},
 	.ask_for_reports = node_ask,
-	.toolchains = {{"Node", "node", .variable = "NODENV_VERSION", .plugin = "nodejs",
+	.toolchains = {{"Node", "node", "nodejs", .variable = "NODENV_VERSION", .plugin = "nodejs",
 			.pins = STRINGS(".nvmrc", ".node-version"), .choice = "~/.nodenv/version",
 			.installs = STRINGS("${NVM_DIR:-~/.nvm}/versions/node/v", "~/.nodenv/versions/",
 					    "~/.volta/tools/image/node/", MANAGED("nodejs", "node"))}},

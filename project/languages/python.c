@@ -255,7 +255,7 @@ static void install_clients(struct stack_draft *draft, struct span commands)
 		AUTO_FREE char *call = xformat("(?:^|[;&|(]) *%s ", *name);
 
 		if (regex_test(commands, call) && !toolchains_program(draft->toolchains, *name))
-			buf_printf(&draft->prelude,
+			buf_printf(&draft->preparation,
 				   "python3 -m venv ~/.clients && ~/.clients/bin/pip install -q %s && "
 				   "mkdir -p ~/.local/bin &&\nln -s ~/.clients/bin/%s ~/.local/bin/\n",
 				   *name, *name);
@@ -350,12 +350,12 @@ const struct language language_python = {
 		  .call = "\\S*python[\\d.]* (?:-\\w+ )*-m unittest",
 		  .ran_nothing = "Ran 0 tests|Found 0 test\\(s\\)"}},
 	.ask_for_reports = pytest_ask,
-	.toolchains = {{"Python", "python3", .variable = "PYENV_VERSION", .plugin = "python",
+	.toolchains = {{"Python", "python3", "python", .variable = "PYENV_VERSION", .plugin = "python",
 			.pins = STRINGS(".python-version"), .choice = PYENV "/version",
 			.installs = STRINGS(PYENV "/versions/", MANAGED("python", "python"),
 					    "~/.local/share/uv/python/cpython-"),
 			.upgrade = upgrade_python},
-		       {"uv", "uv", .alone = true}},
+		       {"uv", "uv", "uv", .alone = true}},
 	.recipes = {{"uv.lock", "uv", "uv sync --frozen --all-packages", .adapt = adapt_uv},
 		    {"poetry.lock", "Poetry", "poetry install", .adapt = adapt_poetry},
 		    {"pyproject.toml", "Poetry", "poetry install", .adapt = adapt_poetry,

@@ -95,7 +95,7 @@ const struct language language_rust = {
 	.runners = {{"cargo test", .passed = CARGO_ID "ok$", .failed = CARGO_ID "FAILED$",
 		     .skipped = CARGO_ID "ignored", .summary = "test result: .*?(?=; finished|$)",
 		     .read_output = read_quiet_failures}},
-	.toolchains = {{"Rust", "cargo", .variable = "RUSTUP_TOOLCHAIN", .plugin = "rust",
+	.toolchains = {{"Rust", "cargo", "rust", .variable = "RUSTUP_TOOLCHAIN", .plugin = "rust",
 			.pins = STRINGS("rust-toolchain.toml", "rust-toolchain"),
 			.choice = RUSTUP "/settings.toml", .installs = STRINGS(RUSTUP "/toolchains/"),
 			.manager = "rustup"}},

@@ -42,8 +42,14 @@ static struct stack detect(const char *const *files, const struct stack_override
 	assert_int_equal(process_output(&id, &git, &err), 0);
 	snprintf(tree.hex, sizeof(tree.hex), "%.*s", SPAN_ARGS(span_trim(buf_span(&id))));
 	assert_int_equal(repo_open(&repo, folder, &err), 0);
-	assert_int_equal(
-		stack_detect(&stack, repo, &tree, overrides, "/h", "/p", "http://127.0.0.1:81", &err), 0);
+	AUTO_FILESET all = {0};
+	AUTO_PROJECT project = {0};
+
+	assert_int_equal(fileset_open(&all, repo, &tree, &err), 0);
+	project_find_main(&project, &all);
+	assert_int_equal(stack_detect(&stack, &all, &project, overrides,
+				      &(struct stack_places){"/h", "/p", "http://127.0.0.1:81"}, &err),
+			 0);
 	return stack;
 }
 
@@ -52,7 +58,7 @@ static void assert_text(const char *actual, const char *expected)
 	assert_string_equal(actual ? actual : "(none)", expected ? expected : "(none)");
 }
 
-static struct project {
+static struct example {
 	const char *title;
 	const char *const *files;
 	const char *name, *setup, *test;
@@ -102,7 +108,7 @@ static struct project {
 	{"Go beside a package.json", STRINGS(GO_FILES, "package.json", "{}", "a.js", ""), "Go",
 	 "go mod download && { go test -exec true ./... || true; }", "go test ./..."},
 	{"a project in a folder", STRINGS("README", "", "core/Cargo.toml", "", "core/src/lib.rs", ""),
-	 "Rust (Cargo)", NULL, "cd core/ && cargo test --no-fail-fast"},
+	 "Rust (Cargo)", NULL, "cd core && cargo test --no-fail-fast"},
 	{"Make", STRINGS("Makefile", "all:\ncheck: all\n", "a.c", ""), "C and C++ (Make)", NULL,
 	 "make check"},
 	{"Make beside a folder named test", STRINGS("Makefile", "test:\n", "test/a.c", ""),
@@ -114,7 +120,7 @@ static struct project {
 
 static void is_detected(void **state)
 {
-	const struct project *project = *state;
+	const struct example *project = *state;
 	AUTO_STACK stack = detect(project->files, NO_OVERRIDES);
 
 	assert_text(stack.name, project->name);
@@ -165,8 +171,9 @@ static void follows_mirrors_without_their_credentials(void **state)
 	assert_true(strvec_has(&stack.setup_env, "GOPROXY=https://go.test,direct"));
 	assert_false(lists(&stack.setup_env, "in-url") || lists(&stack.setup_env, "hunter2"));
 	assert_false(lists(&stack.setup_secrets, "hunter2"));
-	assert_true(lists(&stack.setup_env, "sparse+https://crates.test/"));
-	assert_true(lists(&stack.setup_env, "_authToken=${NPM_TOKEN}"));
+	assert_false(strstr(stack.preparation, "in-url") || strstr(stack.preparation, "hunter2"));
+	assert_non_null(strstr(stack.preparation, "sparse+https://crates.test/"));
+	assert_non_null(strstr(stack.preparation, "_authToken=${NPM_TOKEN}"));
 	EACH(mount, &stack.setup_mounts)
 		assert_string_not_equal(*mount, home);
 }
