@@ -74,6 +74,20 @@ static int mount_proc(const struct guest *guest, struct error *err)
 	return 0;
 }
 
+/* Each job gets a copy of its own, so that it can give names to the services that it starts. */
+static int copy_hosts(const struct config *config, struct error *err)
+{
+	AUTO_BUF text = {0};
+
+	if (file_read(&text, JOB_ROOT "/etc/hosts", 8 * MIB, err) < 0 ||
+	    mount_new("tmpfs", "/copies", MS_NODEV | MS_NOEXEC, "size=16m", err) < 0 ||
+	    file_write("/copies/hosts", buf_span(&text), 0644, err) < 0)
+		return -1;
+	if (chown("/copies/hosts", (uid_t)config->uid, (gid_t)config->gid) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot give /etc/hosts to the command");
+	return mount_bind("/copies/hosts", JOB_ROOT "/etc/hosts", err);
+}
+
 static int start_network(struct error *err)
 {
 	AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -96,7 +110,7 @@ int root_complete(const struct guest *guest, const char *workspace, struct error
 	}
 	if (mount_new("devpts", JOB_ROOT "/dev/pts", MS_NOEXEC, "newinstance,ptmxmode=666,max=256", err) <
 		    0 ||
-	    mount_proc(guest, err) < 0)
+	    mount_proc(guest, err) < 0 || copy_hosts(&guest->config, err) < 0)
 		return -1;
 	return start_network(err);
 }

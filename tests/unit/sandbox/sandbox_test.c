@@ -92,6 +92,13 @@ TEST(reports_output_and_status)
 		      .env = STRINGS("LANG=C", "EXTRA=x y"));
 }
 
+TEST(a_job_may_name_hosts_for_itself)
+{
+	assert_prints(sandbox_of(state), "127.0.0.1\n",
+		      "echo '127.0.0.1 db' >>/etc/hosts; getent hosts db | cut -d' ' -f1", .scratch = 77);
+	assert_prints(sandbox_of(state), "", "! grep db /etc/hosts", .scratch = 77);
+}
+
 TEST(lays_folders_over_each_other)
 {
 	const struct world *world = *state;
@@ -427,6 +434,7 @@ int main(int count, char **arguments)
 	const struct CMUnitTest all[] = {
 		cmocka_unit_test(reports_output_and_status),
 		cmocka_unit_test(lays_folders_over_each_other),
+		cmocka_unit_test(a_job_may_name_hosts_for_itself),
 		cmocka_unit_test(fresh_runs_share_nothing),
 		cmocka_unit_test(scratch_workspaces_last),
 		cmocka_unit_test(jobs_run_side_by_side),
