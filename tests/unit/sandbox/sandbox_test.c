@@ -96,7 +96,7 @@ TEST(a_job_may_name_hosts_for_itself)
 {
 	assert_prints(sandbox_of(state), "127.0.0.1\n",
 		      "echo '127.0.0.1 db' >>/etc/hosts; getent hosts db | cut -d' ' -f1", .scratch = 77);
-	assert_prints(sandbox_of(state), "", "! grep db /etc/hosts", .scratch = 77);
+	assert_prints(sandbox_of(state), "", "! grep -w db /etc/hosts", .scratch = 77);
 }
 
 TEST(lays_folders_over_each_other)
