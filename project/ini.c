@@ -11,17 +11,12 @@ static size_t indent_of(struct span line)
 	return indent;
 }
 
-/* An INI value goes on while lines are indented further; a TOML array, until its bracket closes. */
+/* A value goes on while lines are indented further than its key. */
 static void take_continuation(struct span *rest, struct span *value, size_t indent)
 {
-	bool open = span_starts(span_trim(*value), "[") && !span_has(*value, span_of("]"));
-
 	for (struct span ahead = *rest, line; span_next_line(&ahead, &line); *rest = ahead) {
-		struct span bare = span_trim(line);
-
-		if (!open && bare.len && indent_of(line) <= indent && !span_starts(bare, "]"))
+		if (span_trim(line).len && indent_of(line) <= indent)
 			return;
-		open = open && !span_starts(bare, "]") && !span_ends(bare, "]");
 		value->len = (size_t)(line.data + line.len - value->data);
 	}
 }
@@ -32,7 +27,7 @@ bool ini_next(struct span *rest, struct ini_entry *entry)
 	for (struct span line; span_next_line(rest, &line);) {
 		struct span bare = span_trim(line), key;
 
-		if (span_eat(&bare, "[[") || span_eat(&bare, "[")) {
+		if (span_eat(&bare, "[")) {
 			span_next(&bare, ']', &entry->section);
 		} else if (!span_starts(bare, "#") && !span_starts(bare, ";") &&
 			   span_has(bare, span_of("="))) {
@@ -48,8 +43,6 @@ bool ini_next(struct span *rest, struct ini_entry *entry)
 
 static bool is_key(struct span key, const char *name)
 {
-	if (span_eat(&key, "\"") && key.len)
-		key.len--;
 	if (key.len != strlen(name))
 		return false;
 	for (size_t i = 0; i < key.len; i++)
@@ -72,7 +65,7 @@ char *ini_words(struct span value)
 {
 	if (!value.len)
 		return NULL;
-	AUTO_REGEX *token = regex_of("[#;].*(*SKIP)(*F)|\"(.*?)\"|'(.*?)'|([^\\s\\[\\],]\\S*)");
+	AUTO_REGEX *token = regex_of("[#;].*(*SKIP)(*F)|\"(.*?)\"|'(.*?)'|(\\S+)");
 	AUTO_BUF words = {0};
 	struct span word;
 

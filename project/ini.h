@@ -1,4 +1,4 @@
-/* project/ini.h: looks settings up in INI files, and in as much of TOML as resembles them. */
+/* project/ini.h: looks settings up in INI files such as setup.cfg, pip.conf and .npmrc. */
 #pragma once
 
 #include "util/strvec.h"
@@ -14,5 +14,5 @@ bool ini_next(struct span *rest, struct ini_entry *entry);
 /* The last raw value of `key`, in which '-' and '_' are alike. `data` is NULL if there is none. */
 struct span ini_find(struct span text, const char *section, const char *key);
 
-/* A new string of a value's words and single spaces, without quotes, brackets or comments; or NULL. */
+/* A new string of a value's words and single spaces, without quotes or comments; or NULL. */
 char *ini_words(struct span value);

@@ -42,7 +42,8 @@ const struct recipe *language_recipe(const struct language *language, struct fil
 	for (size_t i = 0; language && i < LANGUAGE_ROWS && language->recipes[i].marker; i++) {
 		const struct recipe *recipe = &language->recipes[i];
 
-		if (!*recipe->marker || fileset_has(files, recipe->marker))
+		if ((!*recipe->marker || fileset_has(files, recipe->marker)) &&
+		    (!recipe->fits || recipe->fits(files)))
 			if (!recipe->containing || fileset_matches(files, recipe->marker, recipe->containing))
 				return recipe;
 	}

@@ -8,7 +8,7 @@
 #include "util/regex.h"
 
 /* The most rows that a table of a language holds. A row whose first member is NULL ends it early. */
-#define LANGUAGE_ROWS 12
+#define LANGUAGE_ROWS 16
 
 /* One way to set a project up and test it. */
 struct recipe {
@@ -18,6 +18,7 @@ struct recipe {
 	void (*adapt)(struct stack_draft *draft); /* fits the commands and the hint to the project */
 	const char *containing;			  /* a pattern that the marker's text must match, or NULL */
 	const char *needs; /* its programs, separated by spaces; NULL for the language's first toolchain */
+	bool (*fits)(struct fileset *files); /* a further condition on the workspace's files, or NULL */
 };
 
 /* The stem of test_a.py and a.test.js. */

@@ -45,6 +45,27 @@ void mirrors_pass(struct stack_draft *draft, const char *name, const char *value
 	strvec_pushf(secret ? &draft->stack->setup_secrets : &draft->stack->setup_env, "%s=%s", name, value);
 }
 
+void mirrors_pass_setting(struct stack_draft *draft, const char *const *variables, const char *configured)
+{
+	AUTO_FREE char *value = xstrdup(host_variable(variables) ? host_variable(variables) : configured);
+
+	if (value && (value[0] == '~' || starts_with(value, "${")))
+		replace(&value, host_path(value));
+	for (const char *const *name = variables; value && *name; name++)
+		mirrors_pass(draft, *name, value);
+}
+
+cJSON *mirrors_read_toml(const char *pattern)
+{
+	AUTO_BUF text = {0};
+	cJSON *settings = NULL;
+
+	host_read(&text, pattern);
+	if (text.len)
+		document_parse(&settings, SYNTAX_TOML, buf_span(&text), &(struct error){0});
+	return settings;
+}
+
 void mirrors_pass_settings(struct stack_draft *draft, const struct mirror_setting *settings,
 			   struct span files, const char *const *sections)
 {
@@ -54,12 +75,7 @@ void mirrors_pass_settings(struct stack_draft *draft, const struct mirror_settin
 		for (const char *const *section = sections; setting->key && *section; section++)
 			if (ini_find(files, *section, setting->key).data)
 				replace(&value, ini_words(ini_find(files, *section, setting->key)));
-		if (host_variable(setting->variables))
-			replace(&value, xstrdup(host_variable(setting->variables)));
-		if (value && (value[0] == '~' || starts_with(value, "${")))
-			replace(&value, host_path(value));
-		for (const char *const *name = setting->variables; value && *name; name++)
-			mirrors_pass(draft, *name, value);
+		mirrors_pass_setting(draft, setting->variables, value);
 	}
 }
 

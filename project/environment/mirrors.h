@@ -15,6 +15,12 @@ void mirrors_allow(struct stack_draft *draft, const char *value);
 /* Does the same, and gives set-up the value as a variable: a secret one, if it holds a credential. */
 void mirrors_pass(struct stack_draft *draft, const char *name, const char *value);
 
+/* Passes one setting. `configured` is the value that the user's files give it, or NULL. */
+void mirrors_pass_setting(struct stack_draft *draft, const char *const *variables, const char *configured);
+
+/* Parses the TOML file that host_path names. NULL if it is missing or malformed. The caller releases it. */
+cJSON *mirrors_read_toml(const char *pattern);
+
 /* Passes each setting, up to a zeroed one. `files` is INI text, in which later `sections` win. */
 void mirrors_pass_settings(struct stack_draft *draft, const struct mirror_setting *settings,
 			   struct span files, const char *const *sections);
