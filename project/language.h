@@ -65,6 +65,7 @@ struct language {
 	const char *sources;	/* extensions, separated by spaces; counting them chooses the language */
 	const char *auxiliary;	/* extensions or names of more sources, which are not counted */
 	const char *lock_files; /* names, separated by spaces */
+	bool extends_others;	/* other languages' projects build extensions from its sources */
 	struct comment_syntax comments[LANGUAGE_ROWS];
 
 	/* Patterns of paths, as for fileset_find. */

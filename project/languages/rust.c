@@ -183,6 +183,7 @@ const struct language language_rust = {
 	.name = "Rust",
 	.sources = ".rs",
 	.lock_files = "Cargo.lock",
+	.extends_others = true,
 	.comments = {{STRINGS("*.rs"), SLASH_COMMENTS}},
 	.roots = "Cargo\\.toml",
 	.defines_test = "#\\[(?:\\w+::)?test\\b.*?\\](?:\\s*#\\[.*\\])*\\s*(?:pub )?(?:async )?fn (\\w+)",
