@@ -1,19 +1,20 @@
 /* project/detect.c: works out a stack from a recipe, the host and the user's overrides. */
+#include "project/environment/conda.h"
+#include "project/environment/packages.h"
 #include "project/environment/services.h"
+#include "project/environment/version_pins.h"
 #include "project/file_kind.h"
 #include "project/language.h"
 #include "util/path.h"
 #include "util/text.h"
 
-#define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
-
 void stack_release(struct stack *stack)
 {
 	char *texts[] = {stack->root, stack->preparation, stack->prelude,  stack->name,	  stack->setup,
 			 stack->test, stack->hint,	  stack->versions, stack->problem};
-	struct strvec *lists[] = {&stack->env,	  &stack->setup_env,	&stack->setup_secrets,
-				  &stack->mounts, &stack->setup_mounts, &stack->hosts,
-				  &stack->keep,	  &stack->discard,	&stack->unmet};
+	struct strvec *lists[] = {
+		&stack->env,   &stack->setup_env, &stack->setup_secrets, &stack->mounts, &stack->setup_mounts,
+		&stack->hosts, &stack->keep,	  &stack->discard,	 &stack->unmet,	 &stack->unverified};
 
 	for (size_t i = 0; i < COUNT(texts); i++)
 		free(texts[i]);
@@ -49,7 +50,7 @@ static void enter_folder(char **command, const char *folder)
 	replace(command, xformat("cd %s && %s", buf_text(&word), *command));
 }
 
-static void find_toolchains(struct toolchains *out, const struct stack_draft *draft)
+static void find_toolchains(struct toolchains *out, struct stack_draft *draft)
 {
 	for (const struct language *const *each = languages; *each; each++)
 		for (size_t i = 0; i < LANGUAGE_ROWS && (*each)->toolchains[i].name; i++) {
@@ -59,8 +60,9 @@ static void find_toolchains(struct toolchains *out, const struct stack_draft *dr
 				(draft->recipe->needs ? path_is_listed(tool->program, draft->recipe->needs)
 						      : i == 0);
 
-			toolchains_add(out, tool, needed, draft->files);
+			toolchains_add(out, tool, needed, draft);
 		}
+	toolchains_add_declared(out, draft);
 }
 
 static void apply_recipe(struct stack_draft *draft)
@@ -80,10 +82,12 @@ static void apply_recipe(struct stack_draft *draft)
 	enter_folder(&stack->test, folder);
 	if (stack->hint && *folder)
 		replace(&stack->hint, xformat("%s Start the command with `cd %s`.", stack->hint, folder));
-	stack->versions = xstrdup(draft->toolchains->versions.data);
 	/* With a test command of the user's own, a recipe that installs nothing may not be needed at all. */
 	if (!stack->problem && (!draft->overrides->test || (stack->setup && !draft->overrides->setup)))
 		stack->problem = xstrdup(draft->toolchains->problem);
+	/* It is the installers that refuse a version, so with nothing to install the tests may still pass. */
+	if (!stack->problem && stack->setup && !draft->overrides->setup)
+		stack->problem = xstrdup(draft->toolchains->conflict);
 }
 
 static void override(char **command, const char *given, const char *folder)
@@ -111,7 +115,7 @@ static void add_expanded(struct strvec *out, const char *const *texts, const str
 	}
 }
 
-static void add_path(struct stack_draft *draft)
+static void add_path(struct stack_draft *draft, const struct conda_path *conda)
 {
 	AUTO_STRVEC folders = {0};
 	AUTO_BUF path = {0};
@@ -120,17 +124,31 @@ static void add_path(struct stack_draft *draft)
 		add_expanded(&folders, (*each)->path, draft);
 	for (const struct language *const *each = languages; *each && draft->overrides->setup; each++)
 		add_expanded(&folders, (*each)->own_setup_path, draft);
+	strvec_push_all(&folders, strvec_strings(&conda->before_host));
 	strvec_push_all(&folders, strvec_strings(&draft->toolchains->path));
 	for (const char *const *mount = draft->overrides->mounts; mount && *mount; mount++)
 		strvec_pushf(&folders, ends_with(*mount, "/bin") ? "%s" : "%s/bin", *mount);
+	strvec_push(&folders, SYSTEM_PATH);
+	strvec_push_all(&folders, strvec_strings(&conda->after_host));
 	strvec_join(&path, &folders, ":");
-	strvec_pushf(&draft->stack->env, "PATH=%s:" SYSTEM_PATH, buf_text(&path));
+	strvec_pushf(&draft->stack->env, "PATH=%s", buf_text(&path));
+}
+
+/* Comes last, once everything has asked for the programs that it needs. */
+static void add_programs(struct stack_draft *draft)
+{
+	AUTO_STRVEC libraries = {0};
+	AUTO_CONDA_PATH conda = {0};
+
+	if (draft->stack->setup || draft->stack->test)
+		packages_choose(&libraries, draft);
+	conda_complete(&conda, draft, &libraries);
+	add_path(draft, &conda);
 }
 
 static void add_environment(struct stack_draft *draft)
 {
 	strvec_pushf(&draft->stack->env, "HOME=%s", draft->home);
-	add_path(draft);
 	EACH(found, &draft->toolchains->found) {
 		AUTO_FREE char *prefix = found->tool->home ? toolchain_prefix(found->program) : NULL;
 
@@ -156,11 +174,12 @@ static void prepare_setup(struct stack_draft *draft, const char *own_home)
 	struct stack *stack = draft->stack;
 	AUTO_FREE char *commands = xformat("%s\n%s", stack->setup, stack->test ? stack->test : "");
 
-	mirrors_trust(draft);
 	for (const struct language *const *each = languages; *each; each++) {
+		/* These undo the variables that keep tools offline, and a set-up may call any language's
+		 * tools. */
+		add_expanded(&stack->setup_env, (*each)->setup_env, draft);
 		if (!sets_up(draft, *each))
 			continue;
-		add_expanded(&stack->setup_env, (*each)->setup_env, draft);
 		strvec_push_all(&stack->keep, (*each)->keep);
 		for (const char *const *path = (*each)->discard; path && *path; path++)
 			strvec_pushf(&stack->discard, "%s%s", own_home, *path);
@@ -268,7 +287,9 @@ static void complete(struct stack_draft *draft, struct toolchains *toolchains, c
 	declarations_read(draft);
 	if (draft->language && draft->language->read_needs)
 		draft->language->read_needs(draft);
+	version_pins_read(draft);
 	find_toolchains(toolchains, draft);
+	stack->versions = xstrdup(toolchains->versions.data);
 	stack->mounts = TAKE(toolchains->mounts);
 	strvec_push_all(&stack->mounts, draft->overrides->mounts);
 	add_environment(draft);
@@ -279,6 +300,9 @@ static void complete(struct stack_draft *draft, struct toolchains *toolchains, c
 	if (stack->setup)
 		prepare_setup(draft, own_home);
 	services_add(draft);
+	add_programs(draft);
+	if (stack->setup || draft->preparation.len)
+		mirrors_trust(draft);
 	strvec_push_all(&stack->env, strvec_strings(&draft->declared.env));
 	stack->key = key_of(draft);
 	stack->preparation = xstrdup(draft->preparation.data);

@@ -1,4 +1,5 @@
 $(BUILD)/project/languages/node_tests.o: project/languages/node_reporter.cjs
+$(BUILD)/project/environment/conda.o: project/environment/conda.sh
 
 # Debian has no TOML parser in C, so one file is C++.
 CXX_LANGUAGE = -std=c++17 -I. $(filter-out %-prototypes,$(WARNINGS)) $(shell pkg-config --cflags tomlplusplus)

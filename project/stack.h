@@ -27,6 +27,12 @@ struct stack {
 	 * same text.
 	 */
 	struct strvec unmet;
+	/*
+	 * Each declared version that it may or may not get, such as one that is left to conda-forge: ".nvmrc
+	 * asks for Node 24". These are no notices, but a change that adds one may only need a newer
+	 * toolchain.
+	 */
+	struct strvec unverified;
 	struct strvec env;		    /* NAME=value, for every command */
 	struct strvec setup_env;	    /* more, for set-up alone; they win over `env` */
 	struct strvec setup_secrets;	    /* the same, where a value holds a credential */

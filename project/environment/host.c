@@ -46,6 +46,17 @@ char *host_path(const char *pattern)
 	return host_path(other);
 }
 
+bool host_has_program(const char *name)
+{
+	for (struct span rest = span_of(SYSTEM_PATH), folder; span_next(&rest, ':', &folder);) {
+		AUTO_FREE char *path = xformat("%.*s/%s", SPAN_ARGS(folder), name);
+
+		if (access(path, X_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
 void host_read(struct buf *out, const char *pattern)
 {
 	AUTO_FREE char *path = host_path(pattern);

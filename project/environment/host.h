@@ -3,6 +3,7 @@
 
 #include "repo/repo.h"
 
+#define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 #define HOST_CONFIG "${XDG_CONFIG_HOME:-~/.config}"
 
 /* The value of the first of these variables that is set and not empty, or NULL. */
@@ -13,6 +14,9 @@ const char *host_variable(const char *const *names);
  * that is not set. The caller frees it.
  */
 char *host_path(const char *pattern);
+
+/* Whether a program is in one of the system's folders, where every guest finds it. */
+bool host_has_program(const char *name);
 
 /* Appends the text of the file that host_path names, if it can be read. */
 void host_read(struct buf *out, const char *pattern);

@@ -1,96 +1,368 @@
 #include "project/environment/toolchain.h"
 
+#include "project/environment/conda.h"
 #include "project/environment/host.h"
-#include "util/cache.h"
-#include "util/file.h"
-#include "util/hash.h"
+#include "project/environment/installations.h"
+#include "project/environment/version_needs.h"
 #include "util/path.h"
-#include "util/process.h"
-#include "util/regex.h"
+#include "util/text.h"
 
-#include <glob.h>
+#define LINKS ".toolchains/bin" /* below the home */
 
-#define VERSION_SECONDS 20
+/* Tools that no recipe needs, which are looked for only in a project that declares their version. */
+static const struct toolchain declared_tools[] = {
+	{"Ruby", "ruby", "ruby", .choice = "~/.rbenv/version",
+	 .installs = STRINGS("~/.rbenv/versions/", "~/.rubies/ruby-", MANAGED("ruby", "ruby"))},
+	{"PHP", "php", "php", .installs = STRINGS(MANAGED("php", "php"))},
+	{"Deno", "deno", "deno", .installs = STRINGS(MANAGED("deno", "deno")), .alone = true,
+	 .compatible = true},
+};
 
-/* The version in a file that holds just that, or in rustup's TOML. It can never spell a path. */
-static char *version_in(struct span text)
+struct installation {
+	char *program; /* NULL if there is none */
+	char *version; /* as the program gives it; NULL if it does not, or was not asked */
+	uint64_t number;
+	bool by_name; /* a version manager keeps it under the very name that was asked for */
+};
+
+#define AUTO_INSTALLATION AUTO(installation_release) struct installation
+
+static void installation_release(struct installation *installation)
 {
-	return regex_first(text, "^(?:channel|default_toolchain) *= *[\"'](\\w[\\w.-]*)|^v?(\\w[\\w.-]*) *$");
+	free(installation->program);
+	free(installation->version);
+	*installation = (struct installation){0};
 }
 
-static char *version_listed(const struct toolchain *tool, struct span tool_versions)
+static struct installation examine(const struct toolchain *tool, char *program)
 {
-	AUTO_FREE char *pattern = tool->plugin ? xformat("^%s +(\\w[\\w.-]*)", tool->plugin) : NULL;
+	char *version = program ? installation_version(tool, program) : NULL;
 
-	return pattern ? regex_first(tool_versions, pattern) : NULL;
+	return (struct installation){program, version, version_parse(version, tool->package)};
 }
 
-static char *version_pinned(const struct toolchain *tool, struct fileset *files)
+/* A program that does not tell its version gets the benefit of the doubt. */
+static bool is_in(const struct installation *installation, const struct version_range *range)
 {
-	char *version = tool->variable ? version_in(span_of(getenv(tool->variable))) : NULL;
-
-	for (const char *const *pin = tool->pins; !version && pin && *pin; pin++)
-		version = version_in(fileset_read(files, *pin));
-	return version ? version : version_listed(tool, fileset_read(files, ".tool-versions"));
+	return installation->program && (!installation->number || range_has(range, installation->number));
 }
 
-char *toolchain_installed(const struct toolchain *tool, const char *version)
+static int merit(const struct installation *installation, const struct version_needs *needs)
 {
-	for (const char *const *install = tool->installs; install && *install; install++) {
-		AUTO_FREE char *start = host_path(*install);
-		AUTO(globfree) glob_t found = {0};
-		const char *newest = NULL;
+	return is_in(installation, &needs->wanted) + is_in(installation, &needs->allowed);
+}
 
-		if (!start)
+static uint64_t series_apart(uint64_t a, uint64_t b, const struct toolchain *tool)
+{
+	return MAX(a, b) / version_series(tool) - MIN(a, b) / version_series(tool);
+}
+
+/* Of the installations that do better than the user's default, takes the one closest to it. */
+static void improve(struct installation *best, const struct version_needs *needs, const struct repo *repo)
+{
+	const struct toolchain *tool = needs->tool;
+	uint64_t usual = best->program ? best->number : VERSION_ENDLESS;
+	int to_beat = best->program ? merit(best, needs) : -1;
+	AUTO_STRVEC programs = {0};
+
+	installations_list(&programs, tool, repo);
+	EACH(program, &programs) {
+		AUTO_INSTALLATION next = examine(tool, xstrdup(*program));
+		int gain = merit(&next, needs) - merit(best, needs);
+
+		if (!next.number || merit(&next, needs) <= to_beat || gain < 0)
 			continue;
-		AUTO_FREE char *pattern =
-			xformat("%s%s{,[.-]*}/{,go/}bin/%s", start, version ? version : "*", tool->program);
-
-		glob(pattern, GLOB_BRACE, NULL, &found);
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			if (!newest || strverscmp(found.gl_pathv[i], newest) > 0)
-				newest = found.gl_pathv[i];
-		if (newest)
-			return realpath(newest, NULL);
+		if (gain || !best->program ||
+		    series_apart(next.number, usual, tool) < series_apart(best->number, usual, tool)) {
+			installation_release(best);
+			*best = TAKE(next);
+		}
 	}
-	return NULL;
 }
 
-/* The installation that the user has chosen in a version manager, else the newest. */
-static char *find_chosen(const struct toolchain *tool)
+static struct installation best_installed(const struct version_needs *needs, const struct repo *repo)
 {
-	AUTO_BUF listed = {0};
-	AUTO_BUF choice = {0};
+	const struct toolchain *tool = needs->tool;
+	const char *names[] = {tool->variable ? getenv(tool->variable) : NULL,
+			       needs->pin ? needs->pin->range : NULL};
 
-	host_read(&listed, "~/.tool-versions");
-	if (tool->choice)
-		host_read(&choice, tool->choice);
-	AUTO_FREE char *version = version_in(buf_span(&choice));
+	for (size_t i = 0; i < COUNT(names); i++) {
+		AUTO_INSTALLATION named = examine(tool, installation_named(tool, names[i], repo));
 
-	if (!version)
-		version = version_listed(tool, buf_span(&listed));
-	return toolchain_installed(tool, version);
+		named.by_name = true;
+		if (is_in(&named, &needs->allowed))
+			return TAKE(named);
+	}
+	struct installation best = examine(tool, installation_default(tool, repo));
+
+	if (!is_in(&best, &needs->wanted))
+		improve(&best, needs, repo);
+	return best;
 }
 
-static bool is_shim(const char *folder, const struct toolchain *tool)
+/* Puts an installed program on the guest's PATH, under the name by which commands call it. */
+static void adopt(struct toolchains *toolchains, struct found_tool *found, const char *program,
+		  struct stack_draft *draft)
 {
-	AUTO_FREE char *manager = tool->manager ? xformat("%s/%s", folder, tool->manager) : NULL;
+	const struct toolchain *tool = found->tool;
+	AUTO_FREE char *folder = span_dup(path_folder(program));
+	AUTO_FREE char *plain = xformat("%s/%s", folder, tool->program);
+	AUTO_FREE char *meant = realpath(plain, NULL);
+	AUTO_FREE char *local = xformat("/usr/local/bin/%s", tool->program);
+	AUTO_FREE char *ahead = streq(folder, "/usr/bin") ? realpath(local, NULL) : NULL;
 
-	return ends_with(folder, "/shims") || ends_with(folder, "/.volta/bin") ||
-	       (manager && file_exists(manager));
+	found->source = TOOL_INSTALLED;
+	found->program = xstrdup(program);
+	installation_show(&toolchains->mounts, tool, program, draft->files->repo);
+	/* The name may mean another version, as python3 does beside python3.12. */
+	if (found->needed && starts_with(program, plain) && !streq(ahead ? ahead : meant, program)) {
+		buf_puts(&draft->preparation, "mkdir -p ~/" LINKS " && ln -sf ");
+		text_shell_word(&draft->preparation, program);
+		buf_printf(&draft->preparation, " ~/" LINKS "/%s\n", tool->program);
+		replace(&folder, xformat("%s/" LINKS, draft->home));
+	}
+	if (!streq(folder, "/usr/bin") && !streq(folder, "/usr/local/bin") &&
+	    !strvec_has(&toolchains->path, folder))
+		strvec_push(&toolchains->path, folder);
 }
 
-static char *find_in(const char *folder, const struct toolchain *tool)
+static void add_spec(struct strvec *specs, const char *package, const struct version_range *range)
 {
-	AUTO_FREE char *path = xformat("%s/%s", folder, tool->program);
+	AUTO_BUF spec = {0};
 
-	if (folder[0] != '/' || access(path, X_OK) != 0)
-		return NULL;
-	if (is_shim(folder, tool))
-		return find_chosen(tool);
-	if (streq(folder, "/snap/bin"))
-		replace(&path, xformat("/snap/%s/current/bin/%s", tool->program, tool->program));
-	return realpath(path, NULL);
+	buf_puts(&spec, package);
+	range_print(&spec, range);
+	if (range->len && !strvec_has(specs, buf_text(&spec)))
+		strvec_push(specs, buf_text(&spec));
+}
+
+/*
+ * What to ask of conda-forge, best first. If the host's is too old, that is the oldest series that will do,
+ * since the project's dependencies may not support the newest yet.
+ */
+static void list_specs(struct strvec *out, const struct version_needs *needs, const struct installation *host,
+		       bool optional)
+{
+	uint64_t series = version_series(needs->tool);
+	struct version_interval bounds = range_bounds(&needs->wanted, series, series);
+	struct version_range oldest = range_between(bounds.low, bounds.low + series);
+	struct version_range wider = range_between(bounds.low, bounds.high);
+
+	oldest = range_intersect(&oldest, &needs->wanted);
+	wider = range_intersect(&wider, &needs->allowed);
+	if (bounds.low && (host->program ? host->number < bounds.low + series : needs->pin != NULL))
+		add_spec(out, needs->tool->package, &oldest);
+	add_spec(out, needs->tool->package, &needs->wanted);
+	add_spec(out, needs->tool->package, &wider);
+	if (!optional)
+		add_spec(out, needs->tool->package, &needs->allowed);
+}
+
+static void add_version(struct toolchains *toolchains, const struct toolchain *tool, const char *version)
+{
+	if (version)
+		buf_printf(&toolchains->versions, "%s%s %s", toolchains->versions.len ? ", " : "", tool->name,
+			   version);
+}
+
+/* Whether the host's installation may be used, if there is no better one. */
+static bool is_usable(const struct installation *host, const struct version_needs *needs)
+{
+	return is_in(host, &needs->allowed) || (host->program && needs->tool->lenient && !needs->choice);
+}
+
+static void download(struct toolchains *toolchains, struct found_tool *found,
+		     const struct version_needs *needs, const struct installation *host,
+		     struct stack_draft *draft)
+{
+	const struct toolchain *tool = found->tool;
+	bool optional = is_usable(host, needs);
+	AUTO_STRVEC specs = {0};
+	AUTO_BUF version = {0};
+
+	list_specs(&specs, needs, host, optional);
+	strvec_adopt(&toolchains->path, conda_add_toolchain(draft, tool, &specs, optional));
+	buf_printf(&version, "%s%sfrom conda-forge", specs.items[0] + strlen(tool->package),
+		   streq(specs.items[0], tool->package) ? "" : " ");
+	if (optional) {
+		adopt(toolchains, found, host->program, draft);
+		replace(&found->program, NULL);
+		buf_printf(&version, " or else %s", host->version);
+	}
+	found->source = TOOL_CONDA;
+	add_version(toolchains, tool, buf_text(&version));
+}
+
+static void report_missing(struct toolchains *toolchains, const struct version_needs *needs,
+			   const struct installation *host, struct stack *stack)
+{
+	const struct toolchain *tool = needs->tool;
+	char **slot = needs->choice   ? &stack->problem
+		      : host->program ? &toolchains->conflict
+				      : &toolchains->problem;
+	AUTO_STRVEC missed = {0};
+	AUTO_BUF text = {0};
+
+	if (*slot)
+		return;
+	version_needs_missed(&missed, needs, host->number, host->program ? VERSION_REQUIRED : VERSION_TESTED);
+	strvec_join(&text, &missed, " and ");
+	if (!missed.len)
+		buf_printf(&text, "this project needs %s", tool->name);
+	if (!needs->allowed.len)
+		buf_puts(
+			&text,
+			", but no version meets all that the manifests require; choose one with 'tools' in .assay");
+	else if (host->program)
+		buf_printf(&text, ", but there is only %s; install that version", host->version);
+	else
+		buf_printf(&text, ", but '%s' is not on PATH; install it, or add its folder to PATH",
+			   tool->program);
+	if (tool->package && needs->allowed.len)
+		buf_puts(&text, ", " CONDA_REMEDY);
+	*slot = buf_take(&text);
+}
+
+/* Records what `host` does not meet. The user has been told of what the user's own choice overrules. */
+static void report_unmet(const struct found_tool *found, const struct version_needs *needs,
+			 const struct installation *host, struct stack *stack)
+{
+	enum version_weight weight = !found->needed ? VERSION_PINNED : VERSION_TESTED;
+	AUTO_STRVEC missed = {0};
+
+	if (needs->choice || host->by_name)
+		weight = VERSION_REQUIRED;
+	if (host->number)
+		version_needs_missed(&missed, needs, host->number, weight);
+	EACH(request, &missed)
+		strvec_pushf(&stack->unmet, "%s, but there is only %s", *request, host->version);
+	if (needs->choice && host->number)
+		version_needs_missed(&stack->unverified, needs, host->number, VERSION_TESTED);
+}
+
+/* A compatible tool that the manifests allow is as good as the one that CI happens to use. */
+static bool is_good(const struct installation *host, const struct version_needs *needs)
+{
+	return host->by_name ||
+	       is_in(host, needs->tool->compatible && !needs->pin ? &needs->allowed : &needs->wanted);
+}
+
+static void choose(struct toolchains *toolchains, struct found_tool *found, const struct version_needs *needs,
+		   struct stack_draft *draft)
+{
+	const struct toolchain *tool = found->tool;
+	AUTO_INSTALLATION host = best_installed(needs, draft->files->repo);
+	bool lacking = found->needed && !is_good(&host, needs);
+
+	if (lacking && tool->package && needs->allowed.len && conda_is_available(draft)) {
+		download(toolchains, found, needs, &host, draft);
+		version_needs_missed(&draft->stack->unverified, needs, 0, VERSION_TESTED);
+		return;
+	}
+	if (lacking && tool->wrapper && needs->pin && !needs->choice &&
+	    fileset_has(draft->workspace, tool->wrapper)) {
+		found->source = TOOL_WRAPPER;
+		add_version(toolchains, tool, needs->pin->range);
+		return;
+	}
+	if (host.program)
+		adopt(toolchains, found, host.program, draft);
+	if (found->needed)
+		add_version(toolchains, tool, host.version);
+	if (lacking && !is_usable(&host, needs))
+		report_missing(toolchains, needs, &host, draft->stack);
+	report_unmet(found, needs, &host, draft->stack);
+}
+
+void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool, bool needed,
+		    struct stack_draft *draft)
+{
+	struct version_needs needs = version_needs_of(&draft->declared, tool);
+	struct found_tool *found = PUSH(&toolchains->found);
+
+	*found = (struct found_tool){tool, .needed = needed || needs.choice};
+	if (found->needed || needs.any) {
+		choose(toolchains, found, &needs, draft);
+		return;
+	}
+	/* Nothing depends on its version, so it is not asked for one. */
+	AUTO_FREE char *program =
+		tool->variable ? installation_named(tool, getenv(tool->variable), draft->files->repo) : NULL;
+
+	if (!program)
+		program = installation_default(tool, draft->files->repo);
+	if (program)
+		adopt(toolchains, found, program, draft);
+}
+
+static bool has_package(const struct toolchains *toolchains, const char *package)
+{
+	EACH(found, &toolchains->found)
+		if (streq(found->tool->package, package))
+			return true;
+	return false;
+}
+
+/* The host's copy of a tool that assay does not know is never run, so its version cannot be asked. */
+static void add_unknown(const struct declared_version *choice, struct stack_draft *draft)
+{
+	AUTO_FREE char *what = xformat("%s (%s)", choice->tool, choice->source);
+	AUTO_STRVEC specs = {0};
+	struct version_range range;
+
+	range_parse(&range, choice->range, choice->tool);
+	add_spec(&specs, choice->tool, &range);
+	if (!streq(specs.items[0], choice->tool) || !host_has_program(choice->tool))
+		conda_require(draft, specs.items[0], what, NULL);
+}
+
+void toolchains_add_declared(struct toolchains *toolchains, struct stack_draft *draft)
+{
+	for (const struct toolchain *tool = declared_tools; tool < declared_tools + COUNT(declared_tools);
+	     tool++)
+		if (!has_package(toolchains, tool->package) && version_needs_of(&draft->declared, tool).any)
+			toolchains_add(toolchains, tool, false, draft);
+	EACH(declared, &draft->declared.versions) {
+		if (has_package(toolchains, version_tool(declared->tool)))
+			continue;
+		if (declared->weight == VERSION_CHOSEN)
+			add_unknown(declared, draft);
+		else
+			strvec_pushf(&draft->stack->unverified, "%s asks for %s %.200s", declared->source,
+				     declared->tool, declared->range);
+	}
+}
+
+void toolchains_release(struct toolchains *toolchains)
+{
+	EACH(found, &toolchains->found)
+		free(found->program);
+	array_release(&toolchains->found);
+	strvec_release(&toolchains->mounts);
+	strvec_release(&toolchains->path);
+	buf_release(&toolchains->versions);
+	free(toolchains->problem);
+	free(toolchains->conflict);
+}
+
+static const struct found_tool *find_program(const struct toolchains *toolchains, const char *name)
+{
+	static const struct found_tool none;
+
+	EACH(found, &toolchains->found)
+		if (streq(found->tool->program, name))
+			return found;
+	return &none;
+}
+
+enum tool_source toolchains_source(const struct toolchains *toolchains, const char *name)
+{
+	return find_program(toolchains, name)->source;
+}
+
+const char *toolchains_program(const struct toolchains *toolchains, const char *name)
+{
+	return find_program(toolchains, name)->program;
 }
 
 char *toolchain_prefix(const char *program)
@@ -98,121 +370,4 @@ char *toolchain_prefix(const char *program)
 	struct span folder = path_folder(program ? program : "");
 
 	return span_ends(folder, "/bin") ? span_dup(span_head(folder, folder.len - strlen("/bin"))) : NULL;
-}
-
-/* Takes `owned` as the tool's program, or a newer one if the project needs that, if the guest may see it. */
-static bool adopt(struct toolchains *toolchains, struct found_tool *found, char *owned, struct fileset *files)
-{
-	AUTO_FREE char *program = owned;
-
-	if (!program)
-		return false;
-	if (found->tool->upgrade)
-		found->tool->upgrade(found->tool, &program, files);
-	/* Homebrew's and Nix's packages load libraries from their neighbours. */
-	AUTO_FREE char *store = regex_first(span_of(program), "^/nix/store(?=/)|^.*(?=/Cellar/)");
-	AUTO_FREE char *prefix = store ? TAKE(store) : toolchain_prefix(program);
-
-	if ((found->tool->alone || !prefix || !host_show(&toolchains->mounts, prefix, files->repo)) &&
-	    !host_show(&toolchains->mounts, program, files->repo))
-		return false;
-	AUTO_FREE char *folder = span_dup(path_folder(program));
-
-	if (!streq(folder, "/usr/bin") && !streq(folder, "/usr/local/bin") &&
-	    !strvec_has(&toolchains->path, folder))
-		strvec_push(&toolchains->path, folder);
-	found->program = TAKE(program);
-	return true;
-}
-
-static void find_tool(struct toolchains *toolchains, struct found_tool *found, struct fileset *files)
-{
-	const struct toolchain *tool = found->tool;
-	const char *home = tool->home ? getenv(tool->home) : NULL;
-	AUTO_FREE char *pinned = version_pinned(tool, files);
-	AUTO_BUF search = {0};
-
-	if (pinned && adopt(toolchains, found, toolchain_installed(tool, pinned), files))
-		return;
-	if (home)
-		buf_printf(&search, "%s/bin:", home);
-	buf_add(&search, span_of(getenv("PATH")));
-	for (struct span rest = buf_span(&search), entry; span_next(&rest, ':', &entry);) {
-		AUTO_FREE char *folder = span_dup(entry);
-
-		if (adopt(toolchains, found, find_in(folder, tool), files))
-			return;
-	}
-	/* A hook that an editor starts often lacks the PATH that a shell's profile would have set. */
-	adopt(toolchains, found, find_chosen(tool), files);
-}
-
-/* Asked at the root folder and with a bare environment, so that no project's files have a say. */
-static int ask_version(void *argv, const char *draft, struct error *err)
-{
-	AUTO_FREE char *search = xformat("PATH=%.*s", SPAN_ARGS(span_of(getenv("PATH"))));
-	AUTO_FREE char *path = xformat("%s/version", draft);
-	AUTO_PROCESS_RESULT result = {0};
-	struct halt halt = {.deadline = clock_seconds() + VERSION_SECONDS};
-	struct process process = {argv, STRINGS(search, "GOTOOLCHAIN=local"), "/", .halt = &halt};
-
-	if (process_run(&result, &process, err) < 0)
-		return -1;
-	return file_write(path, buf_span(result.out.len ? &result.out : &result.errors), 0644, err);
-}
-
-static char *version_of(const char *program, const struct toolchain *tool)
-{
-	const char *argv[] = {program, tool->ask ? tool->ask : "--version", NULL};
-	struct stat status = {0};
-	struct error ignored;
-
-	stat(program, &status);
-	AUTO_FREE char *identity =
-		xformat("%s %lld %lld", program, (long long)status.st_mtime, (long long)status.st_size);
-	AUTO_FREE char *path = cache_path("versions/%s/%s", tool->program, digest_of(span_of(identity)).hex);
-	AUTO_FREE char *file = xformat("%s/version", path);
-	AUTO_CACHE_ENTRY entry = {0};
-	AUTO_BUF answer = {0};
-
-	if (cache_obtain(&entry, path, ask_version, argv, NULL, &ignored) == 0)
-		file_read(&answer, file, MIB, &ignored);
-	return regex_first(buf_span(&answer), "\\d+(?:\\.\\d+)+|(?<=javac )\\d+");
-}
-
-void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool, bool needed,
-		    struct fileset *files)
-{
-	struct found_tool *found = PUSH(&toolchains->found);
-
-	*found = (struct found_tool){tool, .needed = needed};
-	find_tool(toolchains, found, files);
-	AUTO_FREE char *version = needed && found->program ? version_of(found->program, tool) : NULL;
-
-	if (version)
-		buf_printf(&toolchains->versions, "%s%s %s", toolchains->versions.len ? ", " : "", tool->name,
-			   version);
-	if (needed && !found->program && !toolchains->problem)
-		toolchains->problem = xformat("this project needs %s, but '%s' is not on PATH; install it, "
-					      "or add its folder to PATH",
-					      tool->name, tool->program);
-}
-
-void toolchains_release(struct toolchains *toolchains)
-{
-	EACH(found, &toolchains->found)
-		free(found->program);
-	free(toolchains->found.items);
-	strvec_release(&toolchains->mounts);
-	strvec_release(&toolchains->path);
-	buf_release(&toolchains->versions);
-	free(toolchains->problem);
-}
-
-const char *toolchains_program(const struct toolchains *toolchains, const char *name)
-{
-	EACH(found, &toolchains->found)
-		if (streq(found->tool->program, name))
-			return found->program;
-	return NULL;
 }

@@ -64,10 +64,9 @@ const struct language language_java = {
 		  .passed = SUREFIRE_ID "$", .failed = SUREFIRE_ID " +<<< (?:FAILURE|ERROR)",
 		  .ran_nothing =
 			  "\\[INFO\\] (?:No tests to run|Tests are skipped)\\.|(?:\\[\\w+\\] )?Tests run: 0,.*"}},
-	.toolchains = {{"Java", "javac", "openjdk", .ask = "-version", .home = "JAVA_HOME", .plugin = "java",
-			.installs = STRINGS(MANAGED("java", "java"))},
-		       {"Maven", "mvn", "maven", .plugin = "maven",
-			.installs = STRINGS(MANAGED("maven", "maven"))}},
+	.toolchains = {{"Java", "javac", "openjdk", .ask = "-version", .home = "JAVA_HOME",
+			.installs = STRINGS(MANAGED("java", "java"), "/usr/lib/jvm/"), .by_major = true},
+		       {"Maven", "mvn", "maven", .installs = STRINGS(MANAGED("maven", "maven"))}},
 	/* Set-up runs the tests, since Surefire fetches its provider only once it has a test to run. */
 	.recipes = {{"pom.xml", "Maven", "mvn -B -q test -Dmaven.test.failure.ignore", "mvn -o -B -fae test",
 		     .needs = "javac mvn"}},

@@ -8,33 +8,6 @@
 #define PYTEST_ID "(\\S+\\.\\w+(?:::[^\\s\\[]+(?:\\[.*?\\])?)?)"
 #define PYENV "${PYENV_ROOT:-~/.pyenv}"
 
-#define NEWER_PYTHONS 8
-
-static long minor_version(struct span text, const char *pattern)
-{
-	AUTO_FREE char *digits = regex_first(text, pattern);
-
-	return digits ? strtol(digits, NULL, 10) : 0;
-}
-
-/* Where the user's Python is too old for the project, takes the oldest installed one that is not. */
-static void upgrade_python(const struct toolchain *tool, char **program, struct fileset *files)
-{
-	long found = minor_version(span_of(*program), "python3\\.(\\d\\d?)$");
-	long needed = minor_version(fileset_read(files, "pyproject.toml"),
-				    "^(?:requires-)?python *= *[\"'][>=~^ ]+3\\.(\\d\\d?)");
-	char *newer = NULL;
-
-	for (long minor = needed; !newer && found && found < needed && minor < needed + NEWER_PYTHONS;
-	     minor++) {
-		AUTO_FREE char *version = xformat("3.%ld", minor);
-
-		newer = toolchain_installed(tool, version);
-	}
-	if (newer)
-		replace(program, newer);
-}
-
 /* The tree's code must win over any copy of it that set-up installed. */
 static void add_python_path(struct stack_draft *draft)
 {
@@ -71,12 +44,12 @@ const struct language language_python = {
 	.ask_for_reports = pytest_ask,
 	.read_links = python_read_links,
 	.read_needs = python_read_needs,
-	.toolchains = {{"Python", "python3", "python", .variable = "PYENV_VERSION", .plugin = "python",
-			.pins = STRINGS(".python-version"), .choice = PYENV "/version",
+	.toolchains = {{"Python", "python3", "python", .variable = "PYENV_VERSION",
+			.choice = PYENV "/version",
 			.installs = STRINGS(PYENV "/versions/", MANAGED("python", "python"),
-					    "~/.local/share/uv/python/cpython-"),
-			.upgrade = upgrade_python},
-		       {"uv", "uv", "uv", .alone = true}},
+					    "${UV_PYTHON_INSTALL_DIR:-~/.local/share/uv/python}/cpython-",
+					    "$RUNNER_TOOL_CACHE/Python/")},
+		       {"uv", "uv", "uv", .alone = true, .compatible = true, .lenient = true}},
 	.recipes = {{"uv.lock", "uv", "uv sync --frozen --all-packages", .adapt = python_adapt_uv},
 		    {"poetry.lock", "Poetry", "poetry install", .adapt = python_adapt_poetry},
 		    {"pdm.lock", "PDM", "pdm sync", .adapt = python_adapt_pdm},

@@ -197,10 +197,9 @@ const struct language language_rust = {
 		     .read_output = read_quiet_failures}},
 	.read_links = rust_read_links,
 	.read_needs = rust_read_needs,
-	.toolchains = {{"Rust", "cargo", "rust", .variable = "RUSTUP_TOOLCHAIN", .plugin = "rust",
-			.pins = STRINGS("rust-toolchain.toml", "rust-toolchain"),
+	.toolchains = {{"Rust", "cargo", "rust", .variable = "RUSTUP_TOOLCHAIN",
 			.choice = RUSTUP "/settings.toml", .installs = STRINGS(RUSTUP "/toolchains/"),
-			.manager = "rustup"}},
+			.manager = "rustup", .compatible = true}},
 	/* Compiling in set-up only warms a cache. The suite will report code that does not build. */
 	.recipes = {{"Cargo.toml", "Cargo", "cargo fetch && { cargo test --workspace --no-run || true; }",
 		     "cargo test --workspace --no-fail-fast", .fits = rust_needs_setup},

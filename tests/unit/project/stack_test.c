@@ -144,7 +144,8 @@ static void shows_the_toolchain_behind_a_shim_and_nothing_else(void **state)
 	AUTO_STACK chosen = detect(STRINGS("a.py", ""), NO_OVERRIDES);
 	AUTO_STACK pinned = detect(STRINGS("a.py", "", ".python-version", "3.1\n"), NO_OVERRIDES);
 	AUTO_STACK escaping = detect(STRINGS("a.py", "", ".python-version", "../../other\n"), NO_OVERRIDES);
-	AUTO_STACK modern = detect(STRINGS("pyproject.toml", "requires-python = '>=3.13'\n"), NO_OVERRIDES);
+	AUTO_STACK modern =
+		detect(STRINGS("pyproject.toml", "[project]\nrequires-python = '>=3.13'\n"), NO_OVERRIDES);
 
 	assert_text(modern.versions, "Python 3.14.0");
 	assert_text(chosen.versions, "Python 3.12.1");
