@@ -11,6 +11,8 @@
 
 #define CLEAR_LINE "\r\033[K"
 #define FRAME_NANOSECONDS 120000000
+#define SHORTEST_LOG_PAUSE 5.0 /* seconds */
+#define LONGEST_LOG_PAUSE 60.0
 
 /* There is one terminal, so there is one of these. */
 static struct {
@@ -19,6 +21,7 @@ static struct {
 	struct task ticker;
 	struct buf progress; /* empty while no line is shown */
 	double started;
+	double next_log, log_pause;
 	bool lost_output;
 } console = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
@@ -96,6 +99,19 @@ void console_quiet(void)
 	set_progress(span_of(""));
 }
 
+/* With no terminal each report takes a line, so they come ever more rarely. */
+static bool take_turn_to_log(void)
+{
+	LOCKED(&console.mutex);
+	double now = clock_seconds();
+
+	if (now < console.next_log)
+		return false;
+	console.log_pause = MIN(MAX(2 * console.log_pause, SHORTEST_LOG_PAUSE), LONGEST_LOG_PAUSE);
+	console.next_log = now + console.log_pause;
+	return true;
+}
+
 static void report(void *context, enum report_kind kind, const char *text)
 {
 	(void)context;
@@ -103,6 +119,8 @@ static void report(void *context, enum report_kind kind, const char *text)
 		console_say("%s", text);
 	else if (is_terminal(STDERR_FILENO))
 		set_progress(span_of(text));
+	else if (kind == REPORT_WAITING && take_turn_to_log())
+		console_say("%s", text);
 }
 
 const struct observer *console_observer(void)

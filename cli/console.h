@@ -11,7 +11,7 @@ bool console_has_colour(int fd);
 /* Whether stdout and stderr go to the same place, so that whoever reads one reads both. */
 bool console_is_one_stream(void);
 
-/* Shows progress on one live line of stderr if that is a terminal, and otherwise not at all. */
+/* Shows progress on one live line of stderr if that is a terminal, and otherwise only long waits. */
 const struct observer *console_observer(void);
 
 /* Takes the progress line away; each call below does so first. Must be called before the process ends. */

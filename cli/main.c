@@ -1,6 +1,8 @@
 /* cli/main.c: finds the command, and runs it. */
 #include "cli/console.h"
 #include "cli/help.h"
+#include "sandbox/builder.h"
+#include "util/worker.h"
 
 #include <signal.h>
 
@@ -113,8 +115,12 @@ static int dispatch(char *const *arguments)
 int main(int count, char **arguments)
 {
 	prepare_process();
+	if (count == 2 && streq(arguments[1], BUILDER_NAME))
+		return builder_main(&interruption);
+	workers_begin(&interruption);
 	int status = dispatch(arguments + (count > 0));
 
 	console_quiet();
+	workers_end();
 	return status == EXIT_CLEAN && !console_delivered() ? EXIT_INCOMPLETE : status;
 }

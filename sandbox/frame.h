@@ -1,4 +1,4 @@
-/* sandbox/frame.h: how the host and the guest cut a stream of bytes into messages. Both compile this. */
+/* sandbox/frame.h: how our processes cut a stream of bytes into messages. The guest compiles this too. */
 #pragma once
 
 #include "util/buf.h"
@@ -18,6 +18,9 @@ enum frame_type {
 	FRAME_CREDIT,
 	FRAME_END,
 	FRAME_RESET,
+	/* Text that may come before an answer. */
+	FRAME_PROGRESS, /* the latest line that a set-up has printed */
+	FRAME_NOTICE,	/* from a builder alone */
 };
 
 /* On the wire: type, id and length as 32-bit little-endian numbers, then the payload. */

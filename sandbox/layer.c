@@ -1,22 +1,32 @@
 #include "sandbox/layer.h"
 
-#include "sandbox/proxy.h"
+#include "sandbox/builder.h"
 #include "sandbox/setup.h"
 #include "util/redact.h"
-#include "util/seal.h"
+#include "util/text.h"
+#include "util/worker.h"
+
+#include <poll.h>
 
 #define SHORTEST_SECRET 6 /* anything shorter would turn up in innocent files */
 
-struct build {
+/* When the user first hears how a set-up is going, how often after that, and how much of its line. */
+#define FIRST_REPORT_SECONDS 2
+#define REPORT_SECONDS 1
+#define REPORTED_BYTES 200
+
+/* One caller's wait for a layer. */
+struct wait {
 	const struct sandbox_options *options;
-	const struct layer_recipe *recipe;
-	struct layer_report *report;
+	const char *title;
+	double started, next_report;
+	struct buf latest; /* what the set-up is doing, redacted */
 };
 
 void layer_report_release(struct layer_report *report)
 {
 	sandbox_result_release(&report->result);
-	strvec_release(&report->refused);
+	strvec_release(&report->proxy.refused);
 	*report = (struct layer_report){0};
 }
 
@@ -54,44 +64,147 @@ static int make_order(struct order *order, const struct layer_recipe *recipe, st
 	return 0;
 }
 
-static int build_layer(void *context, const char *draft, struct error *err)
+static int make_request(struct builder_request *out, const char *path, const struct sandbox_options *options,
+			const struct layer_recipe *recipe, struct error *err)
 {
-	const struct build *build = context;
-	struct sandbox_result *result = &build->report->result;
-	AUTO_SANDBOX *sandbox = NULL;
-	AUTO_ORDER order = {0};
+	*out = (struct builder_request){
+		.path = xstrdup(path),
+		.kind = options->kind,
+		.spill = options->spill,
+		.limits = options->limits,
+		.store = xstrdup(options->store),
+	};
+	strvec_push_all(&out->mounts, options->mounts);
+	strvec_push_all(&out->hosts, recipe->hosts);
+	return make_order(&out->order, recipe, err);
+}
 
-	if (make_order(&order, build->recipe, err) < 0 ||
-	    sandbox_start_setup(&sandbox, build->options, draft, err) < 0)
-		return -1;
-	order.timeout_ms *= (size_t)sandbox_slowness(sandbox);
-	struct proxy *proxy = proxy_start(sandbox_relay(sandbox), build->recipe->hosts, build->report);
-	int submitted = sandbox_submit(sandbox, &order, result, err);
+static void wait_release(struct wait *wait)
+{
+	buf_release(&wait->latest);
+}
 
-	proxy_stop(proxy);
-	if (submitted < 0)
+/* The line is cut only after it has been redacted, since half a secret would not be recognised. */
+static void set_latest(struct wait *wait, struct span line)
+{
+	AUTO_BUF clean = {0};
+
+	redact(&clean, line);
+	buf_set_len(&wait->latest, 0);
+	text_one_line(&wait->latest, text_head(buf_span(&clean), REPORTED_BYTES));
+}
+
+static void report_if_due(struct wait *wait)
+{
+	double now = clock_seconds();
+
+	if (now < wait->next_report)
+		return;
+	wait->next_report = now + REPORT_SECONDS;
+	observer_waiting(wait->options->observer, "%s, %.0f s so far%s%s", wait->title, now - wait->started,
+			 wait->latest.len ? ": " : "", buf_text(&wait->latest));
+}
+
+/* Adds to the halt's error. The notice is for a record that already has another reason. */
+static int say_that_it_goes_on(const struct wait *wait, pid_t builder, struct error *err)
+{
+	if (builder > 0)
+		observer_notice(wait->options->observer,
+				"%s goes on in the background as process %d; `kill %d` stops it", wait->title,
+				builder, builder);
+	return error_set(err, ERROR_HALTED, "%s; %s goes on, and the next attempt will use it", err->message,
+			 wait->title);
+}
+
+static int await_other_builder(struct wait *wait, const char *path, struct error *err)
+{
+	for (pid_t builder; cache_is_claimed(&builder, path); report_if_due(wait)) {
+		set_latest(wait, span_of("waiting for the one that another attempt began"));
+		if (halt_sleep(wait->options->halt, HALT_POLL_MS / 1e3, err) < 0)
+			return say_that_it_goes_on(wait, builder, err);
+	}
+	buf_set_len(&wait->latest, 0);
+	return 0;
+}
+
+/* Returns whether the answer was among the frames. */
+static bool take_frames(struct builder_answer *out, struct wait *wait, struct inbox *inbox)
+{
+	for (struct frame frame; inbox_next(inbox, &frame) > 0;) {
+		if (frame.type == FRAME_DONE)
+			return wire_builder_answer(&(struct wire){.in = frame.payload}, out);
+		if (frame.type == FRAME_NOTICE)
+			observer_notice(wait->options->observer, "%.*s", SPAN_ARGS(frame.payload));
+		else
+			set_latest(wait, frame.payload);
+	}
+	return false;
+}
+
+static int run_builder(struct builder_answer *out, struct wait *wait, struct builder_request *request,
+		       struct error *err)
+{
+	AUTO_BUF input = {0};
+	AUTO_WORKER worker = {0};
+	AUTO_INBOX inbox = {0};
+	bool answered = false;
+
+	wire_builder_request(&(struct wire){.out = &input}, request);
+	if (halt_check(wait->options->halt, err) < 0 ||
+	    worker_start(&worker, BUILDER_NAME, buf_span(&input), err) < 0)
 		return -1;
-	build->report->ran = true;
-	EACH(secret, &order.secrets)
-		redact_value(&result->output, span_of(*secret));
-	if (result->timed_out)
-		return error_set(err, ERROR_COMMAND, "the set-up command did not finish in %.0f s",
-				 result->seconds);
-	if (result->status)
-		return error_set(err, ERROR_COMMAND, "the set-up command exited with status %d",
-				 result->status);
+	for (pid_t pid = worker.pid; !answered; report_if_due(wait)) {
+		if (halt_check(wait->options->halt, err) < 0)
+			return worker_let_go(&worker) ? say_that_it_goes_on(wait, pid, err) : -1;
+		if (poll(&(struct pollfd){worker.output, POLLIN}, 1, HALT_POLL_MS) <= 0)
+			continue;
+		if (!inbox_fill(&inbox, worker.output))
+			break;
+		answered = take_frames(out, wait, &inbox);
+	}
+	int status = worker_stop(&worker);
+
+	if (status || !answered)
+		return error_set(err, ERROR_FATAL, "the process of %s ended with status %d; try again",
+				 wait->title, status);
+	return 0;
+}
+
+static int take_answer(struct cache_entry *out, struct layer_report *report, struct builder_answer *answer,
+		       const struct order *order, struct error *err)
+{
+	report->ran = answer->ran;
+	report->result = outcome_take_result(&answer->outcome, order);
+	report->proxy = TAKE(answer->proxy);
+	/* Our own halt was not the cause, so someone sent the worker a signal. */
+	if (answer->error_kind == ERROR_HALTED)
+		return error_set(err, ERROR_FATAL, "set-up was stopped by a signal; try again");
+	if (answer->error_kind)
+		return error_set(err, (enum error_kind)answer->error_kind, "%s", answer->error);
+	if (!cache_hold(out, answer->path))
+		return error_errno(err, ERROR_FATAL, "cannot open the set-up layer %s", answer->path);
 	return 0;
 }
 
 int layer_obtain(struct cache_entry *out, const char *path, const struct sandbox_options *options,
 		 const struct layer_recipe *recipe, struct layer_report *report, struct error *err)
 {
-	struct seal_recipe sealed = {
-		.seal = {"seal", options->kind == SANDBOX_BWRAP ? "folder layer" : "disk layer"},
-		.build = build_layer,
-		.context = &(struct build){options, recipe, report},
-		.halt = options->halt,
-	};
+	struct seal seal = builder_seal(options->kind);
+	double now = clock_seconds();
+	AUTO(wait_release) struct wait wait = {options, recipe->title, now, now + FIRST_REPORT_SECONDS};
 
-	return seal_obtain(out, NULL, path, &sealed, err);
+	for (;;) {
+		AUTO_BUILDER_REQUEST request = {0};
+		AUTO_BUILDER_ANSWER answer = {0};
+
+		if (await_other_builder(&wait, path, err) < 0)
+			return -1;
+		if (seal_hold(out, path, &seal))
+			return 0;
+		if (make_request(&request, path, options, recipe, err) < 0 ||
+		    run_builder(&answer, &wait, &request, err) < 0)
+			return -1;
+		if (!answer.is_taken)
+			return take_answer(out, report, &answer, &request.order, err);
+	}
 }

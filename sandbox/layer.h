@@ -1,11 +1,12 @@
 /* sandbox/layer.h: what a project's set-up installs, kept in the cache and laid under every workspace. */
 #pragma once
 
+#include "sandbox/proxy.h"
 #include "sandbox/sandbox.h"
 #include "util/cache.h"
-#include "util/strvec.h"
 
 struct layer_recipe {
+	const char *title;	    /* for the user: "set-up", or "set-up in backend" */
 	struct sandbox_job job;	    /* the set-up command; its timeout is native, and scaled here */
 	const char *const *secrets; /* NAME=value: for this command alone, and scrubbed from its output */
 	const char *const *hosts;   /* "host" (ports 80 and 443) or "host:port": all that the proxy allows */
@@ -17,8 +18,7 @@ struct layer_recipe {
 struct layer_report {
 	bool ran;
 	struct sandbox_result result;
-	struct strvec refused; /* each "host:port" that the proxy turned away */
-	bool network_failed;   /* an allowed host could not be reached */
+	struct proxy_report proxy;
 };
 
 #define AUTO_LAYER_REPORT AUTO(layer_report_release) struct layer_report
@@ -29,6 +29,9 @@ void layer_report_release(struct layer_report *report);
  * Holds the cache entry at `path`, first running the recipe in a sandbox of its own if there is none. The
  * layer holds no path of the job's folders, and all its files carry one time, older than any tree's.
  * If the command itself failed, so does this, with ERROR_COMMAND and `report` filled, and nothing is cached.
+ *
+ * The recipe runs in a worker (sandbox/builder.h). A halt that is no interruption lets that go on, and a
+ * later call for the same `path`, from any process, waits for it.
  */
 int layer_obtain(struct cache_entry *out, const char *path, const struct sandbox_options *options,
 		 const struct layer_recipe *recipe, struct layer_report *report, struct error *err);

@@ -1,5 +1,6 @@
 #include "sandbox/link.h"
 
+#include "sandbox/protocol.h"
 #include "util/file.h"
 #include "util/parallel.h"
 #include "util/text.h"
@@ -16,6 +17,7 @@ struct waiter {
 	uint32_t id;
 	enum frame_type answer; /* 0 until there is one */
 	struct buf payload;
+	struct buf progress; /* the latest that has not been heard */
 	struct waiter *next;
 };
 
@@ -51,14 +53,19 @@ static bool deliver(struct link *link, struct frame frame)
 {
 	LOCKED(&link->mutex);
 
-	if (frame.type < FRAME_DONE || frame.type > FRAME_FAILED || !frame.id || frame.id > link->last_id)
+	bool is_answer = frame.type >= FRAME_DONE && frame.type <= FRAME_FAILED;
+	bool is_progress = frame.type == FRAME_PROGRESS && frame.payload.len <= PROGRESS_LINE_BYTES;
+
+	if (!(is_answer || is_progress) || !frame.id || frame.id > link->last_id)
 		return false;
 	/* There is no waiter if the call was halted. */
-	for (struct waiter *waiter = link->waiters; waiter; waiter = waiter->next)
-		if (waiter->id == frame.id && !waiter->answer) {
-			waiter->answer = frame.type;
-			buf_add(&waiter->payload, frame.payload);
-		}
+	for (struct waiter *waiter = link->waiters; waiter; waiter = waiter->next) {
+		if (waiter->id != frame.id || waiter->answer)
+			continue;
+		buf_set_len(&waiter->progress, 0);
+		buf_add(is_answer ? &waiter->payload : &waiter->progress, frame.payload);
+		waiter->answer = is_answer ? frame.type : 0;
+	}
 	pthread_cond_broadcast(&link->changed);
 	return true;
 }
@@ -214,7 +221,20 @@ static void add_waiter(struct link *link, struct waiter *waiter)
 	link->waiters = waiter;
 }
 
-static void await_answer(struct link *link, struct waiter *waiter, const struct halt *halt)
+/* The caller holds the mutex. It is given up meanwhile, so that a slow listener holds up no other call. */
+static void pass_progress_on(struct link *link, struct waiter *waiter, const struct listener *listener)
+{
+	AUTO_BUF line = TAKE(waiter->progress);
+
+	if (!line.len || !listener)
+		return;
+	pthread_mutex_unlock(&link->mutex);
+	listener->hear(listener->context, buf_span(&line));
+	pthread_mutex_lock(&link->mutex);
+}
+
+static void await_answer(struct link *link, struct waiter *waiter, const struct listener *listener,
+			 const struct halt *halt)
 {
 	LOCKED(&link->mutex);
 	struct waiter **place = &link->waiters;
@@ -225,7 +245,9 @@ static void await_answer(struct link *link, struct waiter *waiter, const struct 
 		struct timespec limit = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
 
 		pthread_cond_clockwait(&link->changed, &link->mutex, CLOCK_MONOTONIC, &limit);
+		pass_progress_on(link, waiter, listener);
 	}
+	buf_release(&waiter->progress);
 	while (*place != waiter)
 		place = &(*place)->next;
 	*place = waiter->next;
@@ -239,7 +261,7 @@ int link_call(struct link *link, const struct link_request *call, struct buf *re
 
 	add_waiter(link, &waiter);
 	send_frame(link, (struct frame){call->type, waiter.id, call->payload}, &time_limit);
-	await_answer(link, &waiter, &time_limit);
+	await_answer(link, &waiter, call->listener, &time_limit);
 	AUTO_BUF payload = waiter.payload;
 
 	if (waiter.answer == FRAME_DONE) {

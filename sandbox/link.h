@@ -18,11 +18,18 @@ int link_open(struct link **out, struct launch *launch, int channel, struct erro
 /* Kills the program and all that it started, and waits for them. No call may be in progress. */
 void link_release(struct link **link);
 
+/* Hears each FRAME_PROGRESS, on the thread that made the call. One that is soon replaced may be missed. */
+struct listener {
+	void (*hear)(void *context, struct span line);
+	void *context;
+};
+
 struct link_request {
 	enum frame_type type;
 	struct span payload;
 	double seconds; /* a guest that is silent for longer is lost */
 	const struct halt *halt;
+	const struct listener *listener; /* may be NULL */
 };
 
 /* Gives the payload of the guest's FRAME_DONE. Any thread may call. Once the guest is lost, all fail. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sandbox/sandbox.h"
-#include "util/strvec.h"
+#include "sandbox/wire.h"
 
 /* Where the guest finds what the host shows it. Commands see only GUEST_VIEW, as their root. */
 #define GUEST_PROGRAM "/init"
@@ -28,6 +28,9 @@
 #define GUEST_NAME_SERVER "127.0.0.53"
 
 #define COLLECT_PATH_BYTES 1024
+
+/* A longer line of output is not sent as progress, since part of one might end within a secret. */
+#define PROGRESS_LINE_BYTES (4 * KIB)
 
 /* 2000-01-01, the time of a layer's files. */
 #define LAYER_TIME 946684800
@@ -83,12 +86,7 @@ char *collect_absolute(const char *name);
 /* The name under which the file at the absolute `path` is collected, which points into it; or NULL. */
 const char *collect_name(const struct strvec *globs, const char *path);
 
-/* Writes to `out` if there is one, else reads from `in`: one description serves both directions. */
-struct wire {
-	struct buf *out;
-	struct span in;
-	bool broken;
-};
+void wire_limits(struct wire *wire, struct sandbox_limits *limits);
 
 /* Each is false if what it read was not exactly one such message. Read into a zeroed struct. */
 bool wire_config(struct wire *wire, struct config *config);

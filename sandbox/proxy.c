@@ -1,6 +1,7 @@
 #include "sandbox/proxy.h"
 
 #include "sandbox/relay.h"
+#include "sandbox/sandbox.h"
 #include "sandbox/tunnel.h"
 #include "util/parallel.h"
 
@@ -28,7 +29,7 @@ struct proxy {
 	struct halt halt;
 	ARRAY(struct connection *) connections;
 	pthread_mutex_t mutex; /* guards the report */
-	struct layer_report *report;
+	struct proxy_report *report;
 };
 
 static bool as_loopback(struct destination *out, const char *host)
@@ -205,7 +206,7 @@ static void *proxy_main(void *context)
 	return NULL;
 }
 
-struct proxy *proxy_start(int channel, const char *const *hosts, struct layer_report *report)
+struct proxy *proxy_start(int channel, const char *const *hosts, struct proxy_report *report)
 {
 	struct proxy *proxy = xalloc(1, sizeof(*proxy));
 

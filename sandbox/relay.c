@@ -136,7 +136,7 @@ static bool receive(struct relay *relay, struct frame frame)
 		return true;
 	}
 	if (!stream)
-		return frame.type > FRAME_OPEN;
+		return frame.type > FRAME_OPEN && frame.type <= FRAME_RESET;
 	switch (frame.type) {
 	case FRAME_DATA:
 		buf_add(&stream->pending, frame.payload);

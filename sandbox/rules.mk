@@ -1,7 +1,7 @@
 # The guest is a static program of its own. It runs where there are no sanitizers and no profile files,
 # so every variant of assay embeds the same build of it.
 
-GUEST_SOURCES := $(wildcard sandbox/guest/*.c) $(addprefix sandbox/,frame.c protocol.c relay.c) \
+GUEST_SOURCES := $(wildcard sandbox/guest/*.c) $(addprefix sandbox/,frame.c protocol.c relay.c wire.c) \
 	$(addprefix util/,base.c buf.c edits.c error.c file.c halt.c path.c span.c strvec.c)
 
 $(BUILD)/guest/%.o: %.c

@@ -169,7 +169,8 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 	return job->edits ? add_edits(out, job->edits, err) : 0;
 }
 
-static int ask(struct sandbox *sandbox, struct order *order, struct buf *reply, struct error *err)
+static int ask(struct sandbox *sandbox, struct order *order, const struct listener *listener,
+	       struct buf *reply, struct error *err)
 {
 	bool is_setup = sandbox->boot.config.layer_use == LAYER_BUILD;
 	double grace = (is_setup ? SAVE_LAYER_SECONDS : GRACE_SECONDS) * MIN(sandbox->boot.slowness, 4);
@@ -189,13 +190,14 @@ static int ask(struct sandbox *sandbox, struct order *order, struct buf *reply, 
 		.payload = buf_span(&request),
 		.seconds = (double)order->timeout_ms / 1e3 + grace,
 		.halt = sandbox->halt,
+		.listener = listener,
 	};
 
 	return link_call(sandbox->boot.link, &call, reply, err);
 }
 
-int sandbox_submit(struct sandbox *sandbox, struct order *order, struct sandbox_result *out,
-		   struct error *err)
+int sandbox_submit(struct sandbox *sandbox, struct order *order, const struct listener *listener,
+		   struct outcome *out, struct error *err)
 {
 	AUTO_BUF reply = {0};
 	AUTO_OUTCOME outcome = {0};
@@ -203,7 +205,7 @@ int sandbox_submit(struct sandbox *sandbox, struct order *order, struct sandbox_
 	/* A halt ends the jobs that hold the slots, so this wait need not look for one. */
 	while (sem_wait(&sandbox->free_slots) < 0)
 		continue;
-	int asked = ask(sandbox, order, &reply, err);
+	int asked = ask(sandbox, order, listener, &reply, err);
 
 	sem_post(&sandbox->free_slots);
 	if (asked < 0)
@@ -211,22 +213,31 @@ int sandbox_submit(struct sandbox *sandbox, struct order *order, struct sandbox_
 	if (!wire_outcome(&(struct wire){.in = buf_span(&reply)}, &outcome) ||
 	    !outcome_answers(&outcome, order))
 		return link_abandon(sandbox->boot.link, "sent nonsense, and was shut down", err);
-	*out = (struct sandbox_result){
-		.status = (int)outcome.status,
-		.timed_out = outcome.timed_out,
-		.touched = outcome.touched ? xstrdup(order->watched.items[outcome.touched - 1]) : NULL,
-		.output = TAKE(outcome.output),
-		.seconds = (double)outcome.elapsed_us / 1e6,
-		.denials = (unsigned)outcome.denials,
-		.files = TAKE(outcome.files),
-	};
+	*out = TAKE(outcome);
 	return 0;
+}
+
+struct sandbox_result outcome_take_result(struct outcome *outcome, const struct order *order)
+{
+	return (struct sandbox_result){
+		.status = (int)outcome->status,
+		.timed_out = outcome->timed_out,
+		.touched = outcome->touched ? xstrdup(order->watched.items[outcome->touched - 1]) : NULL,
+		.output = TAKE(outcome->output),
+		.seconds = (double)outcome->elapsed_us / 1e6,
+		.denials = (unsigned)outcome->denials,
+		.files = TAKE(outcome->files),
+	};
 }
 
 int sandbox_run(struct sandbox *sandbox, const struct sandbox_job *job, struct sandbox_result *out,
 		struct error *err)
 {
 	AUTO_ORDER order = {0};
+	AUTO_OUTCOME outcome = {0};
 
-	return order_make(&order, job, err) < 0 ? -1 : sandbox_submit(sandbox, &order, out, err);
+	if (order_make(&order, job, err) < 0 || sandbox_submit(sandbox, &order, NULL, &outcome, err) < 0)
+		return -1;
+	*out = outcome_take_result(&outcome, &order);
+	return 0;
 }

@@ -113,14 +113,48 @@ void cache_discard(struct cache_entry *entry)
 		remove_unheld(path);
 }
 
-/* Takes the turn to build `path`: one byte of a shared lock file, which therefore never needs cleaning. */
-static int wait_for_turn(const char *path, const struct halt *halt, struct error *err)
+/* Each entry has one byte of a shared lock file, which therefore never needs cleaning. */
+static struct flock lock_for(const char *path)
 {
-	AUTO_FREE char *turns = cache_path("turns");
 	struct digest name = digest_of(span_of(path));
 
 	name.hex[12] = '\0';
-	struct flock turn = {.l_type = F_WRLCK, .l_start = strtol(name.hex, NULL, 16), .l_len = 1};
+	return (struct flock){.l_type = F_WRLCK, .l_start = strtol(name.hex, NULL, 16), .l_len = 1};
+}
+
+/* Claims are the older kind of lock, since only that kind tells who holds it. */
+static int open_claims(void)
+{
+	AUTO_FREE char *claims = cache_path("claims");
+
+	return open(claims, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+}
+
+/* Where locks do not work, every claim succeeds, and cache_obtain reports whatever is wrong. */
+bool cache_claim(int *fd, const char *path)
+{
+	struct flock claim = lock_for(path);
+
+	*fd = open_claims();
+	return *fd < 0 || fcntl(*fd, F_SETLK, &claim) == 0 || errno != EAGAIN;
+}
+
+bool cache_is_claimed(pid_t *claimant, const char *path)
+{
+	AUTO_CLOSE int fd = open_claims();
+	struct flock claim = lock_for(path);
+
+	if (fd < 0 || fcntl(fd, F_GETLK, &claim) < 0 || claim.l_type == F_UNLCK)
+		return false;
+	*claimant = MAX(claim.l_pid, 0);
+	return true;
+}
+
+/* Takes the turn to build `path`. Closing the descriptor gives it up. */
+static int wait_for_turn(const char *path, const struct halt *halt, struct error *err)
+{
+	AUTO_FREE char *turns = cache_path("turns");
+	struct flock turn = lock_for(path);
 	int fd = open(turns, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 
 	if (fd < 0)

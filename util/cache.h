@@ -35,6 +35,16 @@ int cache_obtain(struct cache_entry *out, const char *path,
 		 int (*build)(void *context, const char *draft, struct error *err), void *context,
 		 const struct halt *halt, struct error *err);
 
+/*
+ * Says that this process is building the entry at `path`, until it closes `*fd` or ends. False if another
+ * has said so. The claim is the process's and not the descriptor's, so make only one, and do not ask about
+ * any.
+ */
+bool cache_claim(int *fd, const char *path);
+
+/* If it is, `*claimant` is the process's id, or 0 if that process cannot be seen from here. */
+bool cache_is_claimed(pid_t *claimant, const char *path);
+
 /* Holds a new empty folder for passing work. Remove it with cache_discard; a trim does after a crash. */
 int cache_scratch(struct cache_entry *out, struct error *err);
 

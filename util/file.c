@@ -65,6 +65,12 @@ int file_write(const char *path, struct span bytes, mode_t mode, struct error *e
 	return -1;
 }
 
+void close_pair(int (*pair)[2])
+{
+	close_indirect(&(*pair)[0]);
+	close_indirect(&(*pair)[1]);
+}
+
 bool file_exists(const char *path)
 {
 	return access(path, F_OK) == 0;

@@ -17,6 +17,9 @@ int file_write(const char *path, struct span bytes, mode_t mode, struct error *e
 /* Returns -1 with errno set. */
 int fd_write_all(int fd, struct span bytes);
 
+/* For AUTO on the two ends of a pipe. */
+void close_pair(int (*pair)[2]);
+
 bool file_exists(const char *path);
 
 /* Waits for an exclusive lock on `path`, made if need be. Returns a descriptor; closing it unlocks. */

@@ -24,6 +24,15 @@ void observer_progress(const struct observer *observer, const char *format, ...)
 	va_end(arguments);
 }
 
+void observer_waiting(const struct observer *observer, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	report(observer, REPORT_WAITING, format, arguments);
+	va_end(arguments);
+}
+
 void observer_notice(const struct observer *observer, const char *format, ...)
 {
 	va_list arguments;

@@ -5,6 +5,7 @@
 
 enum report_kind {
 	REPORT_PROGRESS, /* what is happening now; the next one replaces it */
+	REPORT_WAITING,	 /* as progress, but of work so slow that even a log should show it now and then */
 	REPORT_NOTICE,	 /* something that the user should know, and that the record keeps */
 };
 
@@ -16,4 +17,5 @@ struct observer {
 
 /* A NULL observer hears nothing. */
 void observer_progress(const struct observer *observer, const char *format, ...) PRINTF(2, 3);
+void observer_waiting(const struct observer *observer, const char *format, ...) PRINTF(2, 3);
 void observer_notice(const struct observer *observer, const char *format, ...) PRINTF(2, 3);

@@ -90,12 +90,6 @@ static int await_exit(pid_t child, const struct halt *halt, struct error *err)
 	return 0;
 }
 
-static void close_pair(int (*pair)[2])
-{
-	close_indirect(&(*pair)[0]);
-	close_indirect(&(*pair)[1]);
-}
-
 int process_run(struct process_result *result, const struct process *process, struct error *err)
 {
 	/* The input waits in a memory file, so that neither side can block on the other. */

@@ -46,6 +46,13 @@ bool seal_check(struct digest *out, const struct seal *seal, const char *folder)
 	return span_eat(&stored, FORMAT) && span_is(stored, out->hex);
 }
 
+bool seal_hold(struct cache_entry *out, const char *path, const struct seal *seal)
+{
+	if (cache_hold(out, path) && !seal_check(&(struct digest){0}, seal, path))
+		cache_entry_release(out);
+	return out->path;
+}
+
 /* Where only whole seconds count, a write in the second of the build would go unseen without this. */
 static void backdate_top_files(const char *folder)
 {

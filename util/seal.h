@@ -29,6 +29,9 @@ struct seal_recipe {
 /* Whether the entry in `folder` is as it was made. If so, `out` gets its digest. */
 bool seal_check(struct digest *out, const struct seal *seal, const char *folder);
 
+/* As cache_hold, but false too if the entry is damaged. */
+bool seal_hold(struct cache_entry *out, const char *path, const struct seal *seal);
+
 /*
  * As cache_obtain, but an entry that is damaged or of another format is made again. While someone else holds
  * that one it cannot be removed, and the new one gets another name, so use `out->path`. `digest` may be NULL.

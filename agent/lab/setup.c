@@ -1,18 +1,17 @@
 #include "agent/lab/setup.h"
 
+#include "agent/lab/setup_cause.h"
 #include "sandbox/layer.h"
 #include "util/redact.h"
-#include "util/regex.h"
 #include "util/text.h"
 
 #define SETUP_SECONDS 1800
-#define QUOTED_LINES 12
+#define HOSTS_NAMED 3
+#define FOCUS_BYTES 80 /* of the decisive line, by which the stored output is clipped */
 
-/* The proxy sees only whether a host answered. What went wrong inside TLS shows in the clients' words. */
-static const char network_trouble[] =
-	"(?i)ECONNRE(?:SET|FUSED)|ETIMEDOUT|EAI_AGAIN|timed? ?out|connection (?:reset|refused|closed|aborted)|"
-	"ProxyError|certificate|could not resolve host|name resolution|network (?:error|is unreachable)|"
-	"too many requests|bad gateway|service unavailable|internal server error|unauthorized|\\bE(?:40[13]|429|5\\d\\d)\\b";
+/* An error's message is short, and the next step at its end must not be what is lost. */
+#define QUOTE_BYTES 900
+#define ADVICE_BYTES 800
 
 void setup_failure_release(struct setup_failure *failure)
 {
@@ -63,42 +62,125 @@ static void log_setup(const struct setup *setup, const struct command_run *run, 
 	trail_log(setup->lab->trail, "command", event);
 }
 
-static void add_run(struct evidence *runs, const struct setup *setup, const struct sandbox_result *result)
+static void clean_output(struct buf *out, const struct sandbox_result *result)
 {
 	AUTO_BUF plain = {0};
-	AUTO_BUF clean = {0};
 
 	text_strip_escapes(&plain, buf_span(&result->output));
-	redact(&clean, buf_span(&plain));
-	evidence_add(runs, "set-up", setup->tree, result->status, buf_span(&clean), NULL);
+	redact(out, buf_span(&plain));
 }
 
-static int explain(struct setup_failure *failure, const struct layer_report *report, struct error *err)
+/* Any doubt excuses the change, whatever seems to be the cause: a good push must never be blocked. */
+static bool is_excused(const struct stack *stack, const struct layer_report *report,
+		       const struct setup_cause *cause, struct span output)
 {
-	const struct command_run *run = &failure->runs.items[failure->runs.len - 1];
-	AUTO_REGEX *trouble = regex_of(network_trouble);
-	AUTO_BUF remedy = {0};
-	AUTO_BUF quote = {0};
-	bool network = report->refused.len || report->network_failed || report->result.timed_out ||
-		       regex_matches(trouble, span_of(run->output));
+	const struct sandbox_result *result = &report->result;
+	AUTO_BUF ends = {0};
 
-	failure->excused |= network || report->result.denials || status_is_unrunnable(run->status);
-	if (report->result.denials & DENIED_NETWORK)
-		buf_puts(&remedy, "it reaches the network only through the proxy in $https_proxy; ");
-	else if (report->result.denials)
-		buf_printf(&remedy, "the sandbox %s; ", sandbox_denial_words(report->result.denials));
-	if (status_is_unrunnable(run->status))
-		buf_puts(&remedy, "if it needs a program outside /usr, pass --mount (assay.mount); ");
-	for (size_t i = 0; i < MIN(report->refused.len, 3); i++)
-		buf_printf(&remedy,
-			   "the proxy refused %s: if you trust it, pass --allow-host %s (assay.allowHost); ",
-			   report->refused.items[i], report->refused.items[i]);
-	buf_puts(&remedy, network ? "check the network, or choose the command with --setup"
-				  : "mend it, or choose the command with --setup (assay.setup)");
-	text_clip(&quote, command_run_excerpt(run, NULL, QUOTED_LINES), KIB);
-	return error_set(err, ERROR_FATAL, "set-up %s on %s; %s. It ended:\n%s",
-			 report->result.timed_out ? "ran out of time" : "failed", run->tree,
-			 buf_text(&remedy), buf_text(&quote));
+	text_clip(&ends, output, EVIDENCE_LIMIT);
+	return report->proxy.refused.len || report->proxy.network_failed || result->timed_out ||
+	       result->denials || status_is_unrunnable(result->status) || stack->unmet.len ||
+	       cause->kind == CAUSE_VERSION || cause->kind == CAUSE_MISSING ||
+	       speaks_of_network_trouble(buf_span(&ends)) || speaks_of_network_trouble(cause->network_clues);
+}
+
+static void advise_on_hosts(struct buf *out, const struct strvec *refused, bool is_cause)
+{
+	for (size_t i = 0; i < MIN(refused->len, HOSTS_NAMED); i++) {
+		const char *host = refused->items[i];
+
+		if (is_cause)
+			buf_printf(
+				out,
+				"The proxy refused %s: if you trust it, pass --allow-host %s (assay.allowHost).\n",
+				host, host);
+		else
+			buf_printf(
+				out,
+				"It also asked for %s, which does not seem to be the cause; --allow-host %s would allow it.\n",
+				host, host);
+	}
+}
+
+static void advise(struct buf *out, const struct stack *stack, const struct layer_report *report,
+		   const struct setup_cause *cause)
+{
+	const struct sandbox_result *result = &report->result;
+	bool was_refused = setup_cause_is_refusal(cause, &report->proxy.refused);
+	bool may_be_network = cause->kind == CAUSE_OTHER || cause->kind == CAUSE_UNRESOLVED;
+
+	if (was_refused)
+		advise_on_hosts(out, &report->proxy.refused, true);
+	else if (may_be_network &&
+		 (report->proxy.network_failed || speaks_of_network_trouble(cause->network_clues)))
+		buf_puts(out, "A download seems to have failed: check the network and your mirror.\n");
+	EACH(unmet, &stack->unmet)
+		buf_printf(out, "%s.\n", *unmet);
+	if (status_is_unrunnable(result->status))
+		buf_puts(out, "If it needs a program outside /usr, pass --mount (assay.mount).\n");
+	if (result->denials & ~(unsigned)DENIED_NETWORK)
+		buf_printf(out, "The sandbox %s.\n",
+			   sandbox_denial_words(result->denials & ~(unsigned)DENIED_NETWORK));
+	if (result->denials & DENIED_NETWORK && may_be_network)
+		buf_puts(out, "Set-up reaches the network only through the proxy in $https_proxy.\n");
+	if (!was_refused)
+		advise_on_hosts(out, &report->proxy.refused, false);
+}
+
+static void quote(struct buf *out, const struct setup_cause *cause, int status)
+{
+	if (!cause->lines.len) {
+		buf_printf(out, "it printed nothing, and exited with status %d\n", status);
+		return;
+	}
+	buf_printf(out, "%s\n", cause->lines.items[cause->decisive]);
+	if (cause->decisive)
+		buf_puts(out, "Before that it printed:\n");
+	for (size_t i = 0; i < cause->lines.len; i++)
+		if (i != cause->decisive)
+			buf_printf(out, "  %s\n", cause->lines.items[i]);
+}
+
+static int explain(const struct setup *setup, const struct layer_report *report,
+		   const struct setup_cause *cause, struct error *err)
+{
+	const char *root = setup->stack->root;
+	AUTO_BUF lines = {0};
+	AUTO_BUF advice = {0};
+
+	quote(&lines, cause, report->result.status);
+	advise(&advice, setup->stack, report, cause);
+	return error_set(
+		err, ERROR_FATAL,
+		"set-up %s on %s%s%.120s: %.*s\n%.*s%s"
+		"Choose the command with --setup (assay.setup), or have one found by `assay init`",
+		report->result.timed_out ? "ran out of time" : "failed", setup->tree, *root ? " in " : "",
+		root, SPAN_ARGS(span_trim_end(text_head(buf_span(&lines), QUOTE_BYTES))),
+		SPAN_ARGS(span_trim_end(text_head(buf_span(&advice), ADVICE_BYTES))), advice.len ? "\n" : "");
+}
+
+/* Logs a set-up command that ran, and explains it if it failed. */
+static int conclude(const struct setup *setup, const struct layer_report *report,
+		    struct setup_failure *failure, struct error *err)
+{
+	const struct sandbox_result *result = &report->result;
+	bool failed = result->status || result->timed_out;
+	AUTO_BUF output = {0};
+	AUTO_EVIDENCE ran = {0};
+
+	clean_output(&output, result);
+	AUTO_SETUP_CAUSE cause = setup_cause_find(failed ? buf_span(&output) : span_of(""));
+	AUTO_FREE char *focus =
+		cause.lines.len ? span_dup(text_head(span_of(cause.lines.items[cause.decisive]), FOCUS_BYTES))
+				: NULL;
+
+	evidence_add(&ran, "set-up", setup->tree, result->status, buf_span(&output), focus);
+	log_setup(setup, ran.items, result->seconds);
+	if (!failed)
+		return 0;
+	evidence_add_all(&failure->runs, &ran);
+	failure->excused |= is_excused(setup->stack, report, &cause, buf_span(&output));
+	return explain(setup, report, &cause, err);
 }
 
 int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct setup_failure *failure,
@@ -110,7 +192,7 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	AUTO_STRVEC mounts = {0};
 	AUTO_STRVEC secrets = {0};
 	AUTO_LAYER_REPORT report = {0};
-	AUTO_EVIDENCE ran = {0};
+	AUTO_FREE char *title = xformat("set-up%s%s", *stack->root ? " in " : "", stack->root);
 
 	strvec_push_all(&env, strvec_strings(&stack->env));
 	strvec_push_all(&env, strvec_strings(&stack->setup_env));
@@ -121,6 +203,7 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 		strvec_pushf(&secrets, "%s=%s", *name, getenv(*name));
 	struct sandbox_options options = setup_sandbox(setup->lab, setup->store, &mounts, NULL);
 	struct layer_recipe recipe = {
+		.title = title,
 		.job = {.command = stack->setup ? stack->setup : "true",
 			.prelude = stack->preparation,
 			.env = strvec_strings(&env),
@@ -140,10 +223,5 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 
 	if (!report.ran || (obtained < 0 && err->kind != ERROR_COMMAND))
 		return obtained;
-	add_run(&ran, setup, &report.result);
-	log_setup(setup, ran.items, report.result.seconds);
-	if (obtained == 0)
-		return 0;
-	evidence_add_all(&failure->runs, &ran);
-	return explain(failure, &report, err);
+	return conclude(setup, &report, failure, err);
 }

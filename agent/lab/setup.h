@@ -17,7 +17,7 @@ struct setup {
 /* Grows by a run each time that the set-up command itself fails. */
 struct setup_failure {
 	struct evidence runs;
-	bool excused; /* the network, a time limit or the sandbox may be the cause */
+	bool excused; /* the network, a time limit, the sandbox or what the host lacks may be the cause */
 };
 
 #define AUTO_SETUP_FAILURE AUTO(setup_failure_release) struct setup_failure

@@ -29,6 +29,26 @@ bool capture_read(struct capture *capture, int fd)
 	return true;
 }
 
+static bool ends_line(char byte)
+{
+	return byte == '\n' || byte == '\r';
+}
+
+struct span capture_last_line(const struct capture *capture)
+{
+	struct span text = buf_span(capture->tail.len ? &capture->tail : &capture->head);
+
+	while (text.len && !ends_line(text.data[text.len - 1]))
+		text.len--;
+	text = span_trim_end(text);
+	size_t start = text.len;
+
+	while (start && !ends_line(text.data[start - 1]))
+		start--;
+	/* The tail may begin in the middle of a line. */
+	return span_skip(text, capture->tail.len && !start ? text.len : start);
+}
+
 void capture_finish(struct capture *capture, struct buf *out)
 {
 	trim_tail(capture);

@@ -11,5 +11,8 @@ struct capture {
 /* Reads once. False if there was nothing to read. */
 bool capture_read(struct capture *capture, int fd);
 
+/* The last whole line that is not blank, which points into the capture. A CR ends a line too. */
+struct span capture_last_line(const struct capture *capture);
+
 /* Moves what was kept to `out`, with a line in place of what was not. */
 void capture_finish(struct capture *capture, struct buf *out);

@@ -1,5 +1,6 @@
 #include "sandbox/guest/job.h"
 
+#include "sandbox/frame.h"
 #include "sandbox/guest/capture.h"
 #include "sandbox/guest/collect.h"
 #include "sandbox/guest/command.h"
@@ -12,6 +13,7 @@
 #include "sandbox/guest/watch.h"
 #include "sandbox/guest/workspace.h"
 #include "sandbox/relay.h"
+#include "util/file.h"
 
 #include <netinet/in.h>
 #include <poll.h>
@@ -31,6 +33,8 @@
 /* Bytes a second. Free space is checked again before a command could use it up at this rate. */
 #define FASTEST_WRITING 4e9
 
+#define PROGRESS_SECONDS 0.25
+
 struct job {
 	const struct guest *guest;
 	const struct order *order;
@@ -45,6 +49,9 @@ struct job {
 	char *stopped_because;
 	bool was_full;
 	size_t spilled; /* at the last check */
+	int answers;
+	double next_progress; /* infinite unless this is a set-up */
+	size_t told;	      /* how much had been printed at the last FRAME_PROGRESS */
 };
 
 /* Listens before the command starts, and relays from a process of its own. */
@@ -131,6 +138,23 @@ static void enforce_limits(struct job *job, struct outcome *out)
 	}
 }
 
+static void tell_progress(struct job *job)
+{
+	double now = clock_seconds();
+	AUTO_BUF bytes = {0};
+
+	if (now < job->next_progress || job->told == job->capture.total)
+		return;
+	struct span line = capture_last_line(&job->capture);
+
+	job->next_progress = now + PROGRESS_SECONDS;
+	job->told = job->capture.total;
+	if (!line.len || line.len > PROGRESS_LINE_BYTES)
+		return;
+	frame_put(&bytes, (struct frame){FRAME_PROGRESS, 0, line});
+	fd_write_all(job->answers, buf_span(&bytes));
+}
+
 static void wait_for_command(struct job *job, struct outcome *out)
 {
 	enum {
@@ -171,6 +195,7 @@ static void wait_for_command(struct job *job, struct outcome *out)
 		if (polled[CHILDREN].revents && reap(job, out))
 			break;
 		enforce_limits(job, out);
+		tell_progress(job);
 	}
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0)
@@ -232,12 +257,17 @@ static int run(struct job *job, struct outcome *out, struct error *err)
 	return 0;
 }
 
-int job_supervise(struct outcome *out, const struct guest *guest, const struct order *order,
+int job_supervise(struct outcome *out, const struct guest *guest, const struct order *order, int answers,
 		  struct error *err)
 {
 	AUTO_FREE char *workspace = workspace_path(guest, order);
-	struct job job = {guest, order, workspace, .capture.limit = order->output_limit};
 	bool is_setup = guest->config.layer_use == LAYER_BUILD;
+	struct job job = {guest,
+			  order,
+			  workspace,
+			  .capture.limit = order->output_limit,
+			  .answers = answers,
+			  .next_progress = is_setup ? 0 : INFINITY};
 
 	if ((!order->scratch && workspace_make(guest, order, workspace, err) < 0) ||
 	    workspace_edit(guest, order, workspace, err) < 0 || root_complete(guest, workspace, err) < 0 ||

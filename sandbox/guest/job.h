@@ -5,7 +5,8 @@
 
 /*
  * Call it as process 1 of the job's namespaces, and exit afterwards: that frees what it leaves open.
- * By the time it returns, every other process of the job is gone.
+ * By the time it returns, every other process of the job is gone. A set-up writes FRAME_PROGRESS to
+ * `answers`.
  */
-int job_supervise(struct outcome *out, const struct guest *guest, const struct order *order,
+int job_supervise(struct outcome *out, const struct guest *guest, const struct order *order, int answers,
 		  struct error *err);

@@ -15,7 +15,7 @@
 
 #define JOB_NAMESPACES (CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS)
 
-/* A supervisor writes its answer, a whole frame, to a pipe. */
+/* A supervisor writes its progress and then its answer to a pipe, as frames. */
 struct running {
 	uint32_t id;
 	int pipe;
@@ -62,7 +62,7 @@ static _Noreturn void supervise(struct guest *guest, const struct order *order, 
 	struct error err = {0};
 
 	close_indirect(&guest->channel);
-	if (job_supervise(&outcome, guest, order, &err) < 0) {
+	if (job_supervise(&outcome, guest, order, pipe, &err) < 0) {
 		answer_error(pipe, id, &err);
 	} else {
 		wire_outcome(&(struct wire){.out = &payload}, &outcome);
@@ -115,11 +115,17 @@ static int start_job(struct server *server, struct frame request, struct error *
 /* True once the job is answered. That does not wait for its namespaces to be taken down, which is slow. */
 static bool forward(struct running *job, int channel)
 {
-	struct frame frame = {FRAME_FAILED, job->id, span_of("the job's supervisor died")};
+	bool is_open = inbox_fill(&job->answer, job->pipe);
+	struct frame frame;
+	int found = 0;
 
-	if (inbox_fill(&job->answer, job->pipe) && inbox_next(&job->answer, &frame) == 0)
+	while ((found = inbox_next(&job->answer, &frame)) > 0 && frame.type == FRAME_PROGRESS)
+		answer(channel, (struct frame){FRAME_PROGRESS, job->id, frame.payload});
+	if (is_open && found == 0)
 		return false;
-	answer(channel, frame);
+	answer(channel,
+	       found > 0 ? frame
+			 : (struct frame){FRAME_FAILED, job->id, span_of("the job's supervisor died")});
 	inbox_release(&job->answer);
 	close(job->pipe);
 	return true;

@@ -1,8 +1,10 @@
 /* Set-ups, the proxy that they reach registries through, and the layers that they leave. */
+#include "sandbox/builder.h"
 #include "sandbox/destination.h"
 #include "sandbox/layer.h"
 #include "tests/unit/sandbox/fixture.h"
 #include "util/path.h"
+#include "util/worker.h"
 
 #define TOKEN "token-93c1d7"
 #define PASSWORD "password-77ab"
@@ -28,7 +30,7 @@ static struct layer_recipe recipe_of(const char *command)
 {
 	static const char *const base[] = {"base", NULL};
 
-	return (struct layer_recipe){.job = {command, .folders = base, .timeout = TIMEOUT}};
+	return (struct layer_recipe){"set-up", .job = {command, .folders = base, .timeout = TIMEOUT}};
 }
 
 static void builds_and_serves_a_layer(enum sandbox_kind kind, bool spill)
@@ -60,8 +62,8 @@ static void builds_and_serves_a_layer(enum sandbox_kind kind, bool spill)
 	assert_contains(buf_text(&report.result.output),
 			"GET /plain HTTP/1.1\nassay does not allow a set-up to reach this host\n"
 			"GET /tunnel HTTP/1.1\nGET /direct HTTP/1.1\n9437184\n[REDACTED:");
-	assert_true(report.ran && !report.network_failed && report.refused.len == 1);
-	assert_string_equal(report.refused.items[0], refused);
+	assert_true(report.ran && !report.proxy.network_failed && report.proxy.refused.len == 1);
+	assert_string_equal(report.proxy.refused.items[0], refused);
 	assert_int_equal(stranger->connections, 0);
 	/* Holes are skipped, so that not even a freed block of a disk image may hold a secret. */
 	free(shell(layer.path, "! tar cS . | grep -qe " TOKEN " -e " PASSWORD));
@@ -196,7 +198,7 @@ TEST(says_when_an_allowed_host_is_down)
 	shutdown(server->listener, SHUT_RDWR);
 	AUTO_LAYER_REPORT report = failed_report(command, STRINGS(host));
 
-	assert_true(report.network_failed);
+	assert_true(report.proxy.network_failed);
 	assert_contains(buf_text(&report.result.output),
 			"could not reach this host\nassay's proxy takes CONNECT");
 }
@@ -247,8 +249,9 @@ TEST(allows_exactly_the_listed_hosts)
 	}
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+	static const struct halt never;
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(under_bwrap),
 		cmocka_unit_test(in_a_microvm),
@@ -260,6 +263,9 @@ int main(void)
 		cmocka_unit_test(allows_exactly_the_listed_hosts),
 	};
 
+	if (count == 2 && streq(arguments[1], BUILDER_NAME))
+		return builder_main(&never);
+	workers_begin(&never);
 	use_lasting_cache();
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
