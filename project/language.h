@@ -41,6 +41,11 @@ struct test_runner {
 	const char *passed, *failed, *skipped; /* the group is the test's id */
 	const char *summary; /* the totals that end one run, such as "3 passed, 1 skipped" */
 	const char *ran_nothing;
+	/* For a summary in words of its own: patterns whose groups add up to each number. `ran` counts every
+	 * test. */
+	struct {
+		const char *ran, *failed, *skipped;
+	} counts;
 	const char *call; /* a command that calls it, where it never ends without a report or a summary */
 	void (*read_output)(struct test_report *out, struct span lines,
 			    struct fileset *files); /* for the rest */

@@ -77,21 +77,36 @@ static void read_names(struct test_report *out, const struct test_runner *runner
 	}
 }
 
+static size_t add_up(struct span summaries, const char *pattern)
+{
+	AUTO_STRVEC numbers = {0};
+	size_t total = 0;
+
+	regex_all(&numbers, summaries, pattern);
+	EACH(number, &numbers)
+		total += MIN(strtoul(*number, NULL, 10), TEST_COUNT_LIMIT);
+	return total;
+}
+
 /* A runner that was told to be quiet names few of its tests, but still counts them all. */
-static void read_totals(struct test_report *out, const struct strvec *summaries)
+static void read_totals(struct test_report *out, const struct test_runner *runner,
+			const struct strvec *summaries)
 {
 	AUTO_BUF text = {0};
 
 	strvec_join(&text, summaries, "\n");
-	for (enum test_outcome outcome = TEST_PASSED; outcome < COUNT(totals); outcome++) {
-		AUTO_STRVEC numbers = {0};
-		size_t total = 0;
-
-		regex_all(&numbers, buf_span(&text), totals[outcome]);
-		EACH(number, &numbers)
-			total += MIN(strtoul(*number, NULL, 10), TEST_COUNT_LIMIT);
-		test_report_fill(out, outcome, total);
+	if (!runner->counts.ran) {
+		for (enum test_outcome outcome = TEST_PASSED; outcome < COUNT(totals); outcome++)
+			test_report_fill(out, outcome, add_up(buf_span(&text), totals[outcome]));
+		return;
 	}
+	size_t ran = add_up(buf_span(&text), runner->counts.ran);
+	size_t failed = add_up(buf_span(&text), runner->counts.failed);
+	size_t skipped = add_up(buf_span(&text), runner->counts.skipped);
+
+	test_report_fill(out, TEST_PASSED, ran - MIN(ran, failed + skipped));
+	test_report_fill(out, TEST_FAILED, failed);
+	test_report_fill(out, TEST_SKIPPED, skipped);
 }
 
 /* Returns how many reports there were. One that is cut short or malformed counts for nothing. */
@@ -139,7 +154,7 @@ static void read_runner(struct test_report *out, const struct test_runner *runne
 		if (runner->read_output)
 			runner->read_output(out, lines, files);
 		read_names(out, runner, lines);
-		read_totals(out, &summaries);
+		read_totals(out, runner, &summaries);
 	}
 	out->counted |= reports || summaries.len || refusals.len;
 	if (!out->tests.len && refusals.len)

@@ -22,12 +22,14 @@ const struct language language_node = {
 		"(?:jest|vitest|karma|playwright)\\.(?:config|conf|setup|workspace)\\.\\w+|setupTests\\.\\w+|"
 		"\\.(?:mocharc|taprc)[^/]*|__(?:tests|snapshots|mocks)__/(?s:.*)",
 	.defines_test = "(?:^|[;{]|await)\\s*(?:describe|it|test|tap\\.test)(?:\\.\\w+)*\\s*\\(\\s*[\"'`[]",
-	.runner_call = "\\b(?:jest|vitest|mocha)\\b|\\bnode\\b.* --test\\b",
-	.counted_if = "\"test\": *\"[^\"]*(?:\\b(?:jest|vitest|mocha)\\b| --test\\b)",
+	.runner_call = "\\b(?:jest|vitest|mocha|bun test)\\b|\\bnode\\b.* --test\\b",
+	.counted_if = "\"test\": *\"[^\"]*(?:\\b(?:jest|vitest|mocha|bun test)\\b| --test\\b)",
 	.mixed_files = {{"package.json", "^(?: {1,2}|\\t)\".*"}},
 	/* The output is read where a script sets NODE_OPTIONS itself, and for runners such as AVA and tape.
 	 */
-	.runners = {{"Jest, Vitest, Mocha, node --test and TAP", STRINGS(REPORTS_FOLDER "/node-*.json"),
+	.runners = {{"bun test", .read_output = bun_read_output,
+		     .summary = " *\\d+ pass(?:\\n *\\d+ (?:skip|todo|filtered out))*\\n *\\d+ fail$"},
+		    {"Jest, Vitest, Mocha, node --test and TAP", STRINGS(REPORTS_FOLDER "/node-*.json"),
 		     node_read_report, .passed = " *ok" TAP_ID "|(?: +✓| *✔)" TICKED_ID,
 		     .failed = " *not ok" TAP_ID "| *(?:✕|×|✖|✗|✘)(?! failing tests:)" TICKED_ID
 			       "|" BROKEN_FILE,

@@ -2,6 +2,7 @@
 
 #include "util/embed.h"
 #include "util/json.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 #define REPORTER REPORTS_FOLDER "/reporter.cjs"
@@ -62,4 +63,50 @@ bool node_read_report(struct test_report *out, struct span text)
 			test_report_add(out, path, path, TEST_FAILED);
 	}
 	return true;
+}
+
+/* How bun starts the line of a test, without colours and with them. */
+static const struct {
+	const char *plain, *coloured;
+	enum test_outcome outcome;
+} bun_marks[] = {
+	{"(pass) ", "✓ ", TEST_PASSED},
+	{"(fail) ", "✗ ", TEST_FAILED},
+	{"(skip) ", "» ", TEST_SKIPPED},
+	{"(todo) ", "✎ ", TEST_SKIPPED},
+};
+
+static void read_bun_line(struct test_report *out, const char *file, struct span line)
+{
+	if (span_starts(line, "# Unhandled error"))
+		test_report_add(out, file, file, TEST_FAILED);
+	for (size_t i = 0; i < COUNT(bun_marks); i++) {
+		if (!span_eat(&line, bun_marks[i].plain) && !span_eat(&line, bun_marks[i].coloured))
+			continue;
+		const char *time = span_ends(line, "s]") ? memrchr(line.data, '[', line.len) : NULL;
+		struct span title = span_trim(span_head(line, time ? (size_t)(time - line.data) : line.len));
+		AUTO_FREE char *id = xformat("%s > %.*s", file, SPAN_ARGS(title));
+
+		test_report_add(out, id, file, bun_marks[i].outcome);
+		return;
+	}
+}
+
+/* The tests follow the name of their file. A long run ends by listing some of them again. */
+void bun_read_output(struct test_report *out, struct span lines, struct fileset *files)
+{
+	(void)files;
+	if (!regex_test(lines, "^bun test v\\d"))
+		return;
+	AUTO_REGEX *heading = regex_of("\\A(?:::group::)?(\\S.*\\.[cm]?[jt]sx?):\\z");
+	AUTO_REGEX *ending = regex_of("\\A *\\d+ (?:tests? \\w+:|pass)\\z");
+	AUTO_FREE char *file = NULL;
+
+	for (struct span line, path; span_next_line(&lines, &line);)
+		if (regex_next(heading, line, &(size_t){0}, &path) > 0)
+			replace(&file, span_dup(path));
+		else if (regex_matches(ending, line))
+			replace(&file, NULL);
+		else if (file)
+			read_bun_line(out, file, line);
 }

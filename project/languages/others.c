@@ -1,6 +1,6 @@
 /*
- * project/languages/others.c: the languages and clients that assay recognises but cannot run. With no recipe,
- * what is said here of set-up applies only to one that the user wrote.
+ * project/languages/others.c: the languages for which assay detects no commands. What is said here of set-up
+ * applies to one that the user wrote.
  */
 #include "project/junit.h"
 #include "project/language.h"
@@ -11,6 +11,9 @@ static void keep_named_folders(struct stack_draft *draft)
 		  "(?:--target[ =]|install.* -t |\\bvenv |virtualenv )(?:\\./)?(\\.?\\w[\\w./-]*)");
 }
 
+#define MINITEST_ID "(\\S+#.+?)"
+#define DOTNET_ID " (\\S.*?) \\[[<\\w .]+\\]$"
+
 const struct language language_ruby = {
 	.name = "Ruby",
 	.sources = ".rb",
@@ -18,7 +21,46 @@ const struct language language_ruby = {
 	.test_names = "[^/]*_spec\\.rb",
 	.runner_files = "\\.rspec|(?:spec|rails|test)_helper\\.rb",
 	.defines_test = "^\\s*(?:def test_|(?:RSpec\\.)?describe\\b|(?:it|test|specify)[ (][\"'{])",
+	.lock_files = "Gemfile.lock",
+	.runners = {{"RSpec", .failed = "rspec \\S+ # (.+)$", .summary = "\\d+ examples?, \\d+ failures?.*",
+		     .counts = {"(\\d+) examples?,", "(\\d+) (?:failure|error)", "(\\d+) pending"}},
+		    {"Minitest", .passed = MINITEST_ID " = [\\d.]+ s = \\.$",
+		     .failed = "(?: *\\d+\\) )?(?:Failure|Error):\\n" MINITEST_ID "(?: \\[.*\\])?:$",
+		     .skipped = MINITEST_ID " = [\\d.]+ s = S$",
+		     .summary = "\\d+ (?:runs|tests), \\d+ assertions, \\d+ failures.*",
+		     .counts = {"^(\\d+)", "(\\d+) (?:failures|errors)",
+				"(\\d+) (?:skips|pendings|omissions)"}}},
+	.own_setup_path = STRINGS("{home}/.gem/bin"),
+	.env = STRINGS("GEM_HOME={home}/.gem"),
+	.manifests = "Gemfile[\\w.-]*|gems\\.(?:rb|locked)|[^/\\n]*\\.gem(?:spec|file)|\\.bundle/config",
+	.hosts = STRINGS("rubygems.org", "index.rubygems.org"),
+	.keep = STRINGS(".bundle", "Gemfile.lock"),
 };
+
+/* PHPUnit lists risky and skipped tests in the same way as those that failed, but under other headings. */
+static void phpunit_read_failures(struct test_report *out, struct span lines, struct fileset *files)
+{
+	bool failed = false;
+
+	(void)files;
+	if (!regex_test(lines, "^PHPUnit \\d"))
+		return;
+	AUTO_STRVEC found = {0};
+
+	regex_all(&found, lines, "^There (?:was|were) \\d+ .*:$|^\\d+\\) ([\\w\\\\]+::.*)");
+	EACH(line, &found)
+		if (starts_with(*line, "There "))
+			failed = regex_test(span_of(*line), "\\d (?:error|failure)s?:");
+		else if (failed)
+			test_report_add(out, *line, NULL, TEST_FAILED);
+}
+
+/* Packagist holds no code, and Composer fetches nearly every package from GitHub. */
+static void allow_composer_downloads(struct stack_draft *draft)
+{
+	if (fileset_has_any(draft->workspace, "composer\\.json") && strstr(draft->stack->setup, "composer"))
+		strvec_push_all(&draft->stack->hosts, STRINGS("api.github.com", "codeload.github.com"));
+}
 
 const struct language language_php = {
 	.name = "PHP",
@@ -27,6 +69,19 @@ const struct language language_php = {
 	.test_names = "[^/]*Test\\.php",
 	.runner_files = "phpunit\\.xml(?:\\.dist)?",
 	.defines_test = "\\bfunction test|@test\\b|#\\[Test\\]|^(?:it|test)\\(",
+	.lock_files = "composer.lock",
+	.runners = {{"PHPUnit", .summary = "OK \\(\\d+ tests?, .*|Tests: \\d+, Assertions: .*",
+		     .ran_nothing = "No tests executed!",
+		     .counts = {"^(?:OK \\(|Tests: )(\\d+)", "(?:Errors|Failures): (\\d+)",
+				"(?:Skipped|Incomplete): (\\d+)"},
+		     .read_output = phpunit_read_failures}},
+	.own_setup_path = STRINGS("{root}/vendor/bin"),
+	.manifests = "composer\\.(?:json|lock)",
+	.setup_env = STRINGS("COMPOSER_NO_INTERACTION=1"),
+	.hosts = STRINGS("repo.packagist.org", "packagist.org", "getcomposer.org"),
+	.keep = STRINGS("composer.lock"),
+	.discard = STRINGS(".cache/composer", ".composer/cache"),
+	.prepare_setup = allow_composer_downloads,
 };
 
 /* A solution is the project, since its tests have a project file of their own. */
@@ -36,13 +91,48 @@ const struct language language_dotnet = {
 	.roots = "[^/\\n]*\\.slnx?",
 	.test_names = "[^/]*Tests?(?:/.*)?\\.(?:cs|fs|vb)",
 	.defines_test = "[[<](?:Fact|Theory|Test|TestCase|TestMethod)\\b",
+	.lock_files = "packages.lock.json paket.lock",
+	.runners = {{"dotnet test", .passed = "  Passed" DOTNET_ID, .failed = "  Failed" DOTNET_ID,
+		     .skipped = "  Skipped" DOTNET_ID,
+		     .summary = "\\w+! +- Failed: .*|Test summary: total: .*|"
+				"(?:Total tests: \\d+|Test run summary: .*)(?:\\n +\\w+: \\d+$)+",
+		     .ran_nothing = "No test (?:is available|matches) .*",
+		     .counts = {"(?i)\\btotal(?: tests)?: +(\\d+)", "(?i)\\bfailed: +(\\d+)",
+				"(?i)\\bskipped: +(\\d+)"}}},
+	.own_setup_path = STRINGS("{home}/.dotnet/tools"),
+	.manifests =
+		"[^/\\n]*\\.(?:(?:cs|fs|vb)proj|slnx?)|Directory\\.\\w+\\.(?:props|targets)|packages\\.lock\\.json|"
+		"(?i:nuget\\.config)|global\\.json|dotnet-tools\\.json|paket\\.(?:dependencies|lock)",
+	.hosts = STRINGS("api.nuget.org", "globalcdn.nuget.org"),
+	/* What `dotnet restore` leaves in obj says where the packages are. The rest of obj is build output.
+	 */
+	.keep = STRINGS("project.assets.json", "project.nuget.cache", "*.nuget.g.*", "*.nuget.dgspec.json"),
+	.discard = STRINGS(".local/share/NuGet"),
 };
+
+/* Mix compiles dependencies into _build, and notices which of the project's own sources have changed since.
+ */
+static void keep_mix_builds(struct stack_draft *draft)
+{
+	if (fileset_has_any(draft->workspace, "mix\\.exs|rebar\\.config"))
+		strvec_push(&draft->stack->keep, "_build");
+}
 
 const struct language language_elixir = {
 	.name = "Elixir",
 	.sources = ".ex .exs",
 	.roots = "mix\\.exs",
 	.defines_test = "^\\s*(?:test \"|doctest )",
+	.lock_files = "mix.lock",
+	.runners = {{"ExUnit", .failed = " +\\d+\\) ((?:test|doctest|property) .* \\([\\w.]+\\))$",
+		     .summary = "(?:\\d+ (?:doctests?|propert(?:y|ies)|features?|tests?), )+\\d+ failures?.*",
+		     .ran_nothing = "There are no tests to run",
+		     .counts = {"(\\d+) (?:doctest|propert|feature|test)", "(\\d+) (?:failure|invalid)",
+				", (\\d+) (?:skipped|excluded)"}}},
+	.manifests = "mix\\.(?:exs|lock)",
+	.hosts = STRINGS("repo.hex.pm", "builds.hex.pm", "hex.pm"),
+	.keep = STRINGS("mix.lock"),
+	.prepare_setup = keep_mix_builds,
 };
 
 const struct language language_erlang = {
@@ -50,6 +140,7 @@ const struct language language_erlang = {
 	.sources = ".erl",
 	.roots = "rebar\\.config",
 	.defines_test = "^\\w+_test_?\\(\\) *->|^all\\(\\) *->",
+	.manifests = "rebar\\.(?:config|lock)",
 };
 
 const struct language language_swift = {
@@ -58,6 +149,10 @@ const struct language language_swift = {
 	.roots = "Package\\.swift",
 	.test_names = "[^/]*Tests(?:/.*)?\\.swift",
 	.defines_test = "\\bfunc test|@Test\\b",
+	.lock_files = "Package.resolved",
+	.manifests = "Package\\.(?:swift|resolved)",
+	.keep = STRINGS("**/.build/checkouts", "**/.build/repositories", "**/.build/workspace-state.json",
+			"Package.resolved"),
 };
 
 const struct language language_dart = {
@@ -65,6 +160,10 @@ const struct language language_dart = {
 	.sources = ".dart",
 	.roots = "pubspec\\.yaml",
 	.defines_test = "^\\s*test(?:Widgets)?\\(",
+	.lock_files = "pubspec.lock",
+	.manifests = "pubspec\\.(?:yaml|lock)",
+	.hosts = STRINGS("pub.dev", "storage.googleapis.com"),
+	.keep = STRINGS(".dart_tool", "pubspec.lock"),
 };
 
 const struct language language_haskell = {
@@ -72,6 +171,8 @@ const struct language language_haskell = {
 	.sources = ".hs",
 	.roots = "[^/\\n]*\\.cabal|package\\.yaml",
 	.defines_test = "^import +(?:qualified +)?Test\\.",
+	.manifests = "[^/\\n]*\\.cabal|cabal\\.project(?:\\.freeze)?|package\\.yaml|stack\\.yaml(?:\\.lock)?",
+	.hosts = STRINGS("hackage.haskell.org"),
 };
 
 const struct language language_clojure = {
@@ -79,6 +180,8 @@ const struct language language_clojure = {
 	.sources = ".clj",
 	.roots = "deps\\.edn|project\\.clj",
 	.defines_test = "\\((?:\\w+/)?deftest ",
+	.manifests = "deps\\.edn|project\\.clj",
+	.hosts = STRINGS("repo.clojars.org"),
 };
 
 const struct language language_perl = {
@@ -86,6 +189,9 @@ const struct language language_perl = {
 	.sources = ".pl .pm .t",
 	.roots = "Makefile\\.PL|Build\\.PL|cpanfile|dist\\.ini",
 	.defines_test = "^use Test2?\\b",
+	.manifests = "(?:Makefile|Build)\\.PL|cpanfile(?:\\.snapshot)?|dist\\.ini",
+	.hosts = STRINGS("www.cpan.org", "cpan.metacpan.org", "cpanmetadb.plackperl.org"),
+	.keep = STRINGS("**/local/lib/perl5"),
 };
 
 const struct language language_lua = {
@@ -94,6 +200,9 @@ const struct language language_lua = {
 	.roots = "[^/\\n]*\\.rockspec",
 	.test_names = "[^/]*_spec\\.lua",
 	.defines_test = "^\\s*(?:describe|it)\\(|\\bluaunit\\b",
+	.manifests = "[^/\\n]*\\.rockspec",
+	.hosts = STRINGS("luarocks.org"),
+	.keep = STRINGS("lua_modules"),
 };
 
 const struct language language_r = {
@@ -101,6 +210,9 @@ const struct language language_r = {
 	.sources = ".r .R",
 	.roots = "DESCRIPTION",
 	.defines_test = "\\btest_that\\(",
+	.manifests = "DESCRIPTION|renv\\.lock",
+	.hosts = STRINGS("cloud.r-project.org", "cran.r-project.org"),
+	.keep = STRINGS("**/renv/library"),
 };
 
 const struct language language_julia = {
@@ -108,6 +220,9 @@ const struct language language_julia = {
 	.sources = ".jl",
 	.roots = "Project\\.toml",
 	.defines_test = "^\\s*@test",
+	.manifests = "(?:Project|Manifest)\\.toml",
+	.hosts = STRINGS("pkg.julialang.org"),
+	.keep = STRINGS("Manifest.toml"),
 };
 
 const struct language language_zig = {
@@ -115,6 +230,7 @@ const struct language language_zig = {
 	.sources = ".zig",
 	.roots = "build\\.zig",
 	.defines_test = "^test [\"{]",
+	.manifests = "build\\.zig\\.zon",
 };
 
 const struct language language_shell = {
@@ -126,8 +242,7 @@ const struct language language_shell = {
 
 const struct language language_others = {
 	.sources = ".asm .cu .el .f90 .m .ml .mli .mm .nim .proto .ps1 .s .sql .tf",
-	.lock_files = "Gemfile.lock Package.resolved Podfile.lock composer.lock flake.lock mix.lock "
-		      "packages.lock.json pubspec.lock",
+	.lock_files = "Podfile.lock flake.lock",
 	.comments = {{STRINGS("*.css", "*.scss"), BLOCK_COMMENTS, .is_data = true},
 		     {STRINGS("*.swift", "*.cs", "*.dart", "*.zig", "*.proto"), SLASH_COMMENTS},
 		     {STRINGS("*.rb", "*.sh", "*.bash", "*.p[lm]", "*.[Rr]", "*.ex", "*.exs", "*.jl",
@@ -139,9 +254,9 @@ const struct language language_others = {
 	.runners = {{"any that leaves JUnit XML",
 		     STRINGS("**/*junit*.xml", "**/test-re*/**/*.xml", "*report*.xml", "*results*.xml"),
 		     junit_read, .last_resort = true}},
-	.manifests = "^Makefile|Gemfile(?:\\.lock)?|composer\\.(?:json|lock)|Pipfile.*",
+	.manifests = "^Makefile",
 	/* Where such a set-up plausibly installs. Anything else may be built from the sources. */
-	.keep = STRINGS(".venv", "venv", ".env", "env", ".tox", ".nox", "vendor", ".bundle", "deps", ".deps",
-			"_deps", "third_party", "lua_modules", "__pypackages__"),
+	.keep = STRINGS(".venv", "venv", ".env", "env", ".tox", ".nox", "vendor", "deps", ".deps", "_deps",
+			"third_party", "__pypackages__"),
 	.prepare_setup = keep_named_folders,
 };
