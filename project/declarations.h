@@ -1,7 +1,7 @@
 /* project/declarations.h: what a project says that it needs, in its manifests, CI files and compose files. */
 #pragma once
 
-#include "util/strvec.h"
+#include "project/declared/service.h"
 
 /* How much a declared version counts. */
 enum version_weight {
@@ -22,6 +22,8 @@ struct declarations {
 	ARRAY(struct declared_version) versions;
 	struct strvec packages; /* as Debian names them */
 	struct strvec env;	/* NAME=value, for every command; later ones win */
+	struct services services;
+	struct buf provision; /* shell lines that give set-up the files that commands get from the prelude */
 };
 
 void declarations_release(struct declarations *declarations);

@@ -3,5 +3,8 @@
 
 #include "project/draft.h"
 
+/* Whether the host has a server for the service, or can get one. */
+bool service_is_available(const struct stack_draft *draft, const struct service *service);
+
 /* Adds to the draft all that makes the declared services' data, and starts them before each command. */
 void services_add(struct stack_draft *draft);

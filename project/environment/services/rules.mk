@@ -1,0 +1,1 @@
+$(BUILD)/project/environment/services.o: $(wildcard project/environment/services/*.sh)
