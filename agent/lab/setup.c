@@ -107,7 +107,7 @@ static void advise(struct buf *out, const struct stack *stack, const struct laye
 {
 	const struct sandbox_result *result = &report->result;
 	bool was_refused = setup_cause_is_refusal(cause, &report->proxy.refused);
-	bool may_be_network = cause->kind == CAUSE_OTHER || cause->kind == CAUSE_UNRESOLVED;
+	bool may_be_network = cause->network_clues.len || !cause->lines.len;
 
 	if (was_refused)
 		advise_on_hosts(out, &report->proxy.refused, true);
@@ -116,7 +116,7 @@ static void advise(struct buf *out, const struct stack *stack, const struct laye
 		buf_puts(out, "A download seems to have failed: check the network and your mirror.\n");
 	EACH(unmet, &stack->unmet)
 		buf_printf(out, "%s.\n", *unmet);
-	if (status_is_unrunnable(result->status))
+	if (status_is_unrunnable(result->status) && cause->kind != CAUSE_TOOL)
 		buf_puts(out, "If it needs a program outside /usr, pass --mount (assay.mount).\n");
 	if (result->denials & ~(unsigned)DENIED_NETWORK)
 		buf_printf(out, "The sandbox %s.\n",
@@ -145,18 +145,22 @@ static int explain(const struct setup *setup, const struct layer_report *report,
 		   const struct setup_cause *cause, struct error *err)
 {
 	const char *root = setup->stack->root;
+	const char *remedy = cause->kind == CAUSE_TOOL
+				     ? "Install it yourself, or choose a version with `tools` in .assay"
+				     : "Mend it, or choose the command with --setup (assay.setup)";
 	AUTO_BUF lines = {0};
 	AUTO_BUF advice = {0};
 
 	quote(&lines, cause, report->result.status);
 	advise(&advice, setup->stack, report, cause);
-	return error_set(
-		err, ERROR_FATAL,
-		"set-up %s on %s%s%.120s: %.*s\n%.*s%s"
-		"Choose the command with --setup (assay.setup), or have one found by `assay init`",
-		report->result.timed_out ? "ran out of time" : "failed", setup->tree, *root ? " in " : "",
-		root, SPAN_ARGS(span_trim_end(text_head(buf_span(&lines), QUOTE_BYTES))),
-		SPAN_ARGS(span_trim_end(text_head(buf_span(&advice), ADVICE_BYTES))), advice.len ? "\n" : "");
+	return error_set(err, ERROR_FATAL,
+			 "set-up %s on %s%s%.120s: %.*s\n%.*s%s"
+			 "%s; to have a set-up worked out for you, run `assay init`",
+			 report->result.timed_out ? "ran out of time" : "failed", setup->tree,
+			 *root ? " in " : "", root,
+			 SPAN_ARGS(span_trim_end(text_head(buf_span(&lines), QUOTE_BYTES))),
+			 SPAN_ARGS(span_trim_end(text_head(buf_span(&advice), ADVICE_BYTES))),
+			 advice.len ? "\n" : "", remedy);
 }
 
 /* Logs a set-up command that ran, and explains it if it failed. */

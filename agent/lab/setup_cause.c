@@ -14,6 +14,7 @@ static const struct sign {
 	const char *pattern;
 	bool takes_last; /* a chain of exceptions ends with the one that nobody caught */
 } signs[] = {
+	{CAUSE_TOOL, "^error: micromamba could not install "},
 	{CAUSE_VERSION,
 	 "(?i)requires? a different python|is incompatible with the project's python|current python version.*(?:not|n't) |"
 	 "python version .* is not supported by the project|no interpreter found for python|"
@@ -142,7 +143,7 @@ struct setup_cause setup_cause_find(struct span output)
 	else
 		quote(&cause, last - MIN(lines.len - 1, LAST_LINES - 1), last, last);
 	/* A package manager only warns of a registry that it cannot reach, and then finds no package. */
-	if (cause.kind == CAUSE_UNRESOLVED)
+	if (cause.kind == CAUSE_UNRESOLVED || cause.kind == CAUSE_TOOL)
 		cause.network_clues = output;
 	else if (cause.kind != CAUSE_OTHER)
 		cause.network_clues = span_of("");

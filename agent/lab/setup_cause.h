@@ -5,6 +5,7 @@
 
 enum cause_kind {
 	CAUSE_OTHER,
+	CAUSE_TOOL,	  /* a tool that assay chose could not be installed from conda-forge */
 	CAUSE_VERSION,	  /* a tool wants a language or a tool of another version */
 	CAUSE_MISSING,	  /* a header, library or program is not installed */
 	CAUSE_COMPILER,	  /* a compiler refused the source */

@@ -46,6 +46,8 @@ static const struct {
 	{">>error    libmamba Could not solve for environment specs\n    The following package could not be installed\n"
 	 "    └─ python =3.99 * does not exist\ncritical libmamba Could not solve for environment specs\n",
 	 CAUSE_UNRESOLVED},
+	{">>error: micromamba could not install python=3.99 from conda-forge:\nerror    libmamba Could not solve for environment specs\n",
+	 CAUSE_TOOL},
 	{"npm warn EBADENGINE Unsupported engine {\nnpm warn deprecated a@1: requires Node 4\nnpm error code ETARGET\n"
 	 ">>npm error notarget No matching version found for a@9.\n",
 	 CAUSE_UNRESOLVED},
