@@ -11,6 +11,8 @@
 #include "project/environment/services.h"
 #include "util/regex.h"
 
+#define TESTED_VERSIONS_MOST 64
+
 /* A job that fits the project. `job` is NULL if there is none. */
 struct candidate {
 	struct job *job;
@@ -54,6 +56,8 @@ static void sources_release(struct sources *sources)
 void declare_version(struct declarations *declarations, const char *tool, const char *range,
 		     const char *source, enum version_weight weight)
 {
+	if (weight == VERSION_TESTED && declarations->versions.len >= TESTED_VERSIONS_MOST)
+		return;
 	EACH(version, &declarations->versions)
 		if (version->weight == weight && streq(version->tool, tool) && streq(version->range, range))
 			return;
@@ -125,8 +129,7 @@ static struct candidate choose_job(struct stack_draft *draft, const struct jobs 
 		best = MAX(best, candidate->ownership.fit);
 	}
 	EACH(candidate, &candidates) {
-		struct candidate *slot =
-			has_services(candidate->job) && best != FIT_BUILDS ? &served : &plain;
+		struct candidate *slot = has_services(candidate->job) ? &served : &plain;
 
 		if (candidate->ownership.fit != best)
 			continue;
@@ -154,7 +157,8 @@ static void read_job_env(struct sources *sources, const char *top)
 			variables_set(&env, *name, example);
 	}
 	variables_set_all(&env, &job->facts.env);
-	variables_set_all(&env, &sources->chosen.ownership.test->env);
+	if (sources->chosen.ownership.test)
+		variables_set_all(&env, &sources->chosen.ownership.test->env);
 	EACH(variable, &env) {
 		const char *mark = strstr(*variable, TREE_TOP);
 
@@ -316,7 +320,8 @@ static void add_application_env(struct stack_draft *draft, struct sources *sourc
 		EACH(variable, &sources->files.committed) {
 			AUTO_FREE char *name = variable_name(*variable);
 
-			if (streq(variables_get(application, name), variable_value(*variable)))
+			if (streq(variables_get(application, name), variable_value(*variable)) &&
+			    !variables_get(&sources->compose.env, name))
 				variables_set(application, name, NULL);
 		}
 		variables_drop(application, variable_is_address);
@@ -341,7 +346,7 @@ void declarations_read(struct stack_draft *draft)
 	sources.chosen = choose_job(draft, &sources.jobs);
 	if (sources.chosen.job)
 		strvec_push_all(&declared->packages, strvec_strings(&sources.chosen.job->facts.packages));
-	if (sources.chosen.ownership.test)
+	if (sources.chosen.ownership.is_for_tests)
 		read_job_env(&sources, draft->top);
 	if (!declared->versions.len)
 		add_versions(declared, &sources.compose);
@@ -362,6 +367,7 @@ void declarations_read(struct stack_draft *draft)
 		variables_drop(&sources.job_env, variable_is_address);
 	variables_set_all(&declared->env, &sources.job_env);
 	variables_drop(&declared->env, variable_is_reserved);
+	variables_limit(&declared->env);
 	EACH(variable, &chosen) {
 		AUTO_FREE char *name = variable_name(*variable);
 

@@ -6,6 +6,7 @@
 #include "project/declared/variables.h"
 #include "project/declared/words.h"
 #include "util/path.h"
+#include "util/regex.h"
 
 #define SCRIPTS_FOLDER "/docker-entrypoint-initdb.d"
 #define SCRIPTS_MOST 200
@@ -13,6 +14,7 @@
 
 struct compose {
 	struct fileset *tree;
+	struct strvec *unmet;
 	char *folder, *source; /* the second is the first of its files */
 	cJSON *containers;     /* the `services` of all its files, merged */
 	struct strvec known;   /* the variables that it may use */
@@ -53,7 +55,15 @@ static bool add_variant(struct compose *compose, const char *folder, const char 
 	     *form; form++) {
 		AUTO_FREE char *name = xformat(*form, variant);
 		AUTO_FREE char *path = tree_path(folder, name);
-		const cJSON *written = json_get(declaring_document(compose->tree, path), "services");
+		const cJSON *document = declaring_document(compose->tree, path),
+			    *written = json_get(document, "services");
+
+		if (!document && fileset_has(compose->tree, path) &&
+		    fileset_matches(compose->tree, path, "^services"))
+			strvec_pushf(
+				compose->unmet,
+				"%s is not valid YAML of at most %zu KiB, so its services are not started",
+				path, DECLARING_FILE_LIMIT / KIB);
 
 		if (!cJSON_IsObject(written) || cJSON_GetArraySize(written) > CONTAINERS_MOST)
 			continue;
@@ -181,7 +191,7 @@ static void read_command(struct service *service, const struct compose *compose,
 	strvec_join(&text, &written, " ");
 	AUTO_FREE char *expanded = variables_expand(buf_text(&text), &compose->known);
 
-	script_read(&script, expanded ? expanded : "", NULL, &compose->known);
+	script_read(&script, expanded ? expanded : "", NULL, &compose->known, &(struct strvec){0});
 	EACH(each, &script)
 		service_read_command(service, &each->words);
 }
@@ -210,14 +220,33 @@ static void read_server(struct services *out, const struct compose *compose, con
 		add_scripts(service, compose, each);
 }
 
+/* The folder that a container is built from, or NULL. */
+static char *context_of(const struct compose *compose, const cJSON *container)
+{
+	const cJSON *build = json_get(container, "build");
+	AUTO_FREE char *written = text_of(compose, build, "context");
+
+	return build ? tree_path(compose->folder, written ? written : ".") : NULL;
+}
+
+/* The image that a container runs, or the first that it is built upon; or NULL. */
+static char *image_of(const struct compose *compose, const cJSON *container)
+{
+	const char *name = document_text(container, STRINGS("build", "dockerfile"));
+	AUTO_FREE char *context = context_of(compose, container);
+	AUTO_FREE char *recipe = tree_path(context, name ? name : "Dockerfile");
+
+	if (!recipe)
+		return text_of(compose, container, "image");
+	return regex_first(fileset_read(compose->tree, recipe), "(?i)^FROM +(?:--\\S+ +)*(\\S+)");
+}
+
 /* A container is the project's if it is built from the project's folder, or has that folder as a volume. */
 static bool runs_project(const struct compose *compose, const cJSON *container, const struct project *project)
 {
-	const cJSON *build = json_get(container, "build"), *volumes = json_get(container, "volumes"),
-		    *each = NULL;
-	AUTO_FREE char *written = text_of(compose, build, "context");
-	AUTO_FREE char *context = build ? tree_path(compose->folder, written ? written : ".") : NULL;
-	AUTO_FREE char *recipe = tree_path(context, json_text(build, "dockerfile"));
+	const cJSON *volumes = json_get(container, "volumes"), *each = NULL;
+	AUTO_FREE char *context = context_of(compose, container);
+	AUTO_FREE char *recipe = tree_path(context, document_text(container, STRINGS("build", "dockerfile")));
 
 	if (recipe && *project->root && project_owns(project, recipe))
 		return true;
@@ -234,7 +263,8 @@ static bool runs_project(const struct compose *compose, const cJSON *container, 
 
 void compose_read(struct declarations *out, const struct stack_draft *draft)
 {
-	AUTO(compose_release) struct compose compose = {draft->tree, .containers = cJSON_CreateObject()};
+	AUTO(compose_release)
+	struct compose compose = {draft->tree, &draft->stack->unmet, .containers = cJSON_CreateObject()};
 	bool has_own = false;
 
 	if (!open_nearest(&compose, draft->project->root))
@@ -244,15 +274,15 @@ void compose_read(struct declarations *out, const struct stack_draft *draft)
 	env_file_read(&compose.known, draft->tree, ".env");
 	env_file_read(&compose.known, draft->tree, beside);
 	for (const cJSON *container = compose.containers->child; container; container = container->next) {
-		AUTO_FREE char *image = text_of(&compose, container, "image");
+		AUTO_FREE char *image = image_of(&compose, container);
 
-		if (runs_project(&compose, container, draft->project)) {
+		if (service_kind_named(image)) {
+			read_server(&out->services, &compose, container, image);
+		} else if (runs_project(&compose, container, draft->project)) {
 			if (!has_own)
 				read_env(&out->env, &compose, container);
 			declare_image(out, image, compose.source);
 			has_own = true;
-		} else if (image && service_kind_named(image)) {
-			read_server(&out->services, &compose, container, image);
 		}
 	}
 }

@@ -199,6 +199,8 @@ static void read_versions(const struct scope *scope, const struct installer *ins
 	AUTO_FREE char *path = given ? NULL : tree_path("", named);
 	struct span versions = span_trim(path ? fileset_read(scope->tree, path) : span_of(given));
 
+	scope->jobs->weight += versions.len;
+
 	if (!given && streq(installer->tool, "rust") && starts_with(reference, "@1."))
 		versions = span_of(reference + 1);
 	if (path && (memchr(versions.data, '\n', versions.len) || memchr(versions.data, ' ', versions.len)))
@@ -225,6 +227,7 @@ static void read_own_action(const struct scope *scope, const cJSON *step, const 
 		AUTO_FREE char *path = tree_path("", file);
 
 		inner.action = declaring_document(scope->tree, path);
+		scope->jobs->weight += path ? fileset_read(scope->tree, path).len : 0;
 	}
 	if (!scope->action && inner.action && jobs_have_room(scope->jobs, inner.action))
 		read_steps(&inner, document_at(inner.action, STRINGS("runs", "steps")));
@@ -283,17 +286,11 @@ static void read_run(const struct scope *scope, const cJSON *step)
 
 	read_env(&own, scope, step);
 	strvec_push_all(&known, strvec_strings(&job->facts.env));
-	variables_set_all(&known, &own);
-	variables_set(&known, "GITHUB_WORKSPACE", TREE_TOP);
-	script_read(&job->script, text ? text : "", folder, &known);
-	for (size_t i = first; i < job->script.len; i++) {
-		struct script_command *command = &job->script.items[i];
-		AUTO_STRVEC assigned = TAKE(command->env);
 
-		strvec_push_all(&command->env, strvec_strings(&own));
-		variables_set_all(&command->env, &assigned);
-		read_export(job, command);
-	}
+	variables_set(&known, "GITHUB_WORKSPACE", TREE_TOP);
+	script_read(&job->script, text ? text : "", folder, &known, &own);
+	for (size_t i = first; i < job->script.len; i++)
+		read_export(job, &job->script.items[i]);
 }
 
 static void read_steps(const struct scope *scope, const cJSON *steps)
@@ -301,6 +298,8 @@ static void read_steps(const struct scope *scope, const cJSON *steps)
 	const cJSON *step = NULL;
 
 	cJSON_ArrayForEach(step, steps) {
+		if (script_is_full(&scope->job->script) || !jobs_have_room(scope->jobs, NULL))
+			return;
 		if (is_ruled_out(scope, json_text(step, "if")))
 			continue;
 		if (json_text(step, "uses"))

@@ -5,7 +5,8 @@
 #include "util/path.h"
 
 #define JOBS_MOST 1000
-#define WEIGHT_MOST (4 * MIB)
+#define WEIGHT_MOST (16 * MIB)
+#define PACKAGES_MOST 200
 
 void job_release(struct job *job)
 {
@@ -25,8 +26,9 @@ void jobs_release(struct jobs *jobs)
 
 const cJSON *declaring_document(struct fileset *tree, const char *path)
 {
-	return path && fileset_read(tree, path).len <= DECLARING_FILE_LIMIT ? fileset_document(tree, path)
-									    : NULL;
+	return path && fileset_has(tree, path) && fileset_read(tree, path).len <= DECLARING_FILE_LIMIT
+		       ? fileset_document(tree, path)
+		       : NULL;
 }
 
 void declare_image(struct declarations *declarations, const char *image, const char *source)
@@ -72,7 +74,8 @@ static void add_package(struct strvec *packages, const char *word)
 	size_t len = strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789+.-");
 	AUTO_FREE char *name = span_dup((struct span){word, len});
 
-	if (isalpha((unsigned char)*name) && (!word[len] || word[len] == '=') && !strvec_has(packages, name))
+	if (isalpha((unsigned char)*name) && (!word[len] || word[len] == '=') &&
+	    packages->len < PACKAGES_MOST && !strvec_has(packages, name))
 		strvec_adopt(packages, TAKE(name));
 }
 
@@ -145,5 +148,6 @@ void jobs_add(struct jobs *jobs, struct job *job)
 	for (size_t i = services->len; job->chooses_sqlite && i--;)
 		if (service_kind_is_database(services->items[i].kind))
 			services_remove(services, &services->items[i]);
+	jobs->weight += job->script.weight + variables_weight(&job->facts.env);
 	*PUSH(jobs) = TAKE(*job);
 }

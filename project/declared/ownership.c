@@ -88,15 +88,19 @@ static const struct runner *runner_of(const struct script_command *command)
 	return NULL;
 }
 
+static int compare_start(const void *start, const void *path)
+{
+	return strncmp(start, *(char *const *)path, strlen(start));
+}
+
 /* Whether an argument is a folder of the tree, or a file in another folder that is no script. */
 static bool is_place(const struct fileset *tree, const char *path, const char *argument)
 {
-	AUTO_FREE char *line = xformat("\n%s/", path);
-	struct span listing = buf_span(&tree->listing);
+	AUTO_FREE char *start = xformat("%s/", path);
 
 	if (fileset_has(tree, path))
 		return strchr(argument, '/') && !starts_with(argument, "../") && !ends_with(path, ".sh");
-	return span_starts(listing, line + 1) || span_has(listing, span_of(line));
+	return bsearch(start, strvec_strings(&tree->paths), tree->paths.len, sizeof(char *), compare_start);
 }
 
 /* What a command's arguments say of the project: 1 if one names it, -1 if they name only others, else 0. */
@@ -132,15 +136,15 @@ static int named_by_arguments(const struct script_command *command, const struct
 static bool has_own_manifest(const struct stack_draft *draft, const char *folder)
 {
 	const struct language *language = draft->project->language;
-	AUTO_FREE char *start = xformat("%s%s", folder, *folder ? "/" : "");
-	AUTO_STRVEC manifests = {0};
 
-	if (!language || !language->roots || streq(folder, draft->project->workspace))
+	if (!language || streq(folder, draft->project->workspace))
 		return false;
-	fileset_find(&manifests, draft->tree, language->roots);
-	EACH(manifest, &manifests)
-		if (starts_with(*manifest, start) && !strchr(*manifest + strlen(start), '/'))
+	for (size_t i = 0; i < COUNT(language->recipes) && language->recipes[i].marker; i++) {
+		AUTO_FREE char *path = tree_path(folder, language->recipes[i].marker);
+
+		if (path && fileset_has(draft->tree, path))
 			return true;
+	}
 	return false;
 }
 
@@ -193,6 +197,11 @@ static bool has_other_purpose(const struct job *job)
 		name_has_word(path_name(job->source), SHIPPING " " OTHER_CHECKS));
 }
 
+static bool suggests_tests(const struct job *job)
+{
+	return job->facts.services.len || name_has_word(job->title, TEST_WORDS);
+}
+
 static bool builds(const struct job *job, const struct project *project)
 {
 	bool is_inside = false;
@@ -200,7 +209,7 @@ static bool builds(const struct job *job, const struct project *project)
 	EACH(command, &job->script)
 		is_inside |= command->folder && project_owns(project, command->folder);
 	return is_inside && !job->is_occasional &&
-	       name_has_word(job->title, "build ci linux ubuntu " TEST_WORDS);
+	       (suggests_tests(job) || name_has_word(job->title, "build ci linux ubuntu"));
 }
 
 struct ownership ownership_of(const struct job *job, const struct stack_draft *draft)
@@ -219,11 +228,13 @@ struct ownership ownership_of(const struct job *job, const struct stack_draft *d
 			fit = FIT_NONE;
 		ownership.is_shared |= runner && fit != FIT_TESTS;
 		if (fit > ownership.fit)
-			ownership = (struct ownership){fit, command, ownership.is_shared, !runner->language};
+			ownership = (struct ownership){fit, command, ownership.is_shared, !runner->language,
+						       true};
 	}
 	if (ownership.fit && job->is_occasional)
 		ownership.fit = FIT_RARELY;
 	if (!ownership.fit && !ownership.is_shared && passes && builds(job, draft->project))
-		ownership = (struct ownership){FIT_BUILDS, .is_shared = true, .is_opaque = true};
+		ownership = (struct ownership){FIT_BUILDS, .is_shared = true, .is_opaque = true,
+					       .is_for_tests = suggests_tests(job)};
 	return ownership;
 }

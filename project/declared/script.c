@@ -3,7 +3,7 @@
 #include "project/declared/variables.h"
 #include "project/declared/words.h"
 
-#define COMMANDS_MOST 500
+#define WEIGHT_MOST (2 * MIB)
 #define WORDS_MOST 200
 #define OPENERS "sudo env time then else elif if do ! { exec xvfb-run -e"
 #define SEPARATORS ";&|()\n"
@@ -100,15 +100,16 @@ static void take_command(struct reader *reader, const char *const *words)
 {
 	AUTO(command_release) struct script_command command = {0};
 
-	variables_set_all(&command.env, &reader->exported);
+	strvec_push_all(&command.env, strvec_strings(&reader->exported));
 	reader->conditions += streq(*words, "if") || streq(*words, "case");
 	reader->conditions -= streq(*words, "fi") || streq(*words, "esac");
 	while (*words && (word_is_among(span_of(*words), OPENERS) || assign(&command.env, *words)))
 		words++;
 	if (streq(*words, "export")) {
-		while (*++words && !reader->conditions)
+		while (*++words && !reader->conditions) {
 			assign(&reader->exported, *words);
-		variables_set_all(&reader->known, &reader->exported);
+			assign(&reader->known, *words);
+		}
 	} else if (word_is_among(span_of(*words), "cd pushd popd")) {
 		change_folder(reader, words[1]);
 	} else if (*words) {
@@ -133,12 +134,21 @@ static void take_separator(struct reader *reader, char separator)
 	}
 }
 
-void script_read(struct script *out, const char *text, const char *folder, const struct strvec *known)
+bool script_is_full(const struct script *script)
+{
+	return script->weight > WEIGHT_MOST;
+}
+
+void script_read(struct script *out, const char *text, const char *folder, const struct strvec *known,
+		 const struct strvec *own)
 {
 	AUTO(reader_release) struct reader reader = {out, .folder = xstrdup(folder)};
 
 	strvec_push_all(&reader.known, strvec_strings(known));
-	for (size_t count = 0; *text && count < COMMANDS_MOST && out->len < COMMANDS_MOST; count++) {
+	variables_set_all(&reader.known, own);
+	variables_set_all(&reader.exported, own);
+	out->weight += variables_weight(&reader.known);
+	while (*text && !script_is_full(out)) {
 		AUTO_STRVEC words = {0};
 
 		text = read_words(&words, text, &reader.known);
@@ -146,5 +156,7 @@ void script_read(struct script *out, const char *text, const char *folder, const
 			take_command(&reader, strvec_strings(&words));
 		if (*text)
 			take_separator(&reader, *text++);
+		out->weight += variables_weight(&words) + variables_weight(&reader.exported) +
+			       span_of(reader.folder).len;
 	}
 }

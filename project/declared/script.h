@@ -13,11 +13,19 @@ struct script_command {
 struct script {
 	struct script_command *items;
 	size_t len;
+	size_t weight; /* roughly the bytes that reading it has copied */
 };
 
 #define AUTO_SCRIPT AUTO(script_release) struct script
 
 void script_release(struct script *script);
 
-/* Appends the commands of `text`, which starts in `folder`. Variables that `known` has are spelled out. */
-void script_read(struct script *out, const char *text, const char *folder, const struct strvec *known);
+/* Whether it has become so large that nothing more is read into it. */
+bool script_is_full(const struct script *script);
+
+/*
+ * Appends the commands of `text`, which starts in `folder` with the variables `own` exported. Those and the
+ * ones in `known` are spelled out.
+ */
+void script_read(struct script *out, const char *text, const char *folder, const struct strvec *known,
+		 const struct strvec *own);

@@ -2,6 +2,7 @@
 
 #include "util/text.h"
 
+#define TOTAL_LIMIT (64 * KIB)
 #define FILE_LIMIT (256 * KIB)
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
@@ -64,6 +65,21 @@ void variables_set_all(struct strvec *list, const struct strvec *from)
 
 		variables_set(list, name, variable_value(*variable));
 	}
+}
+
+size_t variables_weight(const struct strvec *list)
+{
+	size_t weight = 0;
+
+	EACH(variable, list)
+		weight += 32 + strlen(*variable);
+	return weight;
+}
+
+void variables_limit(struct strvec *list)
+{
+	while (variables_weight(list) > TOTAL_LIMIT)
+		remove_at(list, list->items);
 }
 
 void variables_drop(struct strvec *list, bool (*unwanted)(const char *name, const char *value))

@@ -22,6 +22,12 @@ const char *variables_get(const struct strvec *list, const char *name);
 void variables_set(struct strvec *list, const char *name, const char *value);
 void variables_set_all(struct strvec *list, const struct strvec *from);
 
+/* Roughly the bytes that a copy of the list takes. */
+size_t variables_weight(const struct strvec *list);
+
+/* Removes the first variables until the rest are sure to fit in the environment of a process. */
+void variables_limit(struct strvec *list);
+
 /* Removes the variables that `unwanted` picks. */
 void variables_drop(struct strvec *list, bool (*unwanted)(const char *name, const char *value));
 

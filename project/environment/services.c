@@ -148,15 +148,21 @@ static void add_server(struct stack_draft *draft, struct service *service, const
 	add_hint(draft->stack, service);
 }
 
-/* Tests often skip themselves when a server's variable is not set, and would fail if it led nowhere. */
-static void forget_address(struct stack_draft *draft, const struct service *service)
+/* What .assay sets stays. */
+static void forget_variable(struct stack_draft *draft, const char *name)
 {
 	AUTO_STRVEC chosen = {0};
 
 	strvec_push_all(&chosen, draft->overrides->env);
+	if (!variables_get(&chosen, name))
+		variables_set(&draft->declared.env, name, NULL);
+}
+
+/* Tests often skip themselves when a server's variable is not set, and would fail if it led nowhere. */
+static void forget_address(struct stack_draft *draft, const struct service *service)
+{
 	EACH(name, &service->variables)
-		if (!variables_get(&chosen, *name))
-			variables_set(&draft->declared.env, *name, NULL);
+		forget_variable(draft, *name);
 }
 
 /* A project with Alembic expects a migrated database. Its tests decide whether a failure to make one matters.
@@ -187,10 +193,17 @@ static void follow_schema(struct stack_draft *draft)
 			strvec_push(&draft->inputs, *path);
 }
 
-/* Set-up gets the declared variables, so they belong to the layer's key. Their order does not. */
+/* Declared variables replace none of the stack's own. They belong to the layer's key, but their order does
+ * not. */
 static void prepare_variables(struct stack_draft *draft)
 {
 	AUTO_STRVEC sorted = {0};
+
+	EACH(variable, &draft->stack->env) {
+		AUTO_FREE char *name = variable_name(*variable);
+
+		forget_variable(draft, name);
+	}
 
 	strvec_push_all(&sorted, strvec_strings(&draft->declared.env));
 	strvec_sort(&sorted);
@@ -223,6 +236,5 @@ void services_add(struct stack_draft *draft)
 		follow_schema(draft);
 	if (stops.len)
 		buf_printf(&draft->preparation, "trap '%s' EXIT\n", stops.data);
-	if (draft->stack->setup)
-		prepare_variables(draft);
+	prepare_variables(draft);
 }

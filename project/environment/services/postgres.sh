@@ -30,7 +30,7 @@ serve() {
 	echo "$port" >"$run/port"
 	exec "$program" -D "$data" -k "$run" -h "$addresses" -p "$port" -c fsync=off -c full_page_writes=off \
 		-c synchronous_commit=off -c shared_buffers=32MB -c max_wal_size=64MB -c jit=off -c lc_messages=C \
-		-c timezone=UTC -c log_min_messages=log -c log_min_error_statement=panic
+		-c timezone=UTC -c dynamic_shared_memory_type=mmap -c log_min_messages=log -c log_min_error_statement=panic
 }
 
 # client PROGRAM RUN [ARGUMENT...]

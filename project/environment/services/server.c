@@ -15,10 +15,11 @@
 static const struct server_source {
 	const char *programs; /* the first is conda-forge's */
 	const char *conda, *conda_client, *debian;
+	long oldest; /* the first version that conda-forge has and the script can run */
 } sources[] = {
-	[SERVER_POSTGRES] = {"postgres", "postgresql", NULL, "postgresql"},
-	[SERVER_MYSQL] = {"mysqld mariadbd", "mysql-server", "mysql-client", "mariadb-server"},
-	[SERVER_REDIS] = {"redis-server valkey-server", "redis-server", NULL, "redis-server"},
+	[SERVER_POSTGRES] = {"postgres", "postgresql", NULL, "postgresql", 12},
+	[SERVER_MYSQL] = {"mysqld mariadbd", "mysql-server", "mysql-client", "mariadb-server", 8},
+	[SERVER_REDIS] = {"redis-server valkey-server", "redis-server", NULL, "redis-server", 6},
 };
 
 static const struct extension extensions[] = {
@@ -117,7 +118,8 @@ static char *take_from_conda(struct stack_draft *draft, const struct service *se
 {
 	const struct server_source *source = &sources[service->kind->server];
 	const struct extension *extension = service_extension(service);
-	bool has_version = service->version && !name_has_word(service->image, "mariadb valkey") &&
+	bool has_version = wanted_version(service) >= source->oldest &&
+			   !name_has_word(service->image, "mariadb valkey") &&
 			   (service->chosen || (!extension && service->kind->server != SERVER_REDIS));
 
 	for (const char *const *name = STRINGS(source->conda, source->conda_client); *name; name++) {

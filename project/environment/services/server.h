@@ -8,9 +8,8 @@
 struct extension {
 	const char *image; /* a word of the image's name */
 	const char *name;
-	const char *conda,
-		*debian; /* the packages; Debian's follows "postgresql-N-". NULL if there is none */
-	bool is_created; /* the image creates it in the database, where others only offer it */
+	const char *conda, *debian; /* the packages; Debian's follows "postgresql-N-" */
+	bool is_created;	    /* the image creates it in the database, where others only offer it */
 };
 
 /* NULL for a plain image. */

@@ -26,6 +26,8 @@ static const struct row {
 	const char *workspace;
 } rows[] = {
 	{"nothing", STRINGS("a.py", ""), ""},
+	{"a malformed compose file", STRINGS("compose.yml", "services:\n\tdb: ["),
+	 "compose.yml is not valid YAML of at most 256 KiB, so its services are not started"},
 	{"a malformed workflow", STRINGS(WORKFLOW, "jobs: [", "compose.yml", "services: 3"), ""},
 	{"a workflow of the wrong shape",
 	 STRINGS(WORKFLOW,
@@ -166,6 +168,16 @@ static const struct row {
 		 ".env.test", "DB_HOST=localhost\nDB_PORT=5433\nDB_NAME=shop_test\n"),
 	 "A=postgres://app:pw@127.0.0.1:5433/shop DB_HOST=localhost DB_PORT=5433 DB_NAME=shop_test "
 	 "PostgreSQL:5433(app:pw,/shop,/shop_test)"},
+	{"containers that are built",
+	 STRINGS("requirements.txt", "pymysql\n", "Dockerfile", "FROM python:3.13-slim AS app\n",
+		 "db/Dockerfile", "from mysql:8\n", "compose.yaml",
+		 "services: {db: {build: ./db}, app: {build: ., image: redis-demo, environment: [DJANGO_SETTINGS_MODULE=prod]}}"),
+	 "python=3.13 MySQL:3306(root:)"},
+	{"a job whose command is not known",
+	 STRINGS("a.py", "os.environ['U']", WORKFLOW,
+		 JOBS "  api:\n    env: {U: 'postgres://localhost'}\n" POSTGRES
+		      "    steps: [{run: ./verify}]\n"),
+	 "U=postgres://localhost PostgreSQL:5432(postgres:pw,/postgres)"},
 	{"two containers with one port",
 	 STRINGS("requirements.txt", "redis\n", "compose.yml",
 		 "services: {a: {image: redis}, b: {image: valkey/valkey}}"),
@@ -222,6 +234,7 @@ static void describe(struct buf *out, const struct stack_draft *draft)
 		describe_service(&words, service);
 	if (draft->prelude.len)
 		strvec_push(&words, ".env");
+	strvec_push_all(&words, strvec_strings(&draft->stack->unmet));
 	if (draft->stack->problem)
 		strvec_push(&words, draft->stack->problem);
 	strvec_join(out, &words, " ");
