@@ -58,6 +58,7 @@ static const struct counterpart counterparts[] = {
 	{"libncurses*-dev", "ncurses", "include/curses.h"},
 	{"libonig-dev", "oniguruma", PC("oniguruma")},
 	{"libpcre2-dev", "pcre2", "include/pcre2.h"},
+	{"libpcsclite-dev", "pcsclite", PC("libpcsclite")},
 	{"libpng*-dev", "libpng", "include/png.h"},
 	{"libpq-dev libpq5", "libpq", PC("libpq")},
 	{"libreadline*-dev", "readline", "include/readline"},

@@ -238,9 +238,9 @@ static int make_home(void **state)
 		".config/go/env", "GOPROXY=https://go.test,direct\n",
 		".cargo/config.toml", "[source.crates-io]\nreplace-with = 'ours'\n[registries.ours]\n"
 				      "index = \"sparse+https://crates.test/\" # ours\ntoken = 'hunter2'\n",
-		".m2/settings.xml", "<!-- <mirror><url>https://old.test</url></mirror> -->\n"
+		".m2/settings.xml", "<settings><mirrors><!-- <mirror><url>https://old.test</url></mirror> -->\n"
 				    "<mirror><url>https://me:hunter2@maven.test/m2</url></mirror>\n"
-				    "<server><password>hunter2</password></server>\n"));
+				    "</mirrors><servers><server><password>hunter2</password></server></servers></settings>\n"));
 	/* clang-format on */
 	AUTO_FREE char *link = xformat("%s/.pyenv/versions/3.12.1/bin/python3", home);
 
