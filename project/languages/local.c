@@ -148,3 +148,11 @@ void local_require(struct stack_draft *draft, const char *tool, const char *pref
 
 	declare_version(&draft->declared, tool, whole, source, VERSION_REQUIRED);
 }
+
+const char *local_declared(const struct stack_draft *draft, const char *tool, enum version_weight weight)
+{
+	EACH(version, &draft->declared.versions)
+		if (streq(version->tool, tool) && version->weight == weight)
+			return version->range;
+	return NULL;
+}

@@ -42,3 +42,6 @@ void local_add_step(struct buf *command, const char *start, const char *folder, 
 /* Declares that a manifest in `folder` requires `range`, which may be NULL, after the operator `prefix`. */
 void local_require(struct stack_draft *draft, const char *tool, const char *prefix, const char *range,
 		   const char *folder, const char *manifest);
+
+/* The range that is declared for a tool with this weight, or NULL. */
+const char *local_declared(const struct stack_draft *draft, const char *tool, enum version_weight weight);

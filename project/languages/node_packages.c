@@ -88,12 +88,26 @@ static void add_globs(struct strvec *out, struct fileset *files)
 	}
 }
 
+/* Tests at the top of a workspace may be about any of its members. */
+static void add_tested_members(struct project_links *out, struct fileset *files)
+{
+	AUTO_STRVEC members = {0};
+
+	if (!out->members.len || !fileset_has_any(files, "^(?:tests?|__tests__|spec)/.*"))
+		return;
+	local_members(&members, files, "", &out->members, NODE_MANIFEST);
+	EACH(member, &members)
+		document_strings(&out->needs,
+				 json_get(local_document(files, *member, NODE_MANIFEST), "name"));
+}
+
 void node_read_links(struct project_links *out, struct fileset *files)
 {
 	AUTO_DEPENDENCIES dependencies = dependencies_of(files, "");
 
 	out->name = xstrdup(json_text(fileset_document(files, NODE_MANIFEST), "name"));
 	add_globs(&out->members, files);
+	add_tested_members(out, files);
 	EACH(dependency, &dependencies) {
 		/* "workspace:other@*" installs the member called "other" under another name. */
 		char *aliased = regex_first(span_of(dependency->version), "\\Aworkspace:(.[^@]*)@");
@@ -254,10 +268,14 @@ bool node_names_client(struct fileset *files, const char *client)
 	return version;
 }
 
-char *node_client_version(struct fileset *files, const char *client)
+char *node_client_version(const struct stack_draft *draft, const char *client)
 {
+	struct fileset *files = draft->workspace;
 	char *named = named_version(files, client);
 
+	if (!named)
+		named = regex_first(span_of(local_declared(draft, client, VERSION_PINNED)),
+				    "\\A\\d[\\d.]*\\z");
 	if (named)
 		return named;
 	if (streq(client, "bun"))

@@ -27,8 +27,9 @@ void node_local_dependencies(struct strvec *out, const struct stack_draft *draft
  */
 void node_add_inputs(struct stack_draft *draft, const char *client);
 
-/* The version of pnpm, Yarn or bun that a workspace names, or else the one that goes with its lock file. */
-char *node_client_version(struct fileset *files, const char *client);
+/* The version of pnpm, Yarn or bun that the workspace names or pins, or else the one that goes with its lock
+ * file. */
+char *node_client_version(const struct stack_draft *draft, const char *client);
 
 /* Whether a workspace names `client` as its package manager. */
 bool node_names_client(struct fileset *files, const char *client);

@@ -39,11 +39,14 @@ void node_adapt(struct stack_draft *draft)
 
 static void install_client(struct stack_draft *draft, const char *client)
 {
-	AUTO_FREE char *version = node_client_version(draft->workspace, client);
+	AUTO_FREE char *version = node_client_version(draft, client);
 	bool berry = streq(client, "yarn") && version[0] != '1';
 
-	buf_printf(&draft->preparation, "npm install --global --prefix ~/.local --loglevel error %s@%s\n",
-		   berry ? "@yarnpkg/cli-dist" : client, version);
+	/* The packages of bun and of a recent pnpm get their programs through an install script. */
+	buf_printf(&draft->preparation,
+		   "npm_config_allow_scripts=%s npm install --global --prefix ~/.local --loglevel error "
+		   "--ignore-scripts=false %s@%s\n",
+		   client, berry ? "@yarnpkg/cli-dist" : client, version);
 	if (berry) {
 		strvec_pushf(&draft->stack->setup_env, "YARN_HTTP_PROXY=%s", draft->proxy);
 		strvec_pushf(&draft->stack->setup_env, "YARN_HTTPS_PROXY=%s", draft->proxy);
@@ -55,7 +58,7 @@ void node_install_clients(struct stack_draft *draft, struct span commands)
 	for (const char *const *client = STRINGS("pnpm", "yarn", "bun"); *client; client++) {
 		AUTO_FREE char *call = xformat("(?:^|[;&|(]) *(?:\\w+=\\S* +)*%sx?(?![\\w.-])", *client);
 
-		if (regex_test(commands, call))
+		if (regex_test(commands, call) && !local_declared(draft, *client, VERSION_CHOSEN))
 			install_client(draft, *client);
 	}
 }

@@ -41,6 +41,7 @@ static const struct runner {
 /* The steps of a suite, which && joins. */
 struct suite {
 	const cJSON *scripts;
+	const char *script; /* the one that it was made from, or NULL */
 	struct strvec steps;
 	size_t visits;	   /* to scripts, which may call each other without end */
 	bool lost_browser; /* a step was left out because it needs one */
@@ -113,7 +114,7 @@ static struct suite scripted_suite(const cJSON *package)
 	     *name; name++) {
 		const char *script = json_text(scripts, *name);
 		AUTO_FREE char *before = xformat("pre%s", *name);
-		AUTO_SUITE suite = {scripts};
+		AUTO_SUITE suite = {scripts, *name};
 
 		if (!script || strstr(script, "no test specified"))
 			continue;
@@ -137,13 +138,6 @@ static struct suite suite_of(struct fileset *files)
 	else if (node_depends_on(package, "jest"))
 		strvec_push(&suite.steps, "jest");
 	return suite;
-}
-
-bool node_runs_tests(struct fileset *files)
-{
-	AUTO_SUITE suite = suite_of(files);
-
-	return find_runner(&suite, &(char **){0});
 }
 
 /* With no script, what the tests import tells which runner they are for. */
@@ -262,20 +256,30 @@ static char *adapt_runner(struct stack_draft *draft, struct suite *suite, const 
 	buf_puts(&adapted, *step);
 	if (takes_words && !regex_test(span_of(*step), "--reporter|--verbose"))
 		buf_puts(&adapted, runner->naming);
-	if (takes_words && folder && runner->filters)
+	if (takes_words && folder)
 		local_add_word(&adapted, folder);
 	replace(step, buf_take(&adapted));
 	return alone;
 }
 
-/* A member with tests but no script of its own is tested from the top of its workspace. */
-static bool borrow_suite(struct suite *suite, const struct stack_draft *draft)
+/*
+ * For a package with no script, finds the runner at the top of its workspace, or else guesses one. True if
+ * the suite must start at that top. A runner there that cannot be limited to a folder is left to the top's
+ * own suite.
+ */
+static bool find_other_suite(struct suite *suite, const struct stack_draft *draft)
 {
-	if (draft->files == draft->workspace || !fileset_has_any(draft->files, NODE_SUITE_FILES) ||
-	    !node_runs_tests(draft->workspace))
+	AUTO_SUITE shared = suite_of(draft->workspace);
+	const struct runner *runner = find_runner(&shared, &(char **){0});
+
+	if (!runner) {
+		guess_runner(suite, draft->files, draft->recipe->client);
+		return false;
+	}
+	if (!runner->filters || !fileset_has_any(draft->files, NODE_SUITE_FILES))
 		return false;
 	suite_release(suite);
-	*suite = suite_of(draft->workspace);
+	*suite = TAKE(shared);
 	return true;
 }
 
@@ -285,13 +289,10 @@ void node_choose_suite(struct stack_draft *draft)
 	AUTO_SUITE suite = suite_of(draft->files);
 	AUTO_BUF start = {0};
 	AUTO_BUF steps = {0};
-	bool borrowed = !suite.steps.len && borrow_suite(&suite, draft);
+	bool borrowed = !suite.steps.len && find_other_suite(&suite, draft);
 	AUTO_FREE char *down = local_route(project->workspace, project->root);
 	AUTO_FREE char *up = local_route(project->root, project->workspace);
 	AUTO_FREE char *filter = borrowed ? xformat("%s/", down + strlen("./")) : NULL;
-
-	if (!suite.steps.len)
-		guess_runner(&suite, draft->files, draft->recipe->client);
 	AUTO_FREE char *alone = adapt_runner(draft, &suite, filter);
 
 	strvec_join(&steps, &suite.steps, " && ");
@@ -306,8 +307,9 @@ void node_choose_suite(struct stack_draft *draft)
 	if (borrowed)
 		buf_printf(&start, "cd %s && ", up);
 	/* Only the client sets the variables that describe the package. */
-	if (strstr(buf_text(&steps), "$npm_"))
-		draft->stack->test = xformat("%s%s run test", buf_text(&start), draft->recipe->client);
+	if (suite.script && strstr(buf_text(&steps), "$npm_"))
+		draft->stack->test =
+			xformat("%s%s run %s", buf_text(&start), draft->recipe->client, suite.script);
 	else if (steps.len)
 		draft->stack->test = xformat("%s%s", buf_text(&start), buf_text(&steps));
 }

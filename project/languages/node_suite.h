@@ -9,6 +9,3 @@
 
 /* Sets the suite, the hint and the runner. */
 void node_choose_suite(struct stack_draft *draft);
-
-/* Whether the package at the top has a test script that calls a runner itself. */
-bool node_runs_tests(struct fileset *files);

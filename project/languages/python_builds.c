@@ -78,11 +78,15 @@ static bool is_rebuilt(const struct stack_draft *draft, const struct python_loca
 static void add_build_tools(struct strvec *out, struct fileset *files, const char *folder)
 {
 	const struct backend *backend = backend_of(files, folder);
+	AUTO_STRVEC tools = {0};
 
-	json_get_strings(out, build_system(files, folder), "requires");
+	json_get_strings(&tools, build_system(files, folder), "requires");
 	if (builds_in_place(files, folder))
 		backend = setuptools;
-	strvec_push_all(out, backend && backend->tools ? backend->tools : STRINGS("pip"));
+	strvec_push_all(&tools, backend && backend->tools ? backend->tools : STRINGS("pip"));
+	EACH(tool, &tools)
+		if (!strvec_has(out, *tool))
+			strvec_push(out, *tool);
 }
 
 static void add_step(struct buf *setup, const char *pip, const char *action, const struct strvec *words)
@@ -130,6 +134,10 @@ void python_finish_setup(struct buf *setup, struct stack_draft *draft, struct py
 		if (name && is_rebuilt(draft, locals, *folder) && !builds_in_place(draft->tree, *folder))
 			strvec_adopt(&removed, python_name(name));
 	}
+	/* The setuptools that comes with Python is too old for many manifests, and later ones lack
+	 * pkg_resources. */
+	if (strvec_has(&tools, "setuptools"))
+		buf_printf(setup, " && %s install --upgrade 'setuptools<81'", pip);
 	add_step(setup, pip, "install", &tools);
 	add_step(setup, pip, streq(pip, "pip") ? "uninstall -y" : "uninstall", &removed);
 }

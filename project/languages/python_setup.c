@@ -268,7 +268,9 @@ void python_install_clients(struct stack_draft *draft, struct span commands)
 	for (const char *const *name = STRINGS("poetry", "uv", "pdm", "pipenv"); *name; name++) {
 		AUTO_FREE char *call = xformat("(?:^|[;&|(]) *%s ", *name);
 
-		if (regex_test(commands, call) && !toolchains_program(draft->toolchains, *name))
+		if (regex_test(commands, call) &&
+		    toolchains_source(draft->toolchains, *name) == TOOL_MISSING &&
+		    !local_declared(draft, *name, VERSION_CHOSEN))
 			buf_printf(&draft->preparation,
 				   "python3 -m venv ~/.clients && ~/.clients/bin/pip install -q %s && "
 				   "mkdir -p ~/.local/bin &&\nln -s ~/.clients/bin/%s ~/.local/bin/\n",
@@ -321,29 +323,38 @@ static void pass_uv_mirrors(struct stack_draft *draft)
 	mirrors_pass_setting(draft, STRINGS("UV_FIND_LINKS"), folders.data);
 }
 
-/* The user's own command may install any of the project's requirement files, and whatever else it names. */
+/* Run in `folder`, the user's own command may install any requirement file there, and whatever it gives pip.
+ */
+static void add_own_inputs_in(struct stack_draft *draft, const char *folder)
+{
+	AUTO_PYTHON_LOCALS locals = {0};
+	AUTO_STRVEC calls = {0};
+
+	python_requirement_files(&locals.lists, draft->tree, folder);
+	regex_all(&calls, span_of(draft->overrides->setup), "\\bpip3? +(?:-\\S+ +)*install ([^;&|\\n]*)");
+	EACH(arguments, &calls)
+		python_locals_add_words(&locals, draft->tree, folder, span_of(*arguments));
+	python_locals_follow(&locals, draft->tree, folder);
+	/* Other clients than pip install the project as a link. */
+	if (!strvec_has(&locals.packages, folder)) {
+		strvec_push(&locals.packages, folder);
+		strvec_push(&locals.linked, folder);
+		python_locals_follow(&locals, draft->tree, folder);
+	}
+	python_add_inputs(draft, &locals);
+}
+
 static void add_own_inputs(struct stack_draft *draft)
 {
-	const char *root = draft->project->root;
 	AUTO_STRVEC folders = {0};
 	AUTO_STRVEC entered = {0};
 
-	local_add(&folders, root, "");
+	strvec_push(&folders, draft->project->root);
 	regex_all(&entered, span_of(draft->overrides->setup), "\\bcd +([\\w./-]+)");
 	EACH(folder, &entered)
-		local_add(&folders, root, *folder);
-	EACH(folder, &folders) {
-		AUTO_PYTHON_LOCALS locals = {0};
-
-		local_add(&locals.packages, *folder, "");
-		local_add(&locals.linked, *folder, "");
-		python_requirement_files(&locals.lists, draft->tree, *folder);
-		if (regex_test(span_of(draft->overrides->setup), "\\bpip3? "))
-			python_locals_add_words(&locals, draft->tree, *folder,
-						span_of(draft->overrides->setup));
-		python_locals_follow(&locals, draft->tree, *folder);
-		python_add_inputs(draft, &locals);
-	}
+		local_add(&folders, draft->project->root, *folder);
+	EACH(folder, &folders)
+		add_own_inputs_in(draft, *folder);
 }
 
 void python_prepare_setup(struct stack_draft *draft)

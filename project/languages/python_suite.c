@@ -1,6 +1,7 @@
 #include "project/languages/python_suite.h"
 
 #include "project/file_kind.h"
+#include "project/language.h"
 #include "project/languages/local.h"
 #include "util/path.h"
 
@@ -62,6 +63,23 @@ static const char *plain_suite(const struct fileset *files, bool pytest)
 	return "python3 -m unittest discover -v";
 }
 
+/* The tests of a project inside this one need that project's dependencies. */
+static void ignore_other_projects(struct buf *command, const struct stack_draft *draft)
+{
+	EACH(folder, &draft->project->foreign) {
+		AUTO_FREE char *route = local_route(draft->project->root, *folder);
+		AUTO_FILESET files = {0};
+
+		AUTO_FREE char *start = xformat("%s/", *folder);
+		fileset_narrow(&files, draft->tree, start);
+		if (starts_with(route, "./") && fileset_has_any(&files, PYTEST_FILES) &&
+		    fileset_has_any(&files, draft->language->roots)) {
+			buf_puts(command, " --ignore");
+			local_add_word(command, route);
+		}
+	}
+}
+
 void python_choose_suite(struct stack_draft *draft, bool pytest, const char *builds)
 {
 	struct stack *stack = draft->stack;
@@ -76,8 +94,13 @@ void python_choose_suite(struct stack_draft *draft, bool pytest, const char *bui
 			"Add a new test_NAME.py beside the other tests and run it with `%s%s DOTTED.MODULE`.",
 			builds, django);
 	} else {
+		AUTO_BUF ignored = {0};
+
+		if (pytest)
+			ignore_other_projects(&ignored, draft);
 		draft->runner = pytest ? "pytest" : "unittest";
-		stack->test = xformat("%s%s", builds, plain_suite(draft->files, pytest));
+		stack->test =
+			xformat("%s%s%s", builds, plain_suite(draft->files, pytest), buf_text(&ignored));
 		stack->hint = xformat("Add a new test_NAME.py and run it with `%spython3 -m %s FILE`.",
 				      builds, pytest ? "pytest -q" : "unittest");
 	}

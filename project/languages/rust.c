@@ -146,7 +146,7 @@ void rust_join_setup(struct stack_draft *draft, const char *folder)
 		return;
 	allow_registry(draft);
 	strvec_push(&draft->stack->keep, "Cargo.lock");
-	if (!toolchains_program(draft->toolchains, "cargo"))
+	if (toolchains_source(draft->toolchains, "cargo") == TOOL_MISSING)
 		conda_require(draft, "rust", "Rust (Cargo.toml)", "cargo");
 	EACH(crate, &crates) {
 		AUTO_FREE char *manifest = xformat("%s/%s/Cargo.toml", draft->top, *crate);
