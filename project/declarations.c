@@ -346,7 +346,7 @@ void declarations_read(struct stack_draft *draft)
 	sources.chosen = choose_job(draft, &sources.jobs);
 	if (sources.chosen.job)
 		strvec_push_all(&declared->packages, strvec_strings(&sources.chosen.job->facts.packages));
-	if (sources.chosen.ownership.is_for_tests)
+	if (sources.chosen.job && sources.chosen.ownership.is_for_tests)
 		read_job_env(&sources, draft->top);
 	if (!declared->versions.len)
 		add_versions(declared, &sources.compose);

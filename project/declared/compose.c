@@ -185,13 +185,13 @@ static void read_command(struct service *service, const struct compose *compose,
 {
 	AUTO_STRVEC written = {0};
 	AUTO_BUF text = {0};
-	AUTO_SCRIPT script = {0};
+	AUTO_CI_SCRIPT script = {0};
 
 	document_strings(&written, command);
 	strvec_join(&text, &written, " ");
 	AUTO_FREE char *expanded = variables_expand(buf_text(&text), &compose->known);
 
-	script_read(&script, expanded ? expanded : "", NULL, &compose->known, &(struct strvec){0});
+	ci_script_read(&script, expanded ? expanded : "", NULL, &compose->known, &(struct strvec){0});
 	EACH(each, &script)
 		service_read_command(service, &each->words);
 }

@@ -263,7 +263,7 @@ static char *folder_of(const struct scope *scope, const cJSON *step)
 }
 
 /* `echo NAME=value >>$GITHUB_ENV` sets a variable for the steps that follow. */
-static void read_export(struct job *job, const struct script_command *command)
+static void read_export(struct job *job, const struct ci_command *command)
 {
 	char *const *words = command->words.items;
 
@@ -288,7 +288,7 @@ static void read_run(const struct scope *scope, const cJSON *step)
 	strvec_push_all(&known, strvec_strings(&job->facts.env));
 
 	variables_set(&known, "GITHUB_WORKSPACE", TREE_TOP);
-	script_read(&job->script, text ? text : "", folder, &known, &own);
+	ci_script_read(&job->script, text ? text : "", folder, &known, &own);
 	for (size_t i = first; i < job->script.len; i++)
 		read_export(job, &job->script.items[i]);
 }
@@ -298,7 +298,7 @@ static void read_steps(const struct scope *scope, const cJSON *steps)
 	const cJSON *step = NULL;
 
 	cJSON_ArrayForEach(step, steps) {
-		if (script_is_full(&scope->job->script) || !jobs_have_room(scope->jobs, NULL))
+		if (ci_script_is_full(&scope->job->script) || !jobs_have_room(scope->jobs, NULL))
 			return;
 		if (is_ruled_out(scope, json_text(step, "if")))
 			continue;

@@ -156,7 +156,7 @@ static void read_job(struct job *job, const cJSON *pipeline, const cJSON *defini
 		add_filters(&job->filters, each);
 	add_lines(&script, setting(pipeline, definition, "before_script"));
 	add_lines(&script, json_get(definition, "script"));
-	script_read(&job->script, buf_text(&script), "", &job->facts.env, &(struct strvec){0});
+	ci_script_read(&job->script, buf_text(&script), "", &job->facts.env, &(struct strvec){0});
 }
 
 static void read_definition(struct jobs *out, const cJSON *pipeline, const cJSON *written)

@@ -15,7 +15,7 @@ void job_release(struct job *job)
 	strvec_release(&job->filters);
 	strvec_release(&job->withheld);
 	declarations_release(&job->facts);
-	script_release(&job->script);
+	ci_script_release(&job->script);
 	*job = (struct job){0};
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "project/declarations.h"
-#include "project/declared/script.h"
+#include "project/declared/ci_script.h"
 #include "project/fileset.h"
 
 /* A CI or compose file past this size says nothing. */
@@ -17,7 +17,7 @@ struct job {
 	struct strvec filters;	   /* globs of the paths whose change starts it; empty for any */
 	struct strvec withheld;	   /* the names of variables whose values need a secret or an expression */
 	struct declarations facts; /* its variables, services, versions and packages */
-	struct script script;	   /* all its commands; each has the variables of its own step */
+	struct ci_script script;   /* all its commands; each has the variables of its own step */
 };
 
 struct jobs {

@@ -73,7 +73,7 @@ static const struct runner *runner_at(char *const *words)
 }
 
 /* The runner may stand behind other words, as in `uv run coverage run -m pytest`. */
-static const struct runner *runner_of(const struct script_command *command)
+static const struct runner *runner_of(const struct ci_command *command)
 {
 	char *const *words = command->words.items;
 
@@ -104,7 +104,7 @@ static bool is_place(const struct fileset *tree, const char *path, const char *a
 }
 
 /* What a command's arguments say of the project: 1 if one names it, -1 if they name only others, else 0. */
-static int named_by_arguments(const struct script_command *command, const struct stack_draft *draft)
+static int named_by_arguments(const struct ci_command *command, const struct stack_draft *draft)
 {
 	const struct project *project = draft->project;
 	bool is_inside = project_owns(project, command->folder);
@@ -148,7 +148,7 @@ static bool has_own_manifest(const struct stack_draft *draft, const char *folder
 	return false;
 }
 
-static enum fit fit_of(const struct script_command *command, const struct runner *runner,
+static enum fit fit_of(const struct ci_command *command, const struct runner *runner,
 		       const struct stack_draft *draft)
 {
 	const struct project *project = draft->project;

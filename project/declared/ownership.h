@@ -14,10 +14,10 @@ enum fit {
 
 struct ownership {
 	enum fit fit;
-	const struct script_command *test; /* the first command that runs the project's tests, or NULL */
-	bool is_shared;			   /* the job may test other projects too */
-	bool is_opaque;			   /* the command is a script or a target, which may start services */
-	bool is_for_tests; /* it runs tests, or its name or its services suggest that it does */
+	const struct ci_command *test; /* the first command that runs the project's tests, or NULL */
+	bool is_shared;		       /* the job may test other projects too */
+	bool is_opaque;		       /* the command is a script or a target, which may start services */
+	bool is_for_tests;	       /* it runs tests, or its name or its services suggest that it does */
 };
 
 struct ownership ownership_of(const struct job *job, const struct stack_draft *draft);

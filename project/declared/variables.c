@@ -162,7 +162,7 @@ static const char *read_quoted(struct buf *value, const char *text)
 	for (; *text && *text != quote; text++) {
 		if (quote == '"' && *text == '\\' && text[1] && strchr("n\"\\", text[1])) {
 			text++;
-			buf_putc(value, *text == 'n' ? '\n' : *text);
+			buf_add(value, (struct span){*text == 'n' ? "\n" : text, 1});
 		} else if (*text != '\r') {
 			buf_putc(value, *text);
 		}

@@ -1,4 +1,4 @@
-#include "project/declared/script.h"
+#include "project/declared/ci_script.h"
 
 #include "project/declared/variables.h"
 #include "project/declared/words.h"
@@ -9,21 +9,21 @@
 #define SEPARATORS ";&|()\n"
 
 struct reader {
-	struct script *out;
+	struct ci_script *out;
 	struct strvec known, exported;
 	char *folder, *previous; /* the second is where `cd -` and `popd` lead */
 	struct strvec outer;	 /* the folders of the enclosing shells; "$" stands for an unknown one */
 	int conditions;
 };
 
-static void command_release(struct script_command *command)
+static void command_release(struct ci_command *command)
 {
 	strvec_release(&command->words);
 	strvec_release(&command->env);
 	free(command->folder);
 }
 
-void script_release(struct script *script)
+void ci_script_release(struct ci_script *script)
 {
 	RELEASE_ALL(script, command_release);
 }
@@ -98,7 +98,7 @@ static void change_folder(struct reader *reader, const char *path)
 
 static void take_command(struct reader *reader, const char *const *words)
 {
-	AUTO(command_release) struct script_command command = {0};
+	AUTO(command_release) struct ci_command command = {0};
 
 	strvec_push_all(&command.env, strvec_strings(&reader->exported));
 	reader->conditions += streq(*words, "if") || streq(*words, "case");
@@ -134,13 +134,13 @@ static void take_separator(struct reader *reader, char separator)
 	}
 }
 
-bool script_is_full(const struct script *script)
+bool ci_script_is_full(const struct ci_script *script)
 {
 	return script->weight > WEIGHT_MOST;
 }
 
-void script_read(struct script *out, const char *text, const char *folder, const struct strvec *known,
-		 const struct strvec *own)
+void ci_script_read(struct ci_script *out, const char *text, const char *folder, const struct strvec *known,
+		    const struct strvec *own)
 {
 	AUTO(reader_release) struct reader reader = {out, .folder = xstrdup(folder)};
 
@@ -148,7 +148,7 @@ void script_read(struct script *out, const char *text, const char *folder, const
 	variables_set_all(&reader.known, own);
 	variables_set_all(&reader.exported, own);
 	out->weight += variables_weight(&reader.known);
-	while (*text && !script_is_full(out)) {
+	while (*text && !ci_script_is_full(out)) {
 		AUTO_STRVEC words = {0};
 
 		text = read_words(&words, text, &reader.known);
