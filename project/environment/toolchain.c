@@ -189,6 +189,9 @@ static void download(struct toolchains *toolchains, struct found_tool *found,
 		replace(&found->program, NULL);
 		buf_printf(&version, " or else %s", host->version);
 	}
+	/* At worst the project gets the host's, or else the oldest that it allows. */
+	version_needs_missed(&draft->stack->unverified, needs,
+			     optional ? host->number : needs->allowed.intervals[0].low, VERSION_TESTED);
 	found->source = TOOL_CONDA;
 	add_version(toolchains, tool, buf_text(&version));
 }
@@ -223,7 +226,7 @@ static void report_missing(struct toolchains *toolchains, const struct version_n
 	*slot = buf_take(&text);
 }
 
-/* Records what `host` does not meet. The user has been told of what the user's own choice overrules. */
+/* Records what `host` does not meet. A pin that the user has overruled is worth no notice. */
 static void report_unmet(const struct found_tool *found, const struct version_needs *needs,
 			 const struct installation *host, struct stack *stack)
 {
@@ -256,7 +259,6 @@ static void choose(struct toolchains *toolchains, struct found_tool *found, cons
 
 	if (lacking && tool->package && needs->allowed.len && conda_is_available(draft)) {
 		download(toolchains, found, needs, &host, draft);
-		version_needs_missed(&draft->stack->unverified, needs, 0, VERSION_TESTED);
 		return;
 	}
 	if (lacking && tool->wrapper && needs->pin && !needs->choice &&

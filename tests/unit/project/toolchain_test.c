@@ -105,6 +105,9 @@ static void records_a_version_that_is_left_to_conda_forge(void **state __attribu
 	AUTO_STACK stack = host_detect(language_of("a.js"), "", STRINGS("a.js", "", ".nvmrc", "99"), NULL);
 
 	assert_lists(&stack.unverified, ".nvmrc asks for Node 99");
+	AUTO_STACK certain = host_detect(language_of("a.py"), "", STRINGS(PYTHON(">=3.99")), NULL);
+
+	assert_lists(&certain.unverified, NULL);
 }
 
 static void takes_the_versions_of_a_matrix_as_alternatives(void **state __attribute__((unused)))
