@@ -96,6 +96,7 @@ runs:
         MAX_COST: ${{ inputs.max-cost }}
         SANDBOX: ${{ inputs.sandbox }}
         ARGUMENTS: ${{ inputs.arguments }}
+        TRUSTED: ${{ steps.plan.outputs.trusted }}
         BASE_SHA: ${{ github.event.pull_request.base.sha }}
         HEAD_SHA: ${{ github.event.pull_request.head.sha }}
 

@@ -118,11 +118,7 @@ static int backport_make(struct backport *out, const struct candidate *candidate
 /* Returns 1 if the suite passes with the edits made, 0 if it fails, or -1. */
 static int passes(struct candidate *candidate, enum side side, const struct edits *edits, struct error *err)
 {
-	AUTO_SUITE_RESULT result = {0};
-
-	if (suite_run(&candidate->scorer.session.suite, side, edits, &result, err) < 0)
-		return -1;
-	return suite_is_green(&result);
+	return suites_pass(&candidate->scorer.session.suites, side, edits, err);
 }
 
 /* A reviewer is not asked for bugs that base has too. */
@@ -155,7 +151,7 @@ static int prove(struct candidate *candidate, struct error *err)
 		{&backport->tests, false, "the new test is flaky"},
 	};
 
-	if (!suite_command(&candidate->scorer.session.suite))
+	if (!candidate->scorer.session.suites.command)
 		return error_set(err, ERROR_INPUT, "no test suite was found there; name one with --test");
 	if (backport_make(backport, candidate, SIDE_HEAD, err) < 0)
 		return -1;
@@ -193,7 +189,7 @@ static cJSON *describe(const struct candidate *candidate)
 
 	EACH(file, &candidate->backport.tests)
 		json_add_text(files, NULL, file->path);
-	json_add_text(bug, "check_command", suite_command(&candidate->scorer.session.suite));
+	json_add_text(bug, "check_command", candidate->scorer.session.suites.command);
 	json_add_text(bug, "fix", FIX_FILE);
 	return json;
 }
@@ -272,7 +268,7 @@ static int read_project_file(const struct request *user, const struct oid *head,
 		return -1;
 	if (!file.exists)
 		return 0;
-	return settings_add_project(user->settings, buf_span(&file.bytes), user->observer, err);
+	return settings_add_project(user->settings, buf_span(&file.bytes), PROJECT_FILE, user->observer, err);
 }
 
 int mine_run(const struct mine *mine, struct mine_counts *out, struct error *err)

@@ -70,7 +70,7 @@ static int vet_bug(struct scorer *scorer, const struct bug *bug, const struct ed
 int scorer_vet(struct scorer *scorer, struct error *err)
 {
 	const struct case_repo *case_repo = scorer->case_repo;
-	const char *problem = lab_stack(scorer->session.lab, SIDE_HEAD)->problem;
+	const char *problem = lab_problem(scorer->session.lab);
 
 	if (problem)
 		return error_set(err, ERROR_INPUT, "%s", problem);
@@ -114,17 +114,16 @@ static int find_by_proof(struct scorer *scorer, const struct edits *reference,
 static int plan_combined(struct edits *out, struct scorer *scorer, const char *patch, struct error *err)
 {
 	struct session *session = &scorer->session;
-	AUTO_SUITE_RESULT suite = {0};
 
 	if (!patch)
 		return 0;
 	if (fix_plan(out, scorer->case_request.repo, &session->range.tree[SIDE_HEAD], patch, err) < 0)
 		return -1;
-	if (suite_command(&session->suite) && suite_run(&session->suite, SIDE_HEAD, out, &suite, err) < 0)
-		return -1;
-	if (!suite_is_green(&suite))
+	int passes = suites_pass(&session->suites, SIDE_HEAD, out, err);
+
+	if (!passes)
 		edits_release(out);
-	return 0;
+	return passes < 0 ? -1 : 0;
 }
 
 int scorer_judge(struct scorer *scorer, const struct record *record, struct result *out, struct error *err)

@@ -189,7 +189,8 @@ static void check_project(struct doctor *doctor)
 		return;
 	}
 	report(doctor, WELL, "base", "%.10s (%s)", record.base, record.base_reason);
-	report_stack(doctor, lab_stack(session.lab, SIDE_HEAD));
+	EACH(project, lab_in_use(session.lab))
+		report_stack(doctor, lab_stack(session.lab, *project, SIDE_HEAD));
 }
 
 static void check_cache(struct doctor *doctor)

@@ -33,12 +33,21 @@ int fileset_check(const struct fileset *files, struct error *err)
 
 void fileset_narrow(struct fileset *out, const struct fileset *whole, const char *folder)
 {
+	const struct strvec *paths = &whole->paths;
+
 	*out = (struct fileset){
 		.repo = whole->repo, .tree = whole->tree, .held = whole->held, .folder = xstrdup(folder)};
-	EACH(path, &whole->paths)
-		if (starts_with(*path, folder))
-			strvec_push(&out->paths, *path + strlen(folder));
+	for (size_t i = strvec_sorted_place(paths, folder);
+	     i < paths->len && starts_with(paths->items[i], folder); i++)
+		strvec_push(&out->paths, paths->items[i] + strlen(folder));
 	strvec_join(&out->listing, &out->paths, "\n");
+}
+
+void fileset_below(struct fileset *out, const struct fileset *whole, const char *folder)
+{
+	AUTO_FREE char *start = xformat("%s%s", folder, *folder ? "/" : "");
+
+	fileset_narrow(out, whole, start);
 }
 
 void fileset_release(struct fileset *files)

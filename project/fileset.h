@@ -30,6 +30,9 @@ int fileset_check(const struct fileset *files, struct error *err);
 /* The files of one folder at the top of `whole`. `folder` ends in a slash. */
 void fileset_narrow(struct fileset *out, const struct fileset *whole, const char *folder);
 
+/* The same for a folder with no slash at its end, which is "" for the top. */
+void fileset_below(struct fileset *out, const struct fileset *whole, const char *folder);
+
 bool fileset_has(const struct fileset *files, const char *path);
 
 /* The paths, or whether there are any, whose last parts match `pattern` whole. */

@@ -2,6 +2,7 @@
 
 #include "project/file_kind.h"
 #include "project/language.h"
+#include "util/path.h"
 
 void project_release(struct project *project)
 {
@@ -19,6 +20,39 @@ void project_links_release(struct project_links *links)
 	strvec_release(&links->needs);
 	strvec_release(&links->paths);
 	*links = (struct project_links){0};
+}
+
+bool folder_holds(const char *folder, const char *path)
+{
+	return !*folder || path_is_within(path, folder);
+}
+
+char *folder_follow(const char *folder, struct span path)
+{
+	AUTO_BUF out = {0};
+
+	buf_puts(&out, folder);
+	for (struct span part; span_next(&path, '/', &part);) {
+		if (span_is(part, "..") && !out.len)
+			return NULL;
+		if (span_is(part, ".."))
+			buf_set_len(&out, path_folder(buf_text(&out)).len);
+		else if (part.len && !span_is(part, "."))
+			buf_printf(&out, "%s%.*s", out.len ? "/" : "", SPAN_ARGS(part));
+	}
+	return xstrdup(buf_text(&out));
+}
+
+const struct project *projects_nearest(const struct projects *projects, const char *path,
+				       const struct language *language)
+{
+	const struct project *nearest = NULL;
+
+	EACH(project, projects)
+		if (folder_holds(project->root, path) && (!language || project->language == language) &&
+		    (!nearest || strlen(project->root) > strlen(nearest->root)))
+			nearest = project;
+	return nearest;
 }
 
 /* The language with the most sources wins, since a Go project may have a package.json for its formatter. */

@@ -1,7 +1,7 @@
 /* project/test_report.h: which tests a run of a suite ran, and how each one ended. */
 #pragma once
 
-#include "util/span.h"
+#include "util/json.h"
 
 enum test_outcome {
 	TEST_PASSED,
@@ -43,3 +43,13 @@ void test_report_fill(struct test_report *report, enum test_outcome outcome, siz
 
 /* Appends the tests of `from`, and releases it. */
 void test_report_move(struct test_report *report, struct test_report *from);
+
+/* How many tests of a sorted report have this id and outcome. */
+size_t test_report_had(const struct test_report *report, const char *id, enum test_outcome outcome);
+
+/* Whether some test failed and never passed: a runner that retries reports a test as doing both. */
+bool test_report_has_failure(const struct test_report *report);
+
+/* These write members of an object, and read them into an empty report. */
+void test_report_to_json(cJSON *json, const struct test_report *report);
+void test_report_from_json(struct test_report *out, const cJSON *json);

@@ -255,21 +255,3 @@ bool untested_decide(struct untested *out, struct fileset *files, const struct s
 			return true;
 	return false;
 }
-
-int untested_find(struct untested *out, struct repo *repo, const struct oid *tree,
-		  const struct strvec *changed_paths, const struct stack *stack,
-		  const struct test_report *report, bool green, bool own_command, struct error *err)
-{
-	struct suite_facts suite = {stack->test, stack->language, report, green, own_command};
-	AUTO_FILESET files = {0};
-	AUTO_UNTESTED found = {0};
-
-	if (fileset_open(&files, repo, tree, err) < 0)
-		return -1;
-	bool untested = untested_decide(&found, &files, changed_paths, &suite);
-
-	if (fileset_check(&files, err) < 0)
-		return -1;
-	*out = TAKE(found);
-	return untested;
-}

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "project/fileset.h"
-#include "project/stack.h"
 #include "project/test_report.h"
 
 struct untested {
@@ -15,23 +14,15 @@ struct untested {
 
 void untested_release(struct untested *untested);
 
-/*
- * Returns 1, and fills `*out`, if a project with changed source has tests and none of them passed; else 0, or
- * -1 on error. `report` is NULL if no suite ran. `green` says that the command exited 0, and `own_command`
- * that the user chose it, or chose to have none.
- */
-int untested_find(struct untested *out, struct repo *repo, const struct oid *tree,
-		  const struct strvec *changed_paths, const struct stack *stack,
-		  const struct test_report *report, bool green, bool own_command, struct error *err);
-
-/* What is known of the suite's run; see untested_find. */
+/* What is known of the suite's run. */
 struct suite_facts {
-	const char *command;		 /* NULL if there is none */
-	const struct language *language; /* of the detected stack, or NULL */
-	const struct test_report *report;
-	bool green, own_command;
+	const char *command;		  /* NULL if there is none */
+	const struct language *language;  /* of its project, or NULL */
+	const struct test_report *report; /* NULL if it did not run */
+	bool green;			  /* it exited 0 */
+	bool own_command;		  /* the user chose it, or chose to have none */
 };
 
-/* The decision itself, which depends on nothing but its arguments. */
+/* True, with `*out` filled, if a project with changed source has tests and none of them passed. */
 bool untested_decide(struct untested *out, struct fileset *files, const struct strvec *changed_paths,
 		     const struct suite_facts *suite);

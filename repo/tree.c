@@ -125,17 +125,27 @@ int tree_list(struct listing *out, struct repo *repo, const struct oid *tree, st
 	return list_below(out, repo, *tree, &path, err);
 }
 
+/* A walk over what differs between two trees, which stops when it has no room left. */
+struct differences {
+	struct repo *repo;
+	size_t room;
+	struct buf path;
+	struct strvec *files; /* may be NULL */
+	bool is_head;	      /* a file that both sides have is listed in head's turn */
+};
+
 /* What is only in `id`, or is there with other content than in `other`, which may be NULL. */
-static int count_new(size_t *room, struct repo *repo, const struct oid *id, const struct oid *other,
-		     size_t prefix, struct error *err)
+static int walk_new(struct differences *walk, const struct oid *id, const struct oid *other,
+		    struct error *err)
 {
 	AUTO(tree_release) git_tree *tree = NULL;
 	AUTO(tree_release) git_tree *others = NULL;
+	size_t prefix = walk->path.len;
 
-	if (object_open_tree(&tree, repo, id, err) < 0 ||
-	    (other && object_open_tree(&others, repo, other, err) < 0))
+	if (object_open_tree(&tree, walk->repo, id, err) < 0 ||
+	    (other && object_open_tree(&others, walk->repo, other, err) < 0))
 		return -1;
-	for (size_t i = 0; i < git_tree_entrycount(tree) && *room; i++) {
+	for (size_t i = 0; i < git_tree_entrycount(tree) && walk->room; i++) {
 		const git_tree_entry *item = git_tree_entry_byindex(tree, i);
 		const char *name = git_tree_entry_name(item);
 		const git_tree_entry *twin = others ? git_tree_entry_byname(others, name) : NULL;
@@ -147,11 +157,29 @@ static int count_new(size_t *room, struct repo *repo, const struct oid *id, cons
 					 TREE_PATH_BYTES);
 		if (entry.mode == old.mode && streq(entry.id.hex, old.id.hex))
 			continue;
-		(*room)--;
+		walk->room--;
+		buf_puts(&walk->path, name);
+		if (walk->files && entry.mode != MODE_FOLDER && (!old.mode || walk->is_head))
+			strvec_push(walk->files, buf_text(&walk->path));
+		buf_putc(&walk->path, '/');
 		if (entry.mode == MODE_FOLDER &&
-		    count_new(room, repo, &entry.id, old.mode == MODE_FOLDER ? &old.id : NULL,
-			      prefix + strlen(name) + 1, err) < 0)
+		    walk_new(walk, &entry.id, old.mode == MODE_FOLDER ? &old.id : NULL, err) < 0)
 			return -1;
+		buf_set_len(&walk->path, prefix);
+	}
+	return 0;
+}
+
+static int walk_both(struct strvec *files, struct repo *repo, const struct oid *base, const struct oid *head,
+		     size_t limit, struct error *err)
+{
+	for (size_t side = 0; side < 2; side++) {
+		struct differences walk = {repo, limit + 1, .files = files, .is_head = side};
+		int status = walk_new(&walk, side ? head : base, side ? base : head, err);
+
+		buf_release(&walk.path);
+		if (status < 0 || !walk.room)
+			return status < 0 ? -1 : 1;
 	}
 	return 0;
 }
@@ -159,13 +187,10 @@ static int count_new(size_t *room, struct repo *repo, const struct oid *id, cons
 int tree_differs_in_more(struct repo *repo, const struct oid *base, const struct oid *head, size_t limit,
 			 struct error *err)
 {
-	for (size_t side = 0; side < 2; side++) {
-		size_t room = limit + 1;
+	return walk_both(NULL, repo, base, head, limit, err);
+}
 
-		if (count_new(&room, repo, side ? head : base, side ? base : head, 0, err) < 0)
-			return -1;
-		if (!room)
-			return 1;
-	}
-	return 0;
+bool tree_changed_paths(struct strvec *out, struct repo *repo, const struct oid *base, const struct oid *head)
+{
+	return walk_both(out, repo, base, head, TREE_CHANGE_LIMIT, &(struct error){0}) == 0;
 }

@@ -55,9 +55,33 @@ void strvec_sort(struct strvec *list)
 		qsort(list->items, list->len, sizeof(char *), compare);
 }
 
+size_t strvec_sorted_place(const struct strvec *list, const char *text)
+{
+	size_t low = 0, high = list->len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (strcmp(list->items[middle], text) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 bool strvec_sorted_has(const struct strvec *list, const char *text)
 {
-	return list->len && bsearch(&text, list->items, list->len, sizeof(char *), compare);
+	size_t place = strvec_sorted_place(list, text);
+
+	return place < list->len && streq(list->items[place], text);
+}
+
+void strvec_push_new(struct strvec *list, const char *const *strings)
+{
+	for (; strings && *strings; strings++)
+		if (!strvec_has(list, *strings))
+			strvec_push(list, *strings);
 }
 
 void strvec_join(struct buf *out, const struct strvec *list, const char *separator)

@@ -31,4 +31,10 @@ void strvec_sort(struct strvec *list);
 /* strvec_has in logarithmic time, for a sorted list. */
 bool strvec_sorted_has(const struct strvec *list, const char *text);
 
+/* How many items of a sorted list come before `text`. */
+size_t strvec_sorted_place(const struct strvec *list, const char *text);
+
+/* Appends a copy of each of `strings` that the list lacks. */
+void strvec_push_new(struct strvec *list, const char *const *strings);
+
 void strvec_join(struct buf *out, const struct strvec *list, const char *separator);

@@ -14,18 +14,47 @@ void brief_section(struct buf *out, const char *heading, struct span body)
 			   SPAN_ARGS(span_trim_end(body)));
 }
 
-static void render_project(struct buf *out, const struct stack *stack)
+static void render_stack(struct buf *out, const struct stack *stack)
 {
 	if (stack->name)
 		buf_printf(out, "Stack: %s\n", stack->name);
 	if (stack->versions)
 		buf_printf(out, "Toolchain: %s\n", stack->versions);
+	EACH(unmet, &stack->unmet)
+		buf_printf(out, "Missing here, and no bug of the change: %s.\n", *unmet);
 	if (stack->test)
 		buf_printf(out, "Suite (assay runs it for you): %s\n", stack->test);
 	else
 		buf_puts(out, "No test suite is known.\n");
 	if (stack->hint)
 		buf_printf(out, "One test: %s\n", stack->hint);
+}
+
+static void render_projects(struct buf *out, const struct brief *brief)
+{
+	bool several = brief->stacks->len + brief->other_stacks->len > 1;
+	AUTO_BUF text = {0};
+
+	if (several)
+		buf_puts(
+			&text,
+			"Commands start at the top. `cd` into a project's folder to get its tools and variables; "
+			"one command may use several, as in `(cd a && ...) && cd b && ...`.\n");
+	EACH(stack, brief->stacks) {
+		if (several)
+			buf_printf(&text, "## %s\n", *(*stack)->root ? (*stack)->root : "The top folder");
+		render_stack(&text, *stack);
+	}
+	if (brief->other_stacks->len)
+		buf_puts(
+			&text,
+			"## Projects that the change leaves alone\nA command that enters one waits for its set-up, "
+			"and does not see files that other commands wrote. Use `read` to look at it.\n");
+	EACH(stack, brief->other_stacks)
+		if ((*stack)->name)
+			buf_printf(&text, "%s: %s. Suite: %s\n", (*stack)->root, (*stack)->name,
+				   (*stack)->test ? (*stack)->test : "none");
+	redact(out, buf_span(&text));
 }
 
 static void render_earlier(struct buf *out, const struct change *whole)
@@ -55,7 +84,6 @@ static char *diff_heading(const struct brief *brief, size_t part)
 
 int brief_render(struct buf *out, const struct brief *brief, size_t part, struct error *err)
 {
-
 	const struct change *change = brief->change;
 	AUTO_FREE char *heading = diff_heading(brief, part);
 	AUTO_BUF contract = {0};
@@ -69,7 +97,7 @@ int brief_render(struct buf *out, const struct brief *brief, size_t part, struct
 		    0 ||
 	    context_render(&context, brief->repo, brief->range, change, part, CONTEXT_LIMIT, err) < 0)
 		return -1;
-	render_project(&project, brief->stack);
+	render_projects(&project, brief);
 	if (change != brief->whole)
 		render_earlier(&earlier, brief->whole);
 	change_render(&diff, change, part);

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "agent/change/change.h"
-#include "project/stack.h"
+#include "project/shell.h"
 #include "util/observer.h"
 
 /* Everything is borrowed. */
 struct brief {
 	struct repo *repo;
 	const struct observer *observer;
-	const struct stack *stack;
+	const struct stacks *stacks;	   /* of the projects that the change concerns */
+	const struct stacks *other_stacks; /* of some that are set up only if a command enters them */
 	const struct change *whole;
 	const struct range *whole_range;
 	/* What the model is to review: the whole, or else what is new since a commit that was reviewed. */

@@ -9,10 +9,9 @@ void fix_setups_release(struct fix_setups *setups)
 	EACH(each, &setups->known) {
 		struct fix_setup *setup = *each;
 
-		sandbox_release(&setup->sandbox);
 		cache_entry_release(&setup->layer);
 		setup_failure_release(&setup->failure);
-		stack_release(&setup->stack);
+		plan_release(&setup->plan);
 		edits_release(&setup->edits);
 		free(setup);
 	}
@@ -74,24 +73,33 @@ static struct digest key_of(struct edits *edits)
 	return hasher_finish(&hasher);
 }
 
-/* Edits that make no tree have no stack. The run itself will then say what is wrong with them. */
-static bool detect(struct stack *out, const struct lab_options *lab, const struct edits *edits)
+/*
+ * The project's stack in head with the edits, which `plan` then owns. It is NULL if they make no tree, and
+ * the run itself will then say what is wrong with them.
+ */
+static const struct stack *detect(struct plan *plan, const struct fix_setups *setups,
+				  const struct edits *edits)
 {
+	const struct lab_options *lab = setups->trees->lab;
+	const struct stack *stack;
 	struct error ignored;
 	struct oid tree;
 
-	return edited_store(&tree, lab->repo, &lab->range->tree[SIDE_HEAD], edits, &ignored) == 0 &&
-	       setup_detect(out, lab, &tree, &ignored) == 0;
+	if (edited_store(&tree, lab->repo, &lab->range->tree[SIDE_HEAD], edits, &ignored) < 0 ||
+	    plan_open(plan, &lab->plan, &tree, &ignored) < 0 ||
+	    plan_counterpart(&stack, plan, setups->project, &ignored) < 0)
+		return NULL;
+	return stack->root ? stack : NULL;
 }
 
 /* Adds the edits that change the stack's key, and is false if there are none. It finds them by halving. */
 static bool find_causes(struct edits *out, const struct fix_setups *setups, struct edits some)
 {
-	AUTO_STACK stack = {0};
-	const struct stack *head = &setups->stacks[SIDE_HEAD];
+	AUTO_PLAN plan = {0};
+	const struct stack *stack = some.len ? detect(&plan, setups, &some) : NULL;
 	size_t half = some.len / 2;
 
-	if (!some.len || !detect(&stack, setups->lab, &some) || streq(stack.key.hex, head->key.hex))
+	if (!stack || streq(stack->key.hex, setups->stacks[SIDE_HEAD]->key.hex))
 		return false;
 	bool first = half && find_causes(out, setups, (struct edits){some.items, half});
 	bool second = half && find_causes(out, setups, (struct edits){some.items + half, some.len - half});
@@ -101,31 +109,17 @@ static bool find_causes(struct edits *out, const struct fix_setups *setups, stru
 	return true;
 }
 
-/* Where head has no set-up, as when the change removed the last dependency, base's hosts are the bound. */
-static void restrict_stack(struct stack *stack, const struct stack *sides)
-{
-	const struct stack *bound = &sides[sides[SIDE_HEAD].setup ? SIDE_HEAD : SIDE_BASE];
-
-	strvec_release(&stack->hosts);
-	strvec_push_all(&stack->hosts, strvec_strings(&bound->hosts));
-	strvec_release(&stack->setup_secrets);
-}
-
 static struct fix_setup *find_or_add(struct fix_setups *setups, struct edits *edits)
 {
 	struct digest key = key_of(edits);
-	AUTO_STACK stack = {0};
 
 	EACH(known, &setups->known)
 		if (streq((*known)->key.hex, key.hex))
 			return *known;
-	if (!detect(&stack, setups->lab, edits))
-		return NULL;
 	struct fix_setup *setup = xalloc(1, sizeof(*setup));
 
-	restrict_stack(&stack, setups->stacks);
-	*setup = (struct fix_setup){key, TAKE(*edits), TAKE(stack)};
-	pthread_mutex_init(&setup->mutex, NULL);
+	*setup = (struct fix_setup){key, TAKE(*edits), .mutex = PTHREAD_MUTEX_INITIALIZER};
+	setup->stack = detect(&setup->plan, setups, &setup->edits);
 	*PUSH(&setups->known) = setup;
 	return setup;
 }
@@ -137,7 +131,7 @@ struct fix_setup *fix_setups_find(struct fix_setups *setups, const struct trial 
 
 	if (!trial->with_fix || !trial->edits || trial->side != SIDE_HEAD)
 		return NULL;
-	read_fix(&fix, setups->lab, trial);
+	read_fix(&fix, setups->trees->lab, trial);
 	struct digest key = key_of(&fix);
 	LOCKED(&setups->mutex);
 
@@ -151,46 +145,52 @@ struct fix_setup *fix_setups_find(struct fix_setups *setups, const struct trial 
 	EACH(edit, &fix)
 		if (!edit->before.exists)
 			edits_add_all(&seen, &(struct edits){edit, 1});
-	return find_or_add(setups, &seen);
+	struct fix_setup *setup = find_or_add(setups, &seen);
+
+	return setup->stack ? setup : NULL;
 }
 
 static int obtain_layer(struct fix_setup *setup, const struct fix_setups *setups, struct error *err)
 {
 	AUTO_EDITS edits = {0};
-	struct lab_options lab = *setups->lab;
+	struct lab_options lab = *setups->trees->lab;
+	struct stack restricted = *setup->stack;
+	const struct snapshot *head;
 
+	/* Where head has no set-up, as when the change removed the last dependency, base's hosts are the
+	 * bound. */
+	restricted.hosts =
+		setups->stacks[stack_needs_layer(setups->stacks[SIDE_HEAD]) ? SIDE_HEAD : SIDE_BASE]->hosts;
+	restricted.setup_secrets = (struct strvec){0};
 	lab.setup_variables = NULL;
 	snapshot_convert(&edits, &setup->edits, lab.repo, lab.range, SIDE_HEAD);
+	if (trees_snapshot(&head, setups->trees, SIDE_HEAD, err) < 0)
+		return -1;
 	struct setup recipe = {
 		.lab = &lab,
-		.store = setups->store,
-		.stack = &setup->stack,
+		.store = setups->trees->store,
+		.stack = &restricted,
 		.tree = trial_tree(&(struct trial){.with_fix = true}),
-		.key = digest_of_all(
-			STRINGS(setup->stack.key.hex, setups->snapshot->key.hex, setup->key.hex)),
-		.snapshot = setups->snapshot,
+		.key = digest_of_all(STRINGS(restricted.key.hex, head->key.hex, setup->key.hex)),
+		.snapshot = head,
 		.edits = &edits,
 	};
 
-	return setup->stack.setup ? setup_obtain(&setup->layer, &recipe, &setup->failure, err) : 0;
+	return setup_obtain(&setup->layer, &recipe, &setup->failure, err);
 }
 
 int fix_setup_ready(struct fix_setup *setup, const struct fix_setups *setups, struct error *err)
 {
 	LOCKED(&setup->mutex);
 
-	if (setup->sandbox || setup->failure.runs.len)
+	if (!stack_needs_layer(setup->stack) || setup->layer.path || setup->failure.runs.len ||
+	    obtain_layer(setup, setups, err) == 0)
 		return 0;
-	if (!setup->layer.path && obtain_layer(setup, setups, err) < 0) {
-		if (err->kind == ERROR_HALTED || err->kind == ERROR_INPUT)
-			return -1;
-		/* The command may have passed and left more than a layer can hold. */
-		if (!setup->failure.runs.len)
-			evidence_add(&setup->failure.runs, "set-up", "head+fix", EXIT_FAILURE,
-				     span_of(err->message), NULL);
-		return 0;
-	}
-	setup->layers[0] = setup->layer.path;
-	setup->options = setup_sandbox(setups->lab, setups->store, &setup->stack.mounts, setup->layers);
-	return sandbox_start(&setup->sandbox, &setup->options, err);
+	if (err->kind == ERROR_HALTED || err->kind == ERROR_INPUT)
+		return -1;
+	/* The command may have passed and left more than a layer can hold. */
+	if (!setup->failure.runs.len)
+		evidence_add(&setup->failure.runs, "set-up", "head+fix", EXIT_FAILURE, span_of(err->message),
+			     NULL);
+	return 0;
 }

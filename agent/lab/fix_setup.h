@@ -7,26 +7,24 @@
 #pragma once
 
 #include "agent/lab/setup.h"
+#include "agent/lab/trees.h"
 
 struct fix_setup {
-	struct digest key;  /* of the edits */
-	struct edits edits; /* the part of the fix that the set-up sees */
-	struct stack stack; /* of head with those edits */
+	struct digest key;	   /* of the edits */
+	struct edits edits;	   /* the part of the fix that the set-up sees */
+	struct plan plan;	   /* of head with those edits */
+	const struct stack *stack; /* the project's in that plan */
 
 	pthread_mutex_t mutex; /* guards the rest */
 	struct cache_entry layer;
-	const char *layers[2];
-	struct sandbox_options options;
-	struct sandbox *sandbox;
 	struct setup_failure failure;
 };
 
-/* The caller sets the first four members, which are borrowed, and initialises the mutex. */
+/* Those of one project. The caller sets the first three members, which are borrowed, and the mutex. */
 struct fix_setups {
-	const struct lab_options *lab;
-	const char *store;
-	const struct stack *stacks;	 /* of both sides */
-	const struct snapshot *snapshot; /* of head */
+	struct trees *trees;
+	const struct project *project;
+	const struct stack *stacks[2];
 
 	pthread_mutex_t mutex;
 	struct strvec harmless; /* the keys of fixes that head's own set-up serves */
@@ -38,6 +36,5 @@ void fix_setups_release(struct fix_setups *setups);
 /* The set-up that a trial's fix needs, which is borrowed; or NULL if head's serves. It starts nothing. */
 struct fix_setup *fix_setups_find(struct fix_setups *setups, const struct trial *trial);
 
-/* Runs it and boots its sandbox, once. If it does not work, `sandbox` stays NULL and `failure` has the run.
- */
+/* Runs it, once. If it does not work, `failure` has the run. */
 int fix_setup_ready(struct fix_setup *setup, const struct fix_setups *setups, struct error *err);

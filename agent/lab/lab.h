@@ -1,13 +1,15 @@
 /*
  * agent/lab/lab.h: where commands run on base and on head. It brings together the trees, the set-up
  * layers and the sandboxes, each on first need. Any thread may use one.
+ *
+ * Its projects are head's. Those that the change concerns are in use: they are set up at once, and every
+ * command has them. Any other is set up when a command enters its folder.
  */
 #pragma once
 
 #include "agent/record/evidence.h"
 #include "agent/record/trail.h"
-#include "project/fileset.h"
-#include "project/stack.h"
+#include "project/plan.h"
 #include "repo/range.h"
 #include "sandbox/sandbox.h"
 #include "util/cache.h"
@@ -18,6 +20,9 @@ struct lab_options {
 	const struct range *range;
 	enum sandbox_kind sandbox;
 	struct stack_overrides overrides;
+	struct plan_options plan;
+	const char *const *paths;	    /* that count as changed, beside those that are */
+	bool all_projects;		    /* are in use, whatever has changed */
 	const char *const *setup_variables; /* names in our environment, passed to set-up alone */
 
 	const struct halt *halt;
@@ -28,6 +33,7 @@ struct lab_options {
 struct trial {
 	const char *purpose; /* for the trail: a gate or a tool */
 	enum side side;
+	const struct project *project; /* the only one whose variables and services it gets; or NULL */
 	bool with_fix; /* the edits include one; if it changes the stack's key, it gets its own set-up */
 	const char *command;
 	const struct edits *edits; /* with bytes as git stores them; may be NULL */
@@ -48,27 +54,64 @@ struct lab;
 
 #define AUTO_LAB AUTO(lab_release) struct lab
 
-/* Quick: works out head's stack, and starts nothing. */
+/* Projects that a lab owns. */
+struct lab_projects {
+	const struct project **items;
+	size_t len;
+};
+
+#define AUTO_LAB_PROJECTS AUTO(array_release) struct lab_projects
+
+/* Quick: finds the projects that are in use and works out their stacks on head, and starts nothing. */
 int lab_open(struct lab **out, const struct lab_options *options, struct error *err);
 void lab_release(struct lab **lab);
 
-/* Head's stack is known from the start, base's once that side is ready. */
-const struct stack *lab_stack(const struct lab *lab, enum side side);
+const struct projects *lab_all_projects(const struct lab *lab);
+const struct lab_projects *lab_in_use(const struct lab *lab);
+
+/* Appends the projects that would be in use for a change to these paths, and that are not. */
+int lab_also_concerned(struct lab_projects *out, struct lab *lab, const struct strvec *paths,
+		       struct error *err);
+
+/* As selection_tester. */
+int lab_tester(const struct project **out, struct lab *lab, const char *path, struct error *err);
+
+/* It is empty if base lacks the project, or if it cannot be worked out, which lab_project_ready then reports.
+ */
+const struct stack *lab_stack(struct lab *lab, const struct project *project, enum side side);
+
+/* As plan_test_is_given. */
+bool lab_test_is_given(const struct lab *lab, const struct project *project);
+
+/* The first thing that the host lacks for a project in use, and how to get it; or NULL. */
+const char *lab_problem(struct lab *lab);
+
+/* What the change makes a project in use need that the sandbox cannot give it; or NULL. */
+const char *lab_newly_lacks(struct lab *lab, const struct project *project);
 
 /* Lists the files of a side's tree. */
 int lab_files(const struct lab *lab, enum side side, struct fileset *out, struct error *err);
 
-/* Sets a side up and boots its sandbox, once. A failure is remembered, and given to every later caller. */
+/* Sets one project up on a side, once. A failure is remembered, and given to every later caller. */
+int lab_project_ready(struct lab *lab, const struct project *project, enum side side, struct error *err);
+
+/* The same for all that are in use, and boots their sandbox. It does without those that fail, unless all do.
+ */
 int lab_ready(struct lab *lab, enum side side, struct error *err);
 
-/* After head failed to get ready: the runs which show that the change itself broke the set-up, or NULL. */
-const struct evidence *lab_broken_setup(const struct lab *lab);
+/* After a project failed to get ready on head: the runs which show that the change broke its set-up, or NULL.
+ */
+const struct evidence *lab_broken_setup(struct lab *lab, const struct project *project);
 
-/* Names all that decides a command's result on a side that is ready. */
-struct digest lab_key(const struct lab *lab, enum side side, const char *command);
+/* Fails if a proof has entered a project that could not be set up, and so was never tried. */
+int lab_check_proofs(struct lab *lab, struct error *err);
+
+/* Names all that decides the result of a trial that has no edits. */
+int lab_key(struct digest *out, struct lab *lab, const struct trial *trial, struct error *err);
 
 /*
  * As sandbox_run. The output comes back redacted and without colour, but collected files as they are. If a
- * fix's own set-up fails, the result is a failed run with that set-up's output.
+ * set-up that only this trial needs fails, such as a fix's own, the result is a failed run with that set-up's
+ * output.
  */
 int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err);

@@ -26,50 +26,15 @@ bool suite_is_green(const struct suite_result *result)
 	return result->status == 0 && !result->timed_out;
 }
 
-/* How many tests sort before one with this id and outcome. */
-static size_t count_before(const struct test_report *report, const char *id, unsigned outcome)
-{
-	size_t low = 0, high = report->tests.len;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		int order = strcmp(report->tests.items[middle].id, id);
-
-		if (order < 0 || (order == 0 && report->tests.items[middle].outcome < outcome))
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome)
 {
-	return count_before(&result->report, id, outcome + 1) - count_before(&result->report, id, outcome);
+	return test_report_had(&result->report, id, outcome);
 }
 
 size_t suite_has(const struct suite_result *result, const char *id)
 {
 	return suite_had(result, id, TEST_PASSED) + suite_had(result, id, TEST_FAILED) +
 	       suite_had(result, id, TEST_SKIPPED);
-}
-
-int suite_status(int status, const struct test_report *report)
-{
-	const struct suite_result run = {.report = *report};
-
-	/* A runner that retries reports a test as both failed and passed. */
-	EACH(test, &report->tests)
-		if (!status && test->outcome == TEST_FAILED &&
-		    (streq(test->id, TEST_UNNAMED) || !suite_had(&run, test->id, TEST_PASSED)))
-			status = 1;
-	return status;
-}
-
-void suite_start(struct suite *suite)
-{
-	for (size_t side = 0; side < COUNT(suite->sides); side++)
-		pthread_mutex_init(&suite->sides[side].mutex, NULL);
 }
 
 void suite_release(struct suite *suite)
@@ -80,9 +45,33 @@ void suite_release(struct suite *suite)
 	}
 }
 
+const char *suite_command_on(const struct suite *suite, enum side side)
+{
+	const char *own = suite->options->own_command;
+
+	if (own)
+		return *own ? own : NULL;
+	return lab_stack(suite->options->lab, suite->project, side)->test;
+}
+
 const char *suite_command(const struct suite *suite)
 {
-	return lab_stack(suite->lab, SIDE_HEAD)->test;
+	return suite_command_on(suite, SIDE_HEAD);
+}
+
+const char *suite_folder(const struct suite *suite)
+{
+	return suite->options->own_command ? "" : suite->project->root;
+}
+
+static struct trial trial_of(const struct suite *suite, enum side side, const char *command)
+{
+	return (struct trial){.purpose = "suite",
+			      .side = side,
+			      .project = suite->options->own_command ? NULL : suite->project,
+			      .command = command,
+			      .output_limit = SUITE_OUTPUT_LIMIT,
+			      .timeout = suite->options->timeout};
 }
 
 /* Some suites check that the work tree is clean, as it would be once the user had committed the edits. */
@@ -106,27 +95,23 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 {
 	AUTO_SANDBOX_RESULT result = {0};
 
-	if (lab_ready(suite->lab, side, err) < 0)
+	if (lab_project_ready(suite->options->lab, suite->project, side, err) < 0)
 		return -1;
-	AUTO_FREE char *command = edits ? commit_first(edits, suite_command(suite))
-					: xstrdup(lab_stack(suite->lab, side)->test);
-	struct trial trial = {.purpose = "suite",
-			      .side = side,
-			      .command = command,
-			      .with_fix = edits && side == SIDE_HEAD,
-			      .edits = edits,
-			      .output_limit = SUITE_OUTPUT_LIMIT,
-			      .timeout = suite->timeout};
+	AUTO_FREE char *command =
+		edits ? commit_first(edits, suite_command(suite)) : xstrdup(suite_command_on(suite, side));
+	struct trial trial = trial_of(suite, side, command);
 
+	trial.edits = edits;
+	trial.with_fix = edits && side == SIDE_HEAD;
 	suite_result_release(out);
 	if (!command) {
 		out->status = 127;
 		buf_puts(&out->output, "base has no suite");
 		return 0;
 	}
-	if (lab_run_tests(suite->lab, &trial, &result, &out->report, err) < 0)
+	if (lab_run_tests(suite->options->lab, &trial, &result, &out->report, err) < 0)
 		return -1;
-	out->status = suite_status(result.status, &out->report);
+	out->status = result.status;
 	out->timed_out = result.timed_out;
 	out->denials = result.denials;
 	out->seconds = result.seconds;
@@ -136,50 +121,24 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 	return 0;
 }
 
-static char *green_path(const struct suite *suite)
+static bool load_green(struct suite_result *out, const char *path)
 {
-	return cache_path("suites/%s/%s/%s.json", suite->repo_key,
-			  lab_key(suite->lab, SIDE_HEAD, suite_command(suite)).hex, suite->environment_key);
-}
-
-static bool load_green(const struct suite *suite, struct suite_result *out)
-{
-	AUTO_FREE char *path = green_path(suite);
 	AUTO_JSON *json = NULL;
 
-	if (suite->no_cache || json_load(&json, path, SUITE_FORMAT, &(struct error){0}) < 0)
+	if (json_load(&json, path, SUITE_FORMAT, &(struct error){0}) < 0)
 		return false;
 	out->seconds = json_number(json, "seconds", 0);
-	out->report.counted = json_is_true(json, "counted");
-	const cJSON *tests = json_get(json, "tests"), *test;
-
-	cJSON_ArrayForEach(test, tests)
-		if (json_text(test, "id"))
-			test_report_add(&out->report, json_text(test, "id"), json_text(test, "file"),
-					(enum test_outcome)json_int(test, "outcome", TEST_SKIPPED));
-	out->report.decisive_line = xstrdup(json_text(json, "decisive_line"));
-	test_report_sort(&out->report);
+	test_report_from_json(&out->report, json);
 	return true;
 }
 
-static void save_green(const struct suite *suite, const struct suite_result *result)
+static void save_green(const char *path, const struct suite_result *result)
 {
-	AUTO_FREE char *path = green_path(suite);
 	AUTO_JSON *json = cJSON_CreateObject();
 
 	json_add_number(json, "format", SUITE_FORMAT);
 	json_add_number(json, "seconds", result->seconds);
-	json_add_bool(json, "counted", result->report.counted);
-	json_add_text(json, "decisive_line", result->report.decisive_line);
-	cJSON *tests = json_add_array(json, "tests");
-
-	EACH(test, &result->report.tests) {
-		cJSON *item = json_add_object(tests, NULL);
-
-		json_add_text(item, "id", test->id);
-		json_add_text(item, "file", test->file);
-		json_add_number(item, "outcome", test->outcome);
-	}
+	test_report_to_json(json, &result->report);
 	json_save(path, json, &(struct error){0});
 }
 
@@ -189,21 +148,29 @@ static void save_green(const struct suite *suite, const struct suite_result *res
  */
 static int learn_head(struct suite *suite, struct remembered_suite *head, struct error *err)
 {
-	if (lab_ready(suite->lab, SIDE_HEAD, err) < 0)
+	const struct suite_options *options = suite->options;
+	const char *root = suite_folder(suite);
+	struct trial trial = trial_of(suite, SIDE_HEAD, suite_command(suite));
+	struct digest key;
+
+	if (lab_key(&key, options->lab, &trial, err) < 0)
 		return -1;
-	if (load_green(suite, &head->first))
+	AUTO_FREE char *green =
+		cache_path("suites/%s/%s/%s.json", options->repo_key, key.hex, options->environment_key);
+
+	if (!options->no_cache && load_green(&head->first, green))
 		return 0;
-	observer_progress(suite->observer, "running the suite on head");
+	observer_progress(options->observer, "running the suite%s%s on head", *root ? " of " : "", root);
 	if (suite_run(suite, SIDE_HEAD, NULL, &head->first, err) < 0)
 		return -1;
 	if (suite_is_green(&head->first)) {
-		save_green(suite, &head->first);
+		save_green(green, &head->first);
 		return 0;
 	}
 	if (suite_run(suite, SIDE_HEAD, NULL, &head->retry, err) < 0)
 		return -1;
 	if (suite_is_green(&head->retry)) {
-		observer_notice(suite->observer, "the suite is flaky: on head it failed, then passed");
+		observer_notice(options->observer, "the suite is flaky: on head it failed, then passed");
 		suite_result_release(&head->first);
 		head->first = TAKE(head->retry);
 	}

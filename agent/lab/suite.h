@@ -1,7 +1,8 @@
-/* agent/lab/suite.h: the project's own tests, on base, on head and with edits. For any thread. */
+/* agent/lab/suite.h: one project's own tests, on base, on head and with edits. For any thread. */
 #pragma once
 
 #include "agent/lab/lab.h"
+#include "agent/record/record.h"
 #include "project/test_report.h"
 
 struct suite_result {
@@ -19,33 +20,42 @@ struct suite_result {
 void suite_result_release(struct suite_result *result);
 bool suite_is_green(const struct suite_result *result);
 
-/* A command's status, or 1 if it hid the failure of a test, as `pytest | tail` does. */
-int suite_status(int status, const struct test_report *report);
-
 /* How many tests of this id the run reports; and how many of those ended in this way. */
 size_t suite_has(const struct suite_result *result, const char *id);
 size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome);
 
-/* The caller sets the first six members, which are borrowed, and then calls suite_start. */
-struct suite {
+/* Everything is borrowed. */
+struct suite_options {
 	struct lab *lab;
 	const struct observer *observer;
 	const char *repo_key;
 	const char *environment_key; /* a pass is remembered only for as long as this stays the same */
+	const char *own_command;     /* the user's, for the whole repository; "" for none, or NULL */
 	double timeout;		     /* native seconds */
 	bool no_cache;		     /* run it again, whatever is remembered */
+};
+
+/* See suites.h for how to get one. */
+struct suite {
+	const struct suite_options *options;
+	const struct project *project;
 	struct remembered_suite {
 		pthread_mutex_t mutex;
 		bool known;
 		struct suite_result first, retry; /* a red head is tried twice */
 	} sides[2];
+	enum suite_state state; /* as the referee found it */
+	bool is_accused;	/* the finding about the suite is about this one */
 };
 
-void suite_start(struct suite *suite);
 void suite_release(struct suite *suite);
 
 /* Head's command, or NULL if the project has none. The calls below need one. */
 const char *suite_command(const struct suite *suite);
+const char *suite_command_on(const struct suite *suite, enum side side);
+
+/* Its project's root, for messages; "" if that is the top, or if the suite is for the whole repository. */
+const char *suite_folder(const struct suite *suite);
 
 /* Runs a side's own suite now. With `edits`, it runs head's command on the side with those edits committed.
  */

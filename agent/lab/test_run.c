@@ -34,5 +34,7 @@ int lab_run_tests(struct lab *lab, const struct trial *trial, struct sandbox_res
 
 	runners_read(report, &traces, &files);
 	redact_report(report);
+	if (!out->status && test_report_has_failure(report))
+		out->status = EXIT_FAILURE;
 	return fileset_check(&files, err);
 }

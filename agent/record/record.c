@@ -32,6 +32,25 @@ static const struct text_field texts[] = {
 	{0},
 };
 
+static const struct text_field project_texts[] = {
+	{"root", offsetof(struct record_project, root)},
+	{"stack", offsetof(struct record_project, stack)},
+	{"setup", offsetof(struct record_project, setup)},
+	{"test", offsetof(struct record_project, test)},
+	{0},
+};
+
+void record_project_release(struct record_project *project)
+{
+	fields_release(project, project_texts);
+}
+
+const char *record_project_name(const struct record_project *project)
+{
+	return project->stack && (!project->root || streq(project->root, ".")) ? project->stack
+									       : project->root;
+}
+
 void record_release(struct record *record)
 {
 	fields_release(record, texts);
@@ -40,6 +59,7 @@ void record_release(struct record *record)
 		free(file->reason);
 	}
 	free(record->files.items);
+	RELEASE_ALL(&record->projects, record_project_release);
 	findings_release(&record->findings);
 	strvec_release(&record->fixed);
 	strvec_release(&record->unclear);
@@ -152,6 +172,28 @@ static struct test_counts tests_from_json(const cJSON *json)
 				    (size_t)json_int(json, "skipped", 0)};
 }
 
+static void projects_to_json(cJSON *list, const struct record *record)
+{
+	EACH(project, &record->projects) {
+		cJSON *entry = json_add_object(list, NULL);
+
+		fields_to_json(entry, project, project_texts);
+		json_add(entry, "tests", tests_to_json(project->tests));
+	}
+}
+
+static void projects_from_json(struct record *record, const cJSON *list)
+{
+	const cJSON *entry;
+
+	cJSON_ArrayForEach(entry, list) {
+		struct record_project *project = PUSH(&record->projects);
+
+		fields_from_json(project, entry, project_texts);
+		project->tests = tests_from_json(json_get(entry, "tests"));
+	}
+}
+
 cJSON *record_to_json(const struct record *record)
 {
 	cJSON *json = cJSON_CreateObject();
@@ -162,6 +204,7 @@ cJSON *record_to_json(const struct record *record)
 	fields_to_json(json, record, texts);
 	json_add_text(json, "suite_state", suite_state_names[record->suite_state]);
 	json_add(json, "tests", tests_to_json(record->tests));
+	projects_to_json(json_add_array(json, "projects"), record);
 	json_add_strings(json, "newly_failing", &record->newly_failing);
 	json_add_bool(json, "base_is_pushed", record->base_is_pushed);
 	json_add_bool(json, "uncommitted", record->uncommitted);
@@ -218,6 +261,7 @@ int record_from_json(struct record *out, const cJSON *json, struct error *err)
 	record.uncommitted = json_is_true(json, "uncommitted");
 	json_get_strings(&record.left_out, json, "left_out");
 	record.tests = tests_from_json(json_get(json, "tests"));
+	projects_from_json(&record, json_get(json, "projects"));
 	json_get_strings(&record.newly_failing, json, "newly_failing");
 	record.complete = streq(json_text(json, "status"), "complete");
 	record.seconds = json_number(json, "seconds", 0);

@@ -39,6 +39,13 @@ struct record_file {
 	char *reason; /* why not */
 };
 
+/* A project that the change concerns. All but its root may be NULL. */
+struct record_project {
+	char *root; /* "." for the top */
+	char *stack, *setup, *test;
+	struct test_counts tests;
+};
+
 /* All zero is empty. Any string may be NULL. */
 struct record {
 	char *id;      /* sorts by time */
@@ -58,13 +65,14 @@ struct record {
 	struct strvec left_out; /* files with uncommitted edits that head lacks */
 
 	char *model, *sandbox;
-	char *stack, *setup, *test;
-	char *settings_key;    /* equal for reviews that may stand in for each other */
-	char *environment_key; /* equal for as long as the same commands would give the same results */
+	ARRAY(struct record_project) projects;
+	char *stack, *setup, *test; /* of all those together */
+	char *settings_key;	    /* equal for reviews that may stand in for each other */
+	char *environment_key;	    /* equal for as long as the same commands would give the same results */
 	enum severity block_at;
 
-	enum suite_state suite_state;
-	char *suite; /* the same in words */
+	enum suite_state suite_state; /* the worst, if there are several suites */
+	char *suite;		      /* the same in words */
 	struct test_counts tests;
 	struct strvec newly_failing; /* the tests that fail on head, and not on base */
 	struct evidence runs;	     /* that belong to no finding */
@@ -92,6 +100,11 @@ void record_release(struct record *record);
 /* The present time, in a form that sorts and is unique. The caller frees it. */
 char *record_new_id(void);
 
+void record_project_release(struct record_project *project);
+
+/* Its root or, since several projects may be at the top, its stack there. */
+const char *record_project_name(const struct record_project *project);
+
 /* Gives an empty record its id, kind and time. */
 void record_begin(struct record *record, enum run_kind kind);
 
@@ -107,7 +120,8 @@ void record_sort(struct record *record);
 /* Calls `change` with no other thread at the record, then saves it. `change` must use none of these calls. */
 void record_update(struct record *record, void (*change)(struct record *record));
 
-void record_set_suite(struct record *record, enum suite_state state, const char *words,
+/* Notes how one suite did. `project` is its place among the record's projects. */
+void record_add_suite(struct record *record, size_t project, enum suite_state state, const char *words,
 		      struct test_counts tests, const struct strvec *newly_failing);
 void record_add_summary(struct record *record, struct span summary);
 void record_add_runs(struct record *record, const struct evidence *runs);

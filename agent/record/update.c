@@ -20,16 +20,31 @@ void record_update(struct record *record, void (*change)(struct record *record))
 	save_quietly(record);
 }
 
-void record_set_suite(struct record *record, enum suite_state state, const char *words,
+static int gravity_of(enum suite_state state)
+{
+	static const int gravity[SUITE_STATE_COUNT] = {[SUITE_PASSES] = 1,
+						       [SUITE_FLAKY] = 2,
+						       [SUITE_FAILS_ON_BOTH] = 3,
+						       [SUITE_UNEXPLAINED] = 4,
+						       [SUITE_BROKEN] = 5};
+
+	return gravity[state];
+}
+
+void record_add_suite(struct record *record, size_t project, enum suite_state state, const char *words,
 		      struct test_counts tests, const struct strvec *newly_failing)
 {
 	LOCKED(&lock);
+	struct test_counts sum = record->tests;
 
-	record->suite_state = state;
-	record->tests = tests;
+	if (gravity_of(state) > gravity_of(record->suite_state))
+		record->suite_state = state;
+	record->projects.items[project].tests = tests;
+	record->tests = (struct test_counts){sum.known || tests.known, sum.passed + tests.passed,
+					     sum.failed + tests.failed, sum.skipped + tests.skipped};
 	if (newly_failing)
 		strvec_push_all(&record->newly_failing, strvec_strings(newly_failing));
-	replace(&record->suite, xstrdup(words));
+	replace(&record->suite, record->suite ? xformat("%s; %s", record->suite, words) : xstrdup(words));
 }
 
 void record_add_summary(struct record *record, struct span summary)

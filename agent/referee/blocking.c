@@ -103,6 +103,8 @@ enum blame blame_decide(const struct experiment *experiment)
 		return BLAME_FLAKY;
 	if (!suite_is_green(base) || (head->timed_out && base->seconds > head->seconds * QUICK_SHARE))
 		return decide_with_red_base(experiment);
+	if (experiment->lack)
+		return BLAME_LACK;
 	if (experiment->command_outdated)
 		return BLAME_OUTDATED_COMMAND;
 	/* A denial that the control meets too, and passes with, was some other test's and not the cause. */

@@ -15,6 +15,7 @@ struct experiment {
 	const struct suite_result *control[2];
 	bool tests_changed;    /* if not, base as it stands is a control */
 	bool command_outdated; /* the change replaces the command, or removes a path that it names */
+	const char *lack;      /* what the change needs that the sandbox cannot give it, or NULL */
 };
 
 enum blame {
@@ -26,6 +27,7 @@ enum blame {
 	BLAME_FLAKY,
 	BLAME_UNEXPLAINED, /* what fails on head has passed under no version of the product */
 	BLAME_SANDBOX,	   /* it denied head something that base never asked for */
+	BLAME_LACK,	   /* head declares a need that is not met, and base does not */
 	BLAME_OUTDATED_COMMAND,
 	BLAME_UNRUNNABLE,
 	BLAME_TOO_SLOW,

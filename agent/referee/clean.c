@@ -1,10 +1,9 @@
 #include "agent/referee/clean.h"
 
 #include "project/file_kind.h"
-#include "project/untested.h"
 
 #define REMEDY                                                                                               \
-	"name the suite with --test (assay.test) and what it needs with --setup, or say that there is none with --test ''"
+	"name the suite with --test (assay.test) and what it needs with --setup, or say that there is none with --test ''. " INIT_HINT
 
 static struct span last_words(const struct suite_result *head)
 {
@@ -22,42 +21,58 @@ static bool suite_found_a_bug(const struct record *record)
 	return record->suite_state == SUITE_BROKEN;
 }
 
-void clean_check_suite(const struct referee *referee, bool own_command)
+/* `suite` is NULL for the changes that no suite answers for. */
+static void check_suite(const struct referee *referee, const struct suite *suite, const struct strvec *paths)
 {
-	const struct suite_result *head = &referee->suite->sides[SIDE_HEAD].first;
-	struct record *record = referee->record;
-	bool ran = record->suite_state != SUITE_NOT_RUN;
-	bool green = record->suite_state == SUITE_PASSES;
-	AUTO_STRVEC paths = {0};
+	static const struct suite_result not_run;
+	const struct suite_result *head = suite ? &suite->sides[SIDE_HEAD].first : &not_run;
+	const char *root = suite ? suite_folder(suite) : "";
+	bool none_passed = suite && !test_report_count(&head->report, TEST_PASSED);
+	struct span said = none_passed ? last_words(head) : span_of("");
 	AUTO_UNTESTED untested = {0};
+	struct error err;
+	int found = suites_find_untested(&untested, referee->suites, suite, paths, &err);
+
+	if (found < 0)
+		record_fail(referee->record, "%s", err.message);
+	else if (found)
+		record_fail(referee->record,
+			    "the changed %s code%s%s has tests, such as %s, but none of them %s; " REMEDY
+			    "%s%.*s",
+			    untested.language, *untested.root ? " in " : "", untested.root,
+			    untested.test_file, none_passed ? "passed" : "was run",
+			    said.len ? " The suite said:\n" : "", SPAN_ARGS(said));
+	else if (none_passed && !suite_is_green(head) &&
+		 (!head->report.counted || test_report_count(&head->report, TEST_FAILED)))
+		record_fail(
+			referee->record,
+			"the suite%s%s fails on base and head and no test passed, so it checked nothing; " REMEDY
+			" It said:\n%.*s",
+			*root ? " of " : "", root, SPAN_ARGS(said));
+}
+
+void clean_check_suites(const struct referee *referee)
+{
+	struct record *record = referee->record;
+	AUTO_STRVEC paths = {0};
 	struct error err;
 
 	EACH(file, &referee->change->files)
 		if (!path_is_prose(file->path))
 			strvec_push(&paths, file->path);
-	if (record->reason || !paths.len || suite_found_a_bug(record) || record->suite_state == SUITE_FLAKY ||
-	    (own_command && !suite_command(referee->suite)))
-		return;
-	int found = untested_find(&untested, referee->repo, &referee->range->tree[SIDE_HEAD], &paths,
-				  lab_stack(referee->lab, SIDE_HEAD), ran ? &head->report : NULL, green,
-				  own_command, &err);
-	struct span said = ran && !record->tests.passed ? last_words(head) : span_of("");
-
-	if (found < 0)
+	if (lab_check_proofs(referee->lab, &err) < 0)
 		record_fail(record, "%s", err.message);
-	else if (found)
-		record_fail(record,
-			    "the changed %s code%s%s has tests, such as %s, but none of them %s; " REMEDY
-			    "%s%.*s",
-			    untested.language, *untested.root ? " in " : "", untested.root,
-			    untested.test_file, ran && !record->tests.passed ? "passed" : "was run",
-			    said.len ? ". The suite said:\n" : "", SPAN_ARGS(said));
-	else if (ran && !green && !record->tests.passed && (!record->tests.known || record->tests.failed))
+	if (record->reason || !paths.len || suite_found_a_bug(record))
+		return;
+	if (referee->needs_counted_tests && !record->tests.passed)
 		record_fail(
 			record,
-			"the suite fails on base and head and no test passed, so it checked nothing; " REMEDY
-			". It said:\n%.*s",
-			SPAN_ARGS(said));
+			"the change has altered how it must be run: base's suite checks nothing on head, and no test is known "
+"to pass in the one that the newer .assay names. If that is meant, give the new commands with --test and --setup");
+	EACH(suite, &referee->suites->in_use)
+		if ((*suite)->state != SUITE_FLAKY)
+			check_suite(referee, *suite, &paths);
+	check_suite(referee, NULL, &paths);
 }
 
 void clean_check_claims(struct record *record)

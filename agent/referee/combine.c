@@ -83,7 +83,7 @@ static int check_one(void *context, size_t index, struct error *err)
 	int status = 0;
 
 	if (index == 0) {
-		status = suite_judge_fix(check->referee->suite, &combination->edits, &ruling, &runs, err);
+		status = suites_judge_fix(check->referee->suites, &combination->edits, &ruling, &runs, err);
 		sound = !ruling.broken;
 		combination->mends_suite = ruling.mended;
 		EACH(member, &combination->members)

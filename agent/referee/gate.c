@@ -226,13 +226,39 @@ enum gate_outcome gate_origin(const struct referee *referee, struct finding *fin
 	return leave_undecided(finding, reason);
 }
 
+/* What the change needs and the sandbox lacks, unless a green suite shows that the project runs without it.
+ */
+static const char *find_lack(const struct referee *referee)
+{
+	EACH(project, lab_in_use(referee->lab)) {
+		const char *lack = lab_newly_lacks(referee->lab, *project);
+		const struct suite_result *head;
+
+		EACH(suite, &referee->suites->in_use)
+			if (lack && (*suite)->project == *project &&
+			    suite_on(*suite, SIDE_HEAD, &head, &(struct error){0}) == 0 &&
+			    suite_is_green(head))
+				lack = NULL;
+		if (lack)
+			return lack;
+	}
+	return NULL;
+}
+
 enum gate_outcome gate_suite(const struct referee *referee, struct finding *finding, struct error *err)
 {
 	AUTO_SUITE_RULING ruling = {0};
+	const char *lack = finding->carried_from ? NULL : find_lack(referee);
 
+	if (lack) {
+		AUTO_FREE char *reason = xformat(
+			"the proof may fail on head only for want of what the change now needs: %s", lack);
+
+		return leave_undecided(finding, reason);
+	}
 	if (!finding->fix.len)
 		return OUTCOME_PASSED;
-	if (suite_judge_fix(referee->suite, &finding->fix, &ruling, &finding->judgement.runs, err) < 0)
+	if (suites_judge_fix(referee->suites, &finding->fix, &ruling, &finding->judgement.runs, err) < 0)
 		return OUTCOME_ERROR;
 	if (ruling.broken)
 		return gate_refuse(finding,
@@ -240,9 +266,8 @@ enum gate_outcome gate_suite(const struct referee *referee, struct finding *find
 				   ruling.broken);
 	if (!ruling.checked)
 		observer_notice(referee->observer, "fixes were not checked against a suite: %s",
-				suite_command(referee->suite)
-					? "it fails on head, and names no test that passes"
-					: "there is none");
+				referee->suites->command ? "it fails on head, and names no test that passes"
+							 : "there is none");
 	finding->judgement.mends_suite = ruling.mended;
 	return OUTCOME_PASSED;
 }

@@ -69,7 +69,7 @@ static bool changes_tests_alone(struct changed_hunk hunk, struct fileset *files,
 
 int hunk_set_load(struct hunk_set *out, const struct referee *referee, enum side from, struct error *err)
 {
-	const char *command = suite_command(referee->suite);
+	const char *command = referee->suites->command;
 	AUTO_FILESET base = {0};
 	AUTO_FILESET head = {0};
 

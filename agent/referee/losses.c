@@ -74,14 +74,13 @@ static char *what_broke(const struct suite_result *base, const struct suite_resu
 	return base ? NULL : xstrdup("the suite passes on head, and fails with the fix");
 }
 
-int suite_judge_fix(struct suite *suite, const struct edits *fix, struct suite_ruling *out,
-		    struct evidence *runs, struct error *err)
+/* `*stays_broken` says that it is green on base, and red both on head and with the fix. */
+static int judge_by(struct suite *suite, const struct edits *fix, struct suite_ruling *out,
+		    bool *stays_broken, struct evidence *runs, struct error *err)
 {
 	const struct suite_result *head, *base = NULL;
 	AUTO_SUITE_RESULT fixed = {0};
 
-	if (!suite_command(suite))
-		return 0;
 	if (suite_on(suite, SIDE_HEAD, &head, err) < 0 ||
 	    (!suite_is_green(head) && suite_on(suite, SIDE_BASE, &base, err) < 0))
 		return -1;
@@ -90,8 +89,30 @@ int suite_judge_fix(struct suite *suite, const struct edits *fix, struct suite_r
 			return -1;
 		replace(&out->broken, what_broke(base, head, &fixed));
 	}
-	out->mended = base && suite_is_green(&fixed);
-	out->checked = !base || out->mended || has_passes(head) || has_passes(base);
+	out->mended |= base && suite_is_green(&fixed);
+	out->checked |= !base || suite_is_green(&fixed) || has_passes(head) || has_passes(base);
+	*stays_broken |= base && suite_is_green(base) && !suite_is_green(&fixed);
 	evidence_add(runs, "suite", "head+fix", fixed.status, buf_span(&fixed.output), NULL);
+	return 0;
+}
+
+int suites_judge_fix(struct suites *suites, const struct edits *fix, struct suite_ruling *out,
+		     struct evidence *runs, struct error *err)
+{
+	AUTO_SUITE_LIST concerned = {0};
+	bool stays_broken = false;
+
+	if (suites_for_edits(&concerned, suites, fix, err) < 0)
+		return -1;
+	EACH(suite, &concerned) {
+		/* A project that cannot be set up has nothing to lose, and must not cost the others their
+		 * findings. */
+		if (lab_project_ready(suites->options.lab, (*suite)->project, SIDE_HEAD, err) < 0 &&
+		    err->kind != ERROR_HALTED)
+			continue;
+		if (!out->broken && judge_by(*suite, fix, out, &stays_broken, runs, err) < 0)
+			return -1;
+	}
+	out->mended &= !stays_broken;
 	return 0;
 }

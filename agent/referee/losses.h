@@ -1,11 +1,11 @@
 /* agent/referee/losses.h: what a fix does to the suite. */
 #pragma once
 
-#include "agent/lab/suite.h"
+#include "agent/lab/suites.h"
 
 struct suite_ruling {
 	bool checked; /* false with no suite, or with a red one that names no passing test */
-	bool mended;  /* red on head, and green with the fix */
+	bool mended; /* one is red on head and green with the fix, and none that the change broke stays red */
 	char *broken; /* what the fix breaks, or NULL */
 };
 
@@ -13,6 +13,6 @@ struct suite_ruling {
 
 void suite_ruling_release(struct suite_ruling *ruling);
 
-/* The run that decides is added to `runs`. */
-int suite_judge_fix(struct suite *suite, const struct edits *fix, struct suite_ruling *out,
-		    struct evidence *runs, struct error *err);
+/* Tries the suites in use, and any other that the fix concerns. The runs that decide are added to `runs`. */
+int suites_judge_fix(struct suites *suites, const struct edits *fix, struct suite_ruling *out,
+		     struct evidence *runs, struct error *err);

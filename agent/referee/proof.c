@@ -59,7 +59,7 @@ int proof_run(const struct referee *referee, const struct finding *finding, cons
 			      .edits = &edits,
 			      .proof = &finding->proof,
 			      .watched = strvec_strings(&watched),
-			      .timeout = fmin(PROOF_SECONDS, referee->suite->timeout)};
+			      .timeout = fmin(PROOF_SECONDS, referee->suites->options.timeout)};
 
 	*out = PROOF_NO_ROOM;
 	if (lab_run(referee->lab, &trial, &result, err) < 0)

@@ -16,13 +16,12 @@ static int run_suite_again(const struct referee *referee, struct finding *findin
 	struct trial trial = {.purpose = "fails",
 			      .side = SIDE_HEAD,
 			      .command = finding->test_command,
-			      .timeout = referee->suite->timeout};
+			      .timeout = referee->suites->options.timeout};
 	AUTO_SANDBOX_RESULT result = {0};
 	AUTO_TEST_REPORT report = {0};
 
 	if (lab_run_tests(referee->lab, &trial, &result, &report, err) < 0)
 		return -1;
-	result.status = suite_status(result.status, &report);
 	evidence_add(&finding->judgement.runs, "fails", "head", result.status, buf_span(&result.output),
 		     NULL);
 	if (result.timed_out)

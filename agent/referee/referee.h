@@ -2,20 +2,24 @@
 #pragma once
 
 #include "agent/change/change.h"
-#include "agent/lab/suite.h"
+#include "agent/lab/suites.h"
 #include "agent/record/record.h"
+
+/* Ends the reason of a review that is incomplete because the project does not run here. */
+#define INIT_HINT "Next, run `assay init`, which looks for a way to run this project."
 
 /* Everything is borrowed. Any thread may use one. */
 struct referee {
 	struct repo *repo;
 	const struct range *range;
 	struct lab *lab;
-	struct suite *suite;
+	struct suites *suites;
 	struct record *record; /* gets each finding as it is judged */
 	struct trail *trail;
 	const struct observer *observer;
 	const struct change *change;  /* the whole of it; the gates and the comparison of the suite need it */
 	bool head_has_other_commands; /* its .assay does, but base's are used */
+	bool needs_counted_tests;     /* its own are used, in place of base's that work on base */
 };
 
 /*

@@ -9,6 +9,8 @@
 
 /* The experiment, and the runs that it borrows beyond those which the suite keeps. */
 struct comparison {
+	const struct referee *referee;
+	struct suite *suite;
 	struct experiment experiment;
 	struct suite_result third, control[2];
 	struct edits tests; /* what turns base's tests into head's */
@@ -23,13 +25,14 @@ static void comparison_release(struct comparison *comparison)
 }
 
 /* Until a search finds better, the finding points at the first changed file that could be the cause. */
-static struct finding new_finding(enum finding_source source, const struct change *change,
+static struct finding new_finding(enum finding_source source, const struct change *change, const char *root,
 				  const char *command)
 {
 	const char *path = NULL;
 
 	EACH(file, &change->files)
-		if (!path && !path_is_test(file->path) && !path_is_prose(file->path))
+		if ((!path || (!folder_holds(root, path) && folder_holds(root, file->path))) &&
+		    !path_is_test(file->path) && !path_is_prose(file->path))
 			path = file->path;
 	return (struct finding){.source = source,
 				.judgement = {.verdict = VERDICT_CONFIRMED, .origin = ORIGIN_REGRESSION},
@@ -39,14 +42,15 @@ static struct finding new_finding(enum finding_source source, const struct chang
 				.test_command = redact_dup(command)};
 }
 
-static void report_setup(const struct referee *referee)
+static void report_setup(const struct referee *referee, const struct project *project)
 {
-	const struct stack *stack = lab_stack(referee->lab, SIDE_HEAD);
-	AUTO_FINDING finding = new_finding(SOURCE_SETUP, referee->change, stack->setup);
+	const struct stack *stack = lab_stack(referee->lab, project, SIDE_HEAD);
+	AUTO_FINDING finding = new_finding(SOURCE_SETUP, referee->change, project->workspace,
+					   stack->setup ? stack->setup : "true");
 
 	finding.title = xstrdup("The change breaks the project's set-up");
 	finding.explanation = xstrdup("Installing the dependencies works on base, and failed twice on head.");
-	evidence_add_all(&finding.judgement.runs, lab_broken_setup(referee->lab));
+	evidence_add_all(&finding.judgement.runs, lab_broken_setup(referee->lab, project));
 	finding_name(&finding, STRINGS("set-up", stack->key.hex));
 	record_put(referee->record, &finding);
 }
@@ -57,56 +61,98 @@ static void add_run(struct evidence *runs, const char *gate, const char *tree,
 	evidence_add(runs, gate, tree, result->status, buf_span(&result->output), NULL);
 }
 
-static void report_suite(const struct referee *referee, const struct experiment *experiment,
-			 const char *names, bool proven)
-{
-	AUTO_FINDING finding = new_finding(SOURCE_SUITE, referee->change, suite_command(referee->suite));
+/* The finding about the suites. There is one, however many of them fail, since a change often has one cause.
+ */
+struct accusation {
+	struct finding finding; /* its title is NULL until a suite has failed */
+	struct buf names;	/* of the tests that fail */
+	struct strvec commands;
+};
 
-	finding.title = xstrdup("The change breaks the test suite");
-	finding.explanation = xformat("The suite %s on base, and %s twice on head%s%s.",
-				      suite_is_green(experiment->base) ? "passes" : "has other failures",
-				      experiment->head[0]->timed_out ? "ran out of time" : "failed",
-				      *names ? ": " : "", names);
-	add_run(&finding.judgement.runs, "fails", "head", experiment->head[0]);
-	add_run(&finding.judgement.runs, "fails", "head", experiment->head[1]);
-	if (proven)
-		add_run(&finding.judgement.runs, "origin", "base", experiment->control[0]);
-	else
-		finding.judgement.verdict = VERDICT_UNJUDGED;
-	/* It is named by what fails, so that dismissing it does not dismiss the next breakage too. */
-	finding_name(&finding, STRINGS("suite", *names ? names : referee->range->tree[SIDE_HEAD].hex));
-	record_put(referee->record, &finding);
+static void accusation_release(struct accusation *accusation)
+{
+	finding_release(&accusation->finding);
+	buf_release(&accusation->names);
+	strvec_release(&accusation->commands);
 }
 
-static bool names_a_removed_path(const struct referee *referee, const char *command)
+/* A failure that is proven replaces those that are not. */
+static void accuse(struct accusation *accusation, const struct comparison *comparison, const char *names,
+		   bool proven)
+{
+	const struct experiment *experiment = &comparison->experiment;
+	const char *root = suite_folder(comparison->suite);
+	struct finding *finding = &accusation->finding;
+	AUTO_BUF explanation = {0};
+
+	if (finding->title && proven != (finding->judgement.verdict == VERDICT_CONFIRMED)) {
+		if (!proven)
+			return;
+		accusation_release(accusation);
+		EACH(suite, &comparison->referee->suites->in_use)
+			(*suite)->is_accused = false;
+	}
+	comparison->suite->is_accused = true;
+	if (finding->explanation)
+		buf_printf(&explanation, "%s ", finding->explanation);
+	else
+		*finding = new_finding(SOURCE_SUITE, comparison->referee->change, root, NULL);
+	buf_printf(&explanation, "The suite%s%s %s on base, and %s twice on head%s%s.", *root ? " of " : "",
+		   root, suite_is_green(experiment->base) ? "passes" : "has other failures",
+		   experiment->head[0]->timed_out ? "ran out of time" : "failed", *names ? ": " : "", names);
+	replace(&finding->title, xstrdup("The change breaks the test suite"));
+	replace(&finding->explanation, buf_take(&explanation));
+	add_run(&finding->judgement.runs, "fails", "head", experiment->head[0]);
+	add_run(&finding->judgement.runs, "fails", "head", experiment->head[1]);
+	if (proven)
+		add_run(&finding->judgement.runs, "origin", "base", experiment->control[0]);
+	else
+		finding->judgement.verdict = VERDICT_UNJUDGED;
+	buf_puts(&accusation->names, *names ? names : comparison->referee->range->tree[SIDE_HEAD].hex);
+	strvec_push(&accusation->commands, suite_command(comparison->suite));
+}
+
+static void report_suites(const struct referee *referee, struct accusation *accusation)
+{
+	AUTO_FREE char *command = commands_join(&accusation->commands);
+
+	accusation->finding.test_command = redact_dup(command);
+	/* It is named by what fails, so that dismissing it does not dismiss the next breakage too. */
+	finding_name(&accusation->finding, STRINGS("suite", buf_text(&accusation->names)));
+	record_put(referee->record, &accusation->finding);
+}
+
+static bool names_a_removed_path(const struct referee *referee, const struct suite *suite)
 {
 	AUTO_STRVEC words = {0};
 
-	regex_all(&words, span_of(command), "(?:\\./)?([\\w.][\\w./+-]*)");
+	regex_all(&words, span_of(suite_command(suite)), "(?:\\./)?([\\w.][\\w./+-]*)");
 	EACH(word, &words) {
+		AUTO_FREE char *path = folder_follow(suite_folder(suite), span_of(*word));
 		struct entry base, head;
 		struct error ignored;
 
-		if (tree_find(&base, referee->repo, &referee->range->tree[SIDE_BASE], *word, &ignored) == 0 &&
-		    tree_find(&head, referee->repo, &referee->range->tree[SIDE_HEAD], *word, &ignored) == 0 &&
+		if (path && *path &&
+		    tree_find(&base, referee->repo, &referee->range->tree[SIDE_BASE], path, &ignored) == 0 &&
+		    tree_find(&head, referee->repo, &referee->range->tree[SIDE_HEAD], path, &ignored) == 0 &&
 		    base.mode && !head.mode)
 			return true;
 	}
 	return false;
 }
 
-static int gather_tests(struct comparison *comparison, const struct referee *referee, struct error *err)
+static int gather_tests(struct comparison *comparison, struct error *err)
 {
 	AUTO_HUNK_SET set = {0};
 
-	if (hunk_set_load(&set, referee, SIDE_BASE, err) < 0)
+	if (hunk_set_load(&set, comparison->referee, SIDE_BASE, err) < 0)
 		return -1;
 	EACH(hunk, &set.hunks)
 		hunk->chosen = hunk->in_test;
 	hunk_set_apply(&comparison->tests, &set);
 	comparison->experiment.tests_changed =
 		comparison->tests.len ||
-		!streq(lab_stack(referee->lab, SIDE_BASE)->test, suite_command(referee->suite));
+		!streq(suite_command_on(comparison->suite, SIDE_BASE), suite_command(comparison->suite));
 	return 0;
 }
 
@@ -125,14 +171,14 @@ static bool control_missed_an_old_test(const struct comparison *comparison)
 	return false;
 }
 
-static int run_control(struct comparison *comparison, struct suite *suite, struct error *err)
+static int run_control(struct comparison *comparison, struct error *err)
 {
 	struct experiment *experiment = &comparison->experiment;
 	size_t index = experiment->control[0] != NULL;
 	struct suite_result *result = &comparison->control[index];
 
-	if (suite_run(suite, SIDE_BASE, experiment->tests_changed ? &comparison->tests : NULL, result, err) <
-	    0) {
+	if (suite_run(comparison->suite, SIDE_BASE, experiment->tests_changed ? &comparison->tests : NULL,
+		      result, err) < 0) {
 		if (err->kind != ERROR_INPUT)
 			return -1;
 		result->status = 1; /* base has no room for head's tests */
@@ -145,17 +191,16 @@ static int run_control(struct comparison *comparison, struct suite *suite, struc
 	return 0;
 }
 
-static int run_experiment(enum blame *out, struct comparison *comparison, struct suite *suite,
-			  struct error *err)
+static int run_experiment(enum blame *out, struct comparison *comparison, struct error *err)
 {
 	int status = 0;
 
 	while (status == 0) {
 		*out = blame_decide(&comparison->experiment);
 		if (*out == BLAME_NEEDS_CONTROL) {
-			status = run_control(comparison, suite, err);
+			status = run_control(comparison, err);
 		} else if (*out == BLAME_NEEDS_HEAD) {
-			status = suite_run(suite, SIDE_HEAD, NULL, &comparison->third, err);
+			status = suite_run(comparison->suite, SIDE_HEAD, NULL, &comparison->third, err);
 			comparison->experiment.head[2] = &comparison->third;
 		} else {
 			break;
@@ -178,6 +223,11 @@ static int explain_no_result(enum blame blame, const struct experiment *experime
 		return error_set(
 			err, ERROR_FATAL,
 			"the suite ran out of time; raise --test-timeout, or choose a shorter one with --test");
+	if (blame == BLAME_LACK)
+		return error_set(
+			err, ERROR_FATAL,
+			"the suite fails on head, but perhaps only for want of what the change now needs: %s. " INIT_HINT,
+			experiment->lack);
 	if (blame == BLAME_OUTDATED_COMMAND)
 		return error_set(
 			err, ERROR_FATAL,
@@ -187,17 +237,37 @@ static int explain_no_result(enum blame blame, const struct experiment *experime
 	if (blame == BLAME_UNRUNNABLE)
 		return error_set(err, ERROR_FATAL,
 				 "the suite cannot be run; choose it with --test, and what it needs "
-				 "with --setup or --mount. It ended:\n%.*s",
+				 "with --setup or --mount. " INIT_HINT " It ended:\n%.*s",
 				 SPAN_ARGS(command_run_excerpt(run, NULL, 3)));
-	return error_set(err, ERROR_FATAL,
-			 "the suite fails on head alone, but perhaps only because the sandbox %s; leave "
-			 "such tests out with --test, or supply what they need with --setup or --mount",
-			 sandbox_denial_words(experiment->head[0]->denials & ~experiment->base->denials));
+	return error_set(
+		err, ERROR_FATAL,
+		"the suite fails on head alone, but perhaps only because the sandbox %s; leave "
+		"such tests out with --test, or supply what they need with --setup or --mount. " INIT_HINT,
+		sandbox_denial_words(experiment->head[0]->denials & ~experiment->base->denials));
 }
 
-static int record_blame(const struct referee *referee, enum blame blame, const struct experiment *experiment,
+/* `words` follow "the suite". They get the project's name if there are others. */
+static void note_state(const struct comparison *comparison, enum suite_state state, const char *words,
+		       const struct strvec *failures)
+{
+	const struct lab_projects *in_use = lab_in_use(comparison->referee->lab);
+	struct record *record = comparison->referee->record;
+	size_t place = 0;
+
+	while (in_use->items[place] != comparison->suite->project)
+		place++;
+	AUTO_FREE char *named = xformat("%s: %s", record_project_name(&record->projects.items[place]), words);
+
+	comparison->suite->state = state;
+	record_add_suite(record, place, state, comparison->referee->suites->in_use.len > 1 ? named : words,
+			 count_tests(&comparison->experiment.head[0]->report), failures);
+}
+
+static int record_blame(struct accusation *accusation, const struct comparison *comparison, enum blame blame,
 			struct error *err)
 {
+	const struct experiment *experiment = &comparison->experiment;
+	const struct referee *referee = comparison->referee;
 	struct test_counts counts = count_tests(&experiment->head[0]->report);
 	struct record *record = referee->record;
 	AUTO_STRVEC failures = {0};
@@ -217,27 +287,26 @@ static int record_blame(const struct referee *referee, enum blame blame, const s
 
 	switch (blame) {
 	case BLAME_CHANGE:
-		record_set_suite(record, SUITE_BROKEN, "fails on head, and passes on base", counts,
-				 &failures);
-		report_suite(referee, experiment, buf_text(&names), true);
+		note_state(comparison, SUITE_BROKEN, "fails on head, and passes on base", &failures);
+		accuse(accusation, comparison, buf_text(&names), true);
 		return 0;
 	case BLAME_UNEXPLAINED:
-		record_set_suite(record, SUITE_UNEXPLAINED, "fails on head, in tests that are new or edited",
-				 counts, &failures);
-		report_suite(referee, experiment, buf_text(&names), false);
+		note_state(comparison, SUITE_UNEXPLAINED, "fails on head, in tests that are new or edited",
+			   &failures);
+		accuse(accusation, comparison, buf_text(&names), false);
 		return 0;
 	case BLAME_FLAKY:
-		record_set_suite(record, SUITE_FLAKY, "is flaky, so its failure on head does not block",
-				 counts, NULL);
+		note_state(comparison, SUITE_FLAKY, "is flaky, so its failure on head does not block", NULL);
 		observer_notice(referee->observer,
 				"the suite is flaky: it failed on head, but runs of the same code disagree");
 		return 0;
 	case BLAME_NEWLY_FAILING:
 	case BLAME_NOTHING:
-		record_set_suite(record, SUITE_FAILS_ON_BOTH, on_both, counts, &failures);
+		note_state(comparison, SUITE_FAILS_ON_BOTH, on_both, &failures);
 		record_add_runs(record, &runs);
 		return 0;
 	case BLAME_SANDBOX:
+	case BLAME_LACK:
 	case BLAME_OUTDATED_COMMAND:
 	case BLAME_UNRUNNABLE:
 	case BLAME_TOO_SLOW:
@@ -245,26 +314,19 @@ static int record_blame(const struct referee *referee, enum blame blame, const s
 	case BLAME_NEEDS_CONTROL:
 		break;
 	}
-	record_set_suite(record, SUITE_UNEXPLAINED, "fails on head, for a cause that may not be the change",
-			 counts, &failures);
+	note_state(comparison, SUITE_UNEXPLAINED, "fails on head, for a cause that may not be the change",
+		   &failures);
 	record_add_runs(record, &runs);
 	return explain_no_result(blame, experiment, runs.items, err);
 }
 
-int regression_look(const struct referee *referee, struct error *err)
+static int compare(struct accusation *accusation, const struct referee *referee, struct suite *suite,
+		   struct error *err)
 {
-	struct suite *suite = referee->suite;
-	AUTO(comparison_release) struct comparison comparison = {0};
+	AUTO(comparison_release) struct comparison comparison = {referee, suite};
 	struct experiment *experiment = &comparison.experiment;
 	enum blame blame;
 
-	if (lab_ready(referee->lab, SIDE_HEAD, err) < 0) {
-		if (lab_broken_setup(referee->lab))
-			report_setup(referee);
-		return -1;
-	}
-	if (!suite_command(suite))
-		return 0;
 	if (suite_on(suite, SIDE_HEAD, &experiment->head[0], err) < 0)
 		return -1;
 	if (suite_is_green(experiment->head[0])) {
@@ -272,18 +334,52 @@ int regression_look(const struct referee *referee, struct error *err)
 		AUTO_FREE char *counted =
 			xformat("passes on head (%zu test%s)", counts.passed, plural(counts.passed));
 
-		record_set_suite(referee->record, SUITE_PASSES, counts.known ? counted : "passes on head",
-				 counts, NULL);
+		note_state(&comparison, SUITE_PASSES, counts.known ? counted : "passes on head", NULL);
 		return 0;
 	}
 	experiment->head[1] = &suite->sides[SIDE_HEAD].retry;
 	experiment->command_outdated =
-		referee->head_has_other_commands || names_a_removed_path(referee, suite_command(suite));
-	if (suite_on(suite, SIDE_BASE, &experiment->base, err) < 0 ||
-	    gather_tests(&comparison, referee, err) < 0 ||
-	    run_experiment(&blame, &comparison, suite, err) < 0)
+		referee->head_has_other_commands || names_a_removed_path(referee, suite);
+	experiment->lack = lab_newly_lacks(referee->lab, suite->project);
+	if (suite_on(suite, SIDE_BASE, &experiment->base, err) < 0 || gather_tests(&comparison, err) < 0 ||
+	    run_experiment(&blame, &comparison, err) < 0)
 		return -1;
-	return record_blame(referee, blame, experiment, err);
+	if (record_blame(accusation, &comparison, blame, err) == 0)
+		return 0;
+	if (*suite_folder(suite))
+		return error_set(err, err->kind, "in %s, %s", suite_folder(suite), err->message);
+	return -1;
+}
+
+int regression_look(const struct referee *referee, struct error *err)
+{
+	AUTO(accusation_release) struct accusation accusation = {0};
+	struct error later;
+	int status = 0;
+
+	/* One project's trouble must not hide another's bug, so all are tried and the first error is kept. */
+	EACH(project, lab_in_use(referee->lab)) {
+		if (lab_project_ready(referee->lab, *project, SIDE_HEAD, status ? &later : err) == 0)
+			continue;
+		status = -1;
+		if (lab_broken_setup(referee->lab, *project))
+			report_setup(referee, *project);
+	}
+	if (lab_ready(referee->lab, SIDE_HEAD, status ? &later : err) < 0)
+		return -1;
+	EACH(suite, &referee->suites->in_use)
+		if (compare(&accusation, referee, *suite, status ? &later : err) < 0)
+			status = -1;
+	if (accusation.finding.title)
+		report_suites(referee, &accusation);
+	return status;
+}
+
+void regression_list_accused(struct suite_list *out, const struct referee *referee)
+{
+	EACH(suite, &referee->suites->in_use)
+		if ((*suite)->is_accused)
+			*PUSH(out) = *suite;
 }
 
 struct finding *regression_finding(const struct record *record)
@@ -298,18 +394,21 @@ void regression_give_up(const struct referee *referee)
 {
 	struct record *record = referee->record;
 	struct finding *finding = regression_finding(record);
-	const struct suite_result *head = &referee->suite->sides[SIDE_HEAD].first;
+	AUTO_SUITE_LIST accused = {0};
 	AUTO_BUF names = {0};
 
-	if (!finding || finding->judgement.verdict != VERDICT_UNJUDGED)
+	regression_list_accused(&accused, referee);
+	if (!finding || finding->judgement.verdict != VERDICT_UNJUDGED || !accused.len)
 		return;
+	const struct suite_result *head = &accused.items[0]->sides[SIDE_HEAD].first;
+
 	findings_remove(&record->findings, finding);
 	add_run(&record->runs, "suite", "head", head);
 	suite_list_tests(&names, &record->newly_failing);
 	record_fail(
 		record,
 		"%s %s on head, but passed under no other version of the code either, so the cause may be the "
-		"sandbox. Try it with `assay sandbox`, and %s. It ended:\n%.*s",
+		"sandbox. Try it with `assay sandbox`, and %s. " INIT_HINT " It ended:\n%.*s",
 		names.len ? buf_text(&names) : "the edited suite",
 		head->timed_out ? "ran out of time" : "failed",
 		head->timed_out

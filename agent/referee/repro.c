@@ -23,7 +23,7 @@ static int report_failure(struct check *check, enum gate gate, const char *title
 		.line = 1,
 		.explanation = xstrdup(explanation),
 		.test_command =
-			redact_dup(gate == GATE_SUITE ? suite_command(check->referee->suite) : check->repro),
+			redact_dup(gate == GATE_SUITE ? check->referee->suites->command : check->repro),
 		.judgement = {.verdict = VERDICT_CONFIRMED, .runs = TAKE(record->runs)},
 	};
 
@@ -55,7 +55,7 @@ static int run_repro(struct check *check, enum side side, int *status, struct er
 			      .side = side,
 			      .command = check->repro,
 			      .edits = &tests,
-			      .timeout = referee->suite->timeout};
+			      .timeout = referee->suites->options.timeout};
 
 	if (side == SIDE_BASE)
 		gather_tests(&tests, check);
@@ -82,7 +82,7 @@ static int check_suite(struct check *check, struct error *err)
 	struct record *record = referee->record;
 	AUTO_BUF names = {0};
 
-	if (!suite_command(referee->suite)) {
+	if (!referee->suites->command) {
 		observer_notice(referee->observer,
 				"no test suite was found, so none was checked; see --test");
 		return 0;

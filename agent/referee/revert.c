@@ -10,7 +10,8 @@
 
 struct search {
 	const struct referee *referee;
-	struct experiment experiment;
+	struct suite_list accused;
+	struct experiment experiment; /* of the first of those */
 	struct hunk_set set;
 	struct suite_result last;
 	int runs;
@@ -19,6 +20,7 @@ struct search {
 
 static void search_release(struct search *search)
 {
+	array_release(&search->accused);
 	hunk_set_release(&search->set);
 	suite_result_release(&search->last);
 }
@@ -41,15 +43,22 @@ static int try_chosen(struct search *search, bool *green, struct error *err)
 		return 0;
 	observer_progress(search->referee->observer, "looking for what broke the suite (try %d)",
 			  ++search->runs);
-	if (suite_run(search->referee->suite, SIDE_HEAD, &edits, &search->last, err) < 0)
+	if (suite_run(search->accused.items[0], SIDE_HEAD, &edits, &search->last, err) < 0)
 		return err->kind == ERROR_INPUT ? 0 : -1;
 	bool clears = blame_is_cleared_by(&search->experiment, &search->last);
 
 	*green = suite_is_green(&search->last) && (clears || reverts_a_test(search));
+	for (size_t i = 1; *green && i < search->accused.len; i++) {
+		AUTO_SUITE_RESULT other = {0};
+
+		if (suite_run(search->accused.items[i], SIDE_HEAD, &edits, &other, err) < 0)
+			return -1;
+		*green = suite_is_green(&other);
+	}
 	/* Such a revert may break other tests, and so be no fix. It is still an experiment, if it can be
 	 * repeated. */
 	if (clears && !*green && !search->cleared && !reverts_a_test(search)) {
-		if (suite_run(search->referee->suite, SIDE_HEAD, &edits, &search->last, err) < 0)
+		if (suite_run(search->accused.items[0], SIDE_HEAD, &edits, &search->last, err) < 0)
 			return -1;
 		search->cleared = blame_is_cleared_by(&search->experiment, &search->last);
 	}
@@ -134,12 +143,16 @@ static void confirm(struct finding *finding, struct record *record)
 
 int regression_find_fix(const struct referee *referee, struct finding *finding, struct error *err)
 {
-	const struct remembered_suite *sides = referee->suite->sides;
-	AUTO(search_release)
-	struct search search = {
-		referee, {{&sides[SIDE_HEAD].first, &sides[SIDE_HEAD].retry}, &sides[SIDE_BASE].first}};
+	AUTO(search_release) struct search search = {referee};
 	bool found = false, has_code = false;
 
+	regression_list_accused(&search.accused, referee);
+	if (!search.accused.len)
+		return 0;
+	const struct remembered_suite *sides = search.accused.items[0]->sides;
+
+	search.experiment = (struct experiment){{&sides[SIDE_HEAD].first, &sides[SIDE_HEAD].retry},
+						&sides[SIDE_BASE].first};
 	/* Each try of a suite that hangs would take its whole time limit, and no revert mends a red base. */
 	if (referee->change->files.len > FILE_LIMIT || sides[SIDE_HEAD].first.timed_out ||
 	    !suite_is_green(&sides[SIDE_BASE].first))

@@ -58,7 +58,7 @@ static enum gate_outcome check_fix(const struct referee *referee, struct finding
 			return gate_refuse(finding,
 					   "the fix edits %s, which is part of the proof; keep them apart",
 					   edit->path);
-		if (edit_changes_tests(edit, &head, suite_command(referee->suite)))
+		if (edit_changes_tests(edit, &head, referee->suites->command))
 			return gate_refuse(
 				finding,
 				"the fix changes tests or their configuration in %s; fix the code alone, and "

@@ -121,6 +121,6 @@ void review_conclude(struct session *session, struct findings *dismissals, const
 	if (make_patch(referee, searched, &err) < 0)
 		record_fail(record, "%s", err.message);
 	regression_give_up(referee);
-	clean_check_suite(referee, session->request->settings->test != NULL);
+	clean_check_suites(referee);
 	clean_check_claims(record);
 }

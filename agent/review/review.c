@@ -13,6 +13,8 @@
 #include "repo/uncommitted.h"
 #include "util/parallel.h"
 
+#define OTHER_PROJECTS_TOLD 8
+
 struct review {
 	struct session session;
 	struct history history;
@@ -22,6 +24,8 @@ struct review {
 	/* What the model is shown, when an earlier commit has been reviewed. */
 	struct range recent_range;
 	struct change recent;
+
+	struct stacks stacks, other_stacks; /* see struct brief */
 
 	struct llm *llm;
 	struct halt model_halt; /* requested when the lab fails, since nothing could be confirmed any more */
@@ -33,6 +37,8 @@ struct review {
 static void review_release(struct review *review)
 {
 	llm_release(&review->llm);
+	array_release(&review->stacks);
+	array_release(&review->other_stacks);
 	backlog_release(&review->backlog);
 	change_release(&review->recent);
 	change_release(&review->whole);
@@ -86,6 +92,20 @@ static size_t text_size(const struct change *change)
 	return size;
 }
 
+static void list_stacks(struct review *review)
+{
+	struct lab *lab = review->session.lab;
+	const struct lab_projects *in_use = lab_in_use(lab);
+
+	EACH(project, lab_all_projects(lab)) {
+		if (review->stacks.len < in_use->len && in_use->items[review->stacks.len] == project)
+			*PUSH(&review->stacks) = lab_stack(lab, project, SIDE_HEAD);
+		else if (review->llm && *project->root && project->sources &&
+			 review->other_stacks.len < OTHER_PROJECTS_TOLD)
+			*PUSH(&review->other_stacks) = lab_stack(lab, project, SIDE_HEAD);
+	}
+}
+
 static struct brief choose_brief(struct review *review)
 {
 	struct session *session = &review->session;
@@ -93,7 +113,8 @@ static struct brief choose_brief(struct review *review)
 	struct brief brief = {
 		.repo = request->repo,
 		.observer = &session->observer,
-		.stack = lab_stack(session->lab, SIDE_HEAD),
+		.stacks = &review->stacks,
+		.other_stacks = &review->other_stacks,
 		.whole = &review->whole,
 		.whole_range = &session->range,
 		.change = &review->whole,
@@ -182,17 +203,23 @@ static void investigate(struct review *review, const struct brief *brief)
 			review->llm && !session->request->settings->no_challenge ? &challenger : NULL);
 }
 
-static void check_project(struct session *session)
+static void check_projects(struct session *session)
 {
-	const struct stack *stack = lab_stack(session->lab, SIDE_HEAD);
+	const char *problem = lab_problem(session->lab);
+	bool wants_suite = false;
 
-	if (stack->problem)
-		record_fail(session->record, "%s", stack->problem);
-	else if (!stack->test && !session->request->settings->test)
+	EACH(project, lab_in_use(session->lab)) {
+		wants_suite |= !lab_test_is_given(session->lab, *project);
+		EACH(unmet, &lab_stack(session->lab, *project, SIDE_HEAD)->unmet)
+			observer_notice(&session->observer, "%s", *unmet);
+	}
+	if (problem)
+		record_fail(session->record, "%s. " INIT_HINT, problem);
+	else if (wants_suite && !session->suites.command)
 		observer_notice(
 			&session->observer,
-			"no test suite was found; name one with --test (assay.test), and what installs its "
-			"dependencies with --setup (assay.setup)");
+			"no test suite was found; run `assay init`, or name one with --test (assay.test), and what "
+			"installs its dependencies with --setup (assay.setup)");
 }
 
 /* A diff that is too large for a model still has its paths listed, its suite compared and its proofs run. */
@@ -231,6 +258,7 @@ static void examine(struct review *review, const struct error *no_key)
 	if (!review->whole.files.len)
 		return;
 	keys_report(&review->whole, request->repo, &session->range, &session->observer);
+	list_stacks(review);
 	struct brief brief = choose_brief(review);
 
 	review->progress.shown = brief.change;
@@ -243,7 +271,7 @@ static void examine(struct review *review, const struct error *no_key)
 	progress_save(&review->progress);
 	if (no_key->kind && brief.change->parts)
 		record_fail(session->record, "%s", no_key->message);
-	check_project(session);
+	check_projects(session);
 	if (session->record->folder && record_save(session->record, session->record->folder, &err) < 0)
 		record_fail(session->record, "the run cannot be recorded: %s", err.message);
 	if (sandbox_check((enum sandbox_kind)request->settings->sandbox, &err) < 0)

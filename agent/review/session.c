@@ -1,6 +1,7 @@
 #include "agent/review/session.h"
 
 #include "agent/record/store.h"
+#include "agent/review/project_file.h"
 #include "repo/branch.h"
 #include "sandbox/timezone.h"
 #include "util/file.h"
@@ -15,40 +16,6 @@ static void forward_report(void *context, enum report_kind kind, const char *tex
 		return;
 	if (observer && observer->report)
 		observer->report(observer->context, kind, text);
-}
-
-static bool asks_for_other_commands(const struct settings *in_use, struct span base, struct span head)
-{
-	AUTO_SETTINGS old = {0};
-	AUTO_SETTINGS new = {0};
-
-	settings_add_project(&old, base, NULL, &(struct error){0});
-	settings_add_project(&new, head, NULL, &(struct error){0});
-	return (!streq(old.test, new.test) && streq(in_use->test, old.test)) ||
-	       (!streq(old.setup, new.setup) && streq(in_use->setup, old.setup));
-}
-
-/* From base, so that a change cannot rewrite its own rules. */
-static int read_project_file(struct session *session, struct error *err)
-{
-	struct repo *repo = session->request->repo;
-	struct settings *settings = session->request->settings;
-	AUTO_CONTENT base = {0};
-	AUTO_CONTENT head = {0};
-
-	if (repo_read(repo, &base, &session->range.tree[SIDE_BASE], PROJECT_FILE, err) < 0)
-		observer_notice(&session->observer, "ignoring base's " PROJECT_FILE ": %s", err->message);
-	bool differs = repo_read(repo, &head, &session->range.tree[SIDE_HEAD], PROJECT_FILE, err) == 0 &&
-		       !span_equal(buf_span(&base.bytes), buf_span(&head.bytes));
-
-	if (differs)
-		observer_notice(&session->observer,
-				"head's " PROJECT_FILE " differs from base's; base's is used");
-	if (base.exists && settings_add_project(settings, buf_span(&base.bytes), &session->observer, err) < 0)
-		return -1;
-	session->head_has_other_commands =
-		differs && asks_for_other_commands(settings, buf_span(&base.bytes), buf_span(&head.bytes));
-	return 0;
 }
 
 static char *branch_of(const struct request *request)
@@ -78,7 +45,7 @@ int session_open(struct session *session, const struct request *request, struct 
 	session->observer = (struct observer){forward_report, session};
 	repo_heed(request->repo, &session->halt);
 	if (range_resolve(&session->range, request->repo, &wanted, err) < 0 ||
-	    read_project_file(session, err) < 0)
+	    project_file_read(session, err) < 0)
 		return -1;
 	record->base = xstrdup(session->range.commit[SIDE_BASE].hex);
 	record->head = xstrdup(session->range.commit[SIDE_HEAD].hex);
@@ -120,34 +87,74 @@ static void add_time_of(struct hasher *hasher, const char *folder, const char *b
 }
 
 /* Installing or removing a program changes the time of its folder. */
-static char *environment_key(const struct settings *settings, const struct stack *stack)
+static char *environment_key(const struct settings *settings, struct lab *lab)
 {
-	const struct strvec *lists[] = {&stack->env, &stack->mounts, &settings->hosts,
-					&settings->setup_variables};
 	AUTO_FREE char *limit = xformat("%g", settings->test_timeout);
 	struct hasher hasher = hasher_start();
 
-	hasher_add_all(&hasher, STRINGS(stack->key.hex, limit, timezone_key().hex));
-	for (size_t i = 0; i < COUNT(lists); i++)
-		hasher_add_all(&hasher, strvec_strings(lists[i]));
+	hasher_add_all(&hasher, STRINGS(limit, timezone_key().hex, settings_run_key(settings).hex));
+	hasher_add_all(&hasher, strvec_strings(&settings->hosts));
+	hasher_add_all(&hasher, strvec_strings(&settings->setup_variables));
 	for (const char *const *prefix = STRINGS("/usr", "/usr/local"); *prefix; prefix++)
 		add_time_of(&hasher, *prefix, "/bin");
-	EACH(mount, &stack->mounts) {
-		add_time_of(&hasher, *mount, "");
-		add_time_of(&hasher, *mount, "/bin");
+	EACH(project, lab_in_use(lab)) {
+		const struct stack *stack = lab_stack(lab, *project, SIDE_HEAD);
+
+		hasher_add(&hasher, span_of(stack->key.hex));
+		hasher_add_all(&hasher, strvec_strings(&stack->env));
+		hasher_add_all(&hasher, strvec_strings(&stack->mounts));
+		EACH(mount, &stack->mounts) {
+			add_time_of(&hasher, *mount, "");
+			add_time_of(&hasher, *mount, "/bin");
+		}
 	}
 	return xstrdup(hasher_finish(&hasher).hex);
 }
 
-int session_open_lab(struct session *session, struct error *err)
+static void describe_projects(struct session *session)
 {
-	const struct settings *settings = session->request->settings;
+	struct record *record = session->record;
+	AUTO_STRVEC names = {0};
+	AUTO_STRVEC setups = {0};
+	AUTO_BUF joined = {0};
+
+	RELEASE_ALL(&record->projects, record_project_release);
+	EACH(project, lab_in_use(session->lab)) {
+		const struct stack *stack = lab_stack(session->lab, *project, SIDE_HEAD);
+		bool shares_suite = session->suites.options.own_command && record->projects.len;
+		bool is_named = *stack->root && lab_in_use(session->lab)->len > 1;
+
+		*PUSH(&record->projects) = (struct record_project){
+			xstrdup(*stack->root ? stack->root : "."), xstrdup(stack->name),
+			redact_dup(stack->setup), shares_suite ? NULL : redact_dup(stack->test)};
+		if (stack->name)
+			strvec_pushf(&names, "%s%s%s", stack->name, is_named ? " in " : "",
+				     is_named ? stack->root : "");
+		strvec_push_new(&setups, STRINGS(stack->setup));
+	}
+	AUTO_FREE char *setup = commands_join(&setups);
+
+	strvec_join(&joined, &names, "; ");
+	replace(&record->stack, names.len ? buf_take(&joined) : NULL);
+	replace(&record->setup, redact_dup(setup));
+	replace(&record->test, redact_dup(session->suites.command));
+}
+
+static int open_lab(struct session *session, struct error *err)
+{
+	const struct request *request = session->request;
+	const struct settings *settings = request->settings;
 	struct lab_options options = {
-		.repo = session->request->repo,
+		.repo = request->repo,
 		.range = &session->range,
 		.sandbox = (enum sandbox_kind)settings->sandbox,
-		.overrides = {settings->setup, settings->test, strvec_strings(&settings->mounts),
-			      strvec_strings(&settings->hosts)},
+		.plan = {.setup = settings->setup,
+			 .test = settings->test,
+			 .mounts = strvec_strings(&settings->mounts),
+			 .hosts = strvec_strings(&settings->hosts),
+			 .config = &settings->projects},
+		.paths = strvec_strings(&session->paths),
+		.all_projects = request->all_projects,
 		.setup_variables = strvec_strings(&settings->setup_variables),
 
 		.halt = &session->halt,
@@ -155,31 +162,47 @@ int session_open_lab(struct session *session, struct error *err)
 		.trail = session->trail,
 	};
 
-	if (settings->test_timeout <= 0)
-		return error_set(err, ERROR_INPUT, "--test-timeout must be more than 0");
 	if (lab_open(&session->lab, &options, err) < 0)
 		return -1;
-	const struct stack *stack = lab_stack(session->lab, SIDE_HEAD);
+	replace(&session->record->environment_key, environment_key(settings, session->lab));
+	session->suites.options =
+		(struct suite_options){session->lab,	       &session->observer,
+				       repo_key(options.repo), session->record->environment_key,
+				       settings->test,	       settings->test_timeout,
+				       settings->no_cache};
+	suites_start(&session->suites);
+	return 0;
+}
 
-	replace(&session->record->environment_key, environment_key(settings, stack));
-	session->suite = (struct suite){session->lab,		&session->observer,
-					repo_key(options.repo), session->record->environment_key,
-					settings->test_timeout, settings->no_cache};
-	suite_start(&session->suite);
+int session_open_lab(struct session *session, struct error *err)
+{
+	if (session->request->settings->test_timeout <= 0)
+		return error_set(err, ERROR_INPUT, "--test-timeout must be more than 0");
+	if (open_lab(session, err) < 0)
+		return -1;
+	if (project_file_adopt(session)) {
+		session_close_lab(session);
+		if (open_lab(session, err) < 0)
+			return -1;
+	}
 	session->referee = (struct referee){
-		options.repo,	    &session->range,
-		session->lab,	    &session->suite,
-		session->record,    session->trail,
-		&session->observer, .head_has_other_commands = session->head_has_other_commands};
-	replace(&session->record->stack, xstrdup(stack->name));
-	replace(&session->record->setup, redact_dup(stack->setup));
-	replace(&session->record->test, redact_dup(stack->test));
+		.repo = session->request->repo,
+		.range = &session->range,
+		.lab = session->lab,
+		.suites = &session->suites,
+		.record = session->record,
+		.trail = session->trail,
+		.observer = &session->observer,
+		.head_has_other_commands = session->head_has_other_commands,
+		.needs_counted_tests = session->needs_counted_tests,
+	};
+	describe_projects(session);
 	return 0;
 }
 
 void session_close_lab(struct session *session)
 {
-	suite_release(&session->suite);
+	suites_release(&session->suites);
 	lab_release(&session->lab);
 }
 
@@ -237,6 +260,8 @@ void session_release(struct session *session)
 		cache_trim_if_due();
 	session_close_lab(session);
 	trail_release(&session->trail);
+	settings_release(&session->newer_file);
+	strvec_release(&session->paths);
 	if (session->request)
 		repo_heed(session->request->repo, NULL);
 }

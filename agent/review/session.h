@@ -17,6 +17,7 @@ struct request {
 	const char *branch;    /* that head is on; NULL: worked out */
 	bool from_nothing;     /* base is the empty tree */
 	bool base_is_pushed;   /* base is this branch on the remote, which excuses no open proof */
+	bool all_projects;     /* are set up and tested, whatever has changed */
 	bool no_store; /* neither read nor keep runs and dismissals; settings->out still gets the record */
 	const struct findings *candidates; /* for review_run: findings from elsewhere, to be judged too */
 };
@@ -30,10 +31,13 @@ struct session {
 	struct record *record;
 	struct trail *trail;
 	struct lab *lab;
-	struct suite suite;
+	struct suites suites;
 	struct referee referee;
 	double started;
-	bool head_has_other_commands; /* see struct referee */
+	bool head_has_other_commands, needs_counted_tests; /* see struct referee */
+	struct settings newer_file;			   /* see project_file.h */
+	const char *newer_name; /* for messages; NULL unless that file may yet be adopted */
+	struct strvec paths;	/* that count as changed, beside those that are; set before the lab opens */
 };
 
 #define AUTO_SESSION AUTO(session_release) struct session
@@ -42,7 +46,10 @@ struct session {
 int session_open(struct session *session, const struct request *request, struct record *record,
 		 struct error *err);
 
-/* Opens the lab, which starts nothing yet, and stores nothing. Fails only for a usage error. */
+/*
+ * Opens the lab, and stores nothing. It starts nothing yet, unless it must find out whether a newer .assay
+ * applies. Fails only for a usage error.
+ */
 int session_open_lab(struct session *session, struct error *err);
 
 void session_close_lab(struct session *session);

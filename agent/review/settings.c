@@ -53,6 +53,7 @@ static const struct setting {
 	{{"mount", "DIR", "show the sandbox this folder, read-only; may repeat"}, AT(mounts), LIST, CONFIG},
 	{{"allow-host", "HOST", "let set-up reach HOST or HOST:PORT; may repeat"}, AT(hosts), LIST, CONFIG},
 	{{"setup-env", "NAME", "pass this variable to set-up alone; may repeat"}, AT(setup_variables), LIST, CONFIG},
+	{{"untrusted", NULL, "take no commands from a .assay that base lacks, as for a fork"}, AT(untrusted), SWITCH, CONFIG},
 	{{"block-at", "low|medium|high", "the least severity that blocks", "low"}, AT(block_at), CHOICE, PROJECT},
 	{{"strict", NULL, "let an incomplete review stop the push"}, AT(strict), SWITCH, CONFIG},
 	{{"format", "text|json|markdown|sarif|github", "the form of the report", "text"}, AT(format), TEXT, CONFIG},
@@ -108,6 +109,7 @@ void settings_release(struct settings *settings)
 			replace(member(settings, &table[i]), NULL);
 		else if (table[i].type == LIST)
 			strvec_release(member(settings, &table[i]));
+	project_config_release(&settings->projects);
 }
 
 /* The place of `value` among "a|b|c", or -1. */
@@ -200,6 +202,11 @@ void settings_mark_chosen(struct settings *settings, const char *name)
 	settings->chosen |= bit_of(find(span_of(name)));
 }
 
+bool settings_is_chosen(const struct settings *settings, const char *name)
+{
+	return settings->chosen & bit_of(find(span_of(name)));
+}
+
 static int set_all(struct settings *settings, const char *const *pairs, enum reach reach, struct error *err)
 {
 	for (; pairs && *pairs; pairs++) {
@@ -242,8 +249,8 @@ int settings_load(struct settings *out, struct repo *repo, const char *const *de
 }
 
 /* A command, not quoted as a whole, in which git would drop a quote or take the rest for a comment. */
-#define MANGLED_COMMAND                                                                                      \
-	"(?i)^[ \\t]*+((?:test|setup)[ \\t]*+=[ \\t]*+(?!\"(?:[^\"\\\\\\n]|\\\\.)*+\"[ \\t]*(?:[;#].*)?$)"   \
+#define MANGLED_COMMAND                                                                                        \
+	"(?i)^[ \\t]*+((?:test|setup|env)[ \\t]*+=[ \\t]*+(?!\"(?:[^\"\\\\\\n]|\\\\.)*+\"[ \\t]*(?:[;#].*)?$)" \
 	"(?:[^\"\\\\;#\\n]|\\\\.)*+(?:\"|;[ \\t]*+\\S|(?<=\\S)#).*)"
 
 /* Half of a suite's command may well pass, and would then read as the suite. */
@@ -275,30 +282,92 @@ static int decode_project(struct buf *out, struct span saved, struct error *err)
 	return 0;
 }
 
-int settings_add_project(struct settings *settings, struct span text, const struct observer *observer,
-			 struct error *err)
+/* A .assay while it is read. */
+struct reading {
+	struct settings *settings;
+	const char *name;
+	const struct observer *observer;
+	bool has_sections;
+};
+
+/* Returns 1 if the key is one that says how to run a project, 0 if it is not, or -1. */
+static int set_in_section(const struct reading *reading, const char *pair, struct error *err)
 {
+	struct project_section *section = &reading->settings->projects.common;
+	struct span key = name_of(pair), folder = span_of(".");
+	const char *last_dot = memrchr(key.data, '.', key.len);
+	bool is_command = span_is(key, "setup") || span_is(key, "test");
+
+	if (last_dot && !span_eat(&key, "project."))
+		return 0;
+	if (last_dot && last_dot >= key.data) {
+		folder = span_head(key, (size_t)(last_dot - key.data));
+		key = span_skip(key, folder.len + 1);
+	}
+	/* Beside sections, the commands below [assay] are the top's. Alone, they are the whole repository's.
+	 */
+	if (is_command && !reading->has_sections)
+		return 0;
+	if ((last_dot || is_command) &&
+	    project_config_add(&section, &reading->settings->projects, folder, err) < 0)
+		return -1;
+	return project_section_set(section, key, strchr(pair, '=') + 1, err);
+}
+
+static int set_from_file(const struct reading *reading, const char *pair, struct error *err)
+{
+	const struct setting *setting = find(name_of(pair));
+	AUTO_FREE char *origin = xformat("in %s, ", reading->name);
+	int taken = set_in_section(reading, pair, err);
+
+	if (taken)
+		return taken < 0 ? error_set(err, ERROR_INPUT, "%s%s", origin, err->message) : 0;
+	if (starts_with(pair, "project."))
+		observer_notice(reading->observer,
+				".assay: ignoring %.*s; a project takes setup, test, tools, service and env",
+				SPAN_ARGS(name_of(pair)));
+	else if (span_has(name_of(pair), span_of(".")))
+		observer_notice(reading->observer, ".assay: ignoring %.*s, which is not below `[assay]`",
+				SPAN_ARGS(name_of(pair)));
+	else if (!setting || setting->reach < PROJECT)
+		observer_notice(reading->observer, ".assay: ignoring assay.%.*s, which %s",
+				SPAN_ARGS(name_of(pair)),
+				setting ? "only a flag or git config may set" : "is no setting");
+	else if (setting->type == LIST || !(reading->settings->chosen & bit_of(setting)))
+		return set(reading->settings, setting, pair, origin, err);
+	return 0;
+}
+
+int settings_add_project(struct settings *settings, struct span text, const char *name,
+			 const struct observer *observer, struct error *err)
+{
+	struct reading reading = {settings, name, observer};
 	AUTO_BUF decoded = {0};
 	AUTO_STRVEC pairs = {0};
 
 	if (decode_project(&decoded, text, err) < 0)
-		return error_set(err, ERROR_INPUT, "cannot read base's .assay: %s", err->message);
-	if (config_parse(&pairs, buf_span(&decoded), "base's .assay", err) < 0)
+		return error_set(err, ERROR_INPUT, "cannot read %s: %s", name, err->message);
+	if (config_parse(&pairs, buf_span(&decoded), name, err) < 0)
 		return -1;
 	notice_mangled(buf_span(&decoded), observer);
-	EACH(pair, &pairs) {
-		const struct setting *setting = find(name_of(*pair));
-
-		if (span_has(name_of(*pair), span_of(".")))
-			observer_notice(observer, ".assay: ignoring %.*s, which is not below `[assay]`",
-					SPAN_ARGS(name_of(*pair)));
-		else if (!setting || setting->reach < PROJECT)
-			observer_notice(observer, ".assay: ignoring assay.%.*s, which %s",
-					SPAN_ARGS(name_of(*pair)),
-					setting ? "only a flag or git config may set" : "is no setting");
-		else if ((setting->type == LIST || !(settings->chosen & bit_of(setting))) &&
-			 set(settings, setting, *pair, "in base's .assay, ", err) < 0)
+	EACH(pair, &pairs)
+		reading.has_sections |= starts_with(*pair, "project.");
+	EACH(pair, &pairs)
+		if (set_from_file(&reading, *pair, err) < 0)
 			return -1;
-	}
 	return 0;
+}
+
+struct digest settings_run_key(const struct settings *settings)
+{
+	AUTO_BUF text = {0};
+
+	project_section_write(&text,
+			      &(struct project_section){.setup = settings->setup, .test = settings->test});
+	project_section_write(&text, &settings->projects.common);
+	EACH(section, &settings->projects.sections) {
+		buf_printf(&text, "[%s]\n", section->root);
+		project_section_write(&text, section);
+	}
+	return digest_of(buf_span(&text));
 }

@@ -1,10 +1,13 @@
 /* agent/review/settings.h: what the user has chosen: by flag, else in git config, else in base's .assay. */
 #pragma once
 
+#include "project/config.h"
 #include "repo/repo.h"
+#include "util/hash.h"
 #include "util/observer.h"
 
 #define PROJECT_FILE ".assay"
+#define BASE_FILE "base's " PROJECT_FILE
 
 struct settings {
 	char *base, *head;
@@ -17,6 +20,8 @@ struct settings {
 
 	int sandbox; /* an enum sandbox_kind */
 	char *setup, *test;
+	struct project_config projects; /* from .assay alone */
+	bool untrusted;
 	double test_timeout;
 	struct strvec skip, mounts, hosts, setup_variables;
 
@@ -52,7 +57,14 @@ int settings_load(struct settings *out, struct repo *repo, const char *const *de
 
 /* Counts a setting as the user's own choice, which .assay does not override. */
 void settings_mark_chosen(struct settings *settings, const char *name);
+bool settings_is_chosen(const struct settings *settings, const char *name);
 
-/* Fills in what the user left open from the text of a .assay. A key that it may not set gets a notice. */
-int settings_add_project(struct settings *settings, struct span text, const struct observer *observer,
-			 struct error *err);
+/*
+ * Fills in what the user left open from the text of a .assay, which messages call `name`. A key that it may
+ * not set gets a notice.
+ */
+int settings_add_project(struct settings *settings, struct span text, const char *name,
+			 const struct observer *observer, struct error *err);
+
+/* Names all that the settings say of how projects are set up and tested. */
+struct digest settings_run_key(const struct settings *settings);

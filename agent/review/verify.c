@@ -43,6 +43,8 @@ int verify_run(const struct request *request, const struct record *saved, const 
 	EACH(finding, &saved->findings)
 		if (only ? finding == only : finding_verdict(finding) == VERDICT_CONFIRMED)
 			*PUSH(&proofs) = finding_copy(finding);
+	EACH(finding, &proofs)
+		strvec_push(&session.paths, finding->path);
 	choose_base(request, saved);
 	if (session_open(&session, request, out, err) < 0 || session_begin(&session, RUN_VERIFY, err) < 0)
 		return -1;

@@ -31,8 +31,10 @@ static void hook_release(struct hook *hook)
 static void report_quietly(void *context, enum report_kind kind, const char *text)
 {
 	(void)context;
-	(void)kind;
-	observer_progress(console_observer(), "%s", text);
+	if (kind == REPORT_WAITING)
+		observer_waiting(console_observer(), "%s", text);
+	else
+		observer_progress(console_observer(), "%s", text);
 }
 
 static int review_target(struct hook *hook, const struct target *target, struct record *out,

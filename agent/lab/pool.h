@@ -1,0 +1,17 @@
+/* agent/lab/pool.h: a lab's sandboxes, one for each set of layers and mounts. Any thread may use one. */
+#pragma once
+
+#include "agent/lab/trees.h"
+
+/* Set `trees`, which is borrowed, and initialise the mutex. */
+struct pool {
+	const struct trees *trees;
+	pthread_mutex_t mutex;
+	ARRAY(struct pooled_sandbox *) sandboxes;
+};
+
+void pool_release(struct pool *pool);
+
+/* Starts the sandbox on first need. It lasts as long as the pool, and so must the layers. */
+int pool_sandbox(struct sandbox **out, struct pool *pool, const struct strvec *layers,
+		 const struct strvec *mounts, struct error *err);
