@@ -1,4 +1,5 @@
 /* cli/doctor.c: `assay doctor`, which tries all that a review needs, and spends nothing. */
+#include "agent/referee/readiness.h"
 #include "agent/review/client.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -8,6 +9,9 @@
 #include "util/process.h"
 #include "util/redact.h"
 #include "util/text.h"
+
+/* A suite that cannot run dies at once, so a minute shows as much as the whole of a long one would. */
+#define SUITE_SECONDS 60
 
 enum health {
 	WELL,
@@ -20,6 +24,7 @@ struct doctor {
 	struct repo *repo; /* NULL outside a repository */
 	struct settings settings;
 	size_t failures;
+	bool sandbox_fails;
 };
 
 static PRINTF(4, 5) void report(struct doctor *doctor, enum health health, const char *name,
@@ -159,26 +164,48 @@ static void check_model(struct doctor *doctor)
 
 static void report_stack(struct doctor *doctor, const struct stack *stack)
 {
+	if (*stack->root)
+		report(doctor, WELL, "project", "%s", stack->root);
 	if (stack->problem)
-		report(doctor, ILL, "stack", "%s", stack->problem);
+		report(doctor, ILL, "stack", "%s. " INIT_HINT, stack->problem);
 	else if (stack->name)
 		report(doctor, WELL, "stack", "%s%s%s", stack->name, stack->versions ? "; " : "",
 		       stack->versions ? stack->versions : "");
-	if (stack->setup)
-		report(doctor, WELL, "set-up", "%s", stack->setup);
-	if (stack->test)
-		report(doctor, WELL, "test", "%s", stack->test);
-	else
-		report(doctor, NOTE, "test", "no suite was found; run `git config assay.test 'COMMAND'`");
+	EACH(unmet, &stack->unmet)
+		report(doctor, NOTE, "stack", "%s", *unmet);
 }
 
-static void check_project(struct doctor *doctor)
+static void report_readiness(struct doctor *doctor, const struct stack *stack,
+			     const struct readiness *readiness)
+{
+	enum readiness_state state = readiness->state;
+	bool can_review =
+		state == UNREADY_FAILURES || state == UNREADY_TOO_SLOW || state == UNREADY_NOT_A_TEST;
+
+	if (state == UNREADY_SETUP) {
+		report(doctor, ILL, "set-up", "%s", readiness->words);
+		return;
+	}
+	if (stack->setup)
+		report(doctor, WELL, "set-up", "%s", stack->setup);
+	if (!stack->test)
+		report(doctor, state == UNREADY_NO_SUITE ? ILL : NOTE, "test",
+		       "no suite was found; run `assay init`, or `git config assay.test 'COMMAND'`");
+	else if (state <= READY_NO_TESTS)
+		report(doctor, WELL, "test", "%s; %s", stack->test, readiness->words);
+	else
+		report(doctor, can_review ? NOTE : ILL, "test", "%s; %s%s", stack->test, readiness->words,
+		       state == UNREADY_TOO_SLOW ? ", which is as long as doctor waits" : ". " INIT_HINT);
+}
+
+static void check_projects(struct doctor *doctor)
 {
 	struct request request = {
 		.repo = doctor->repo,
 		.settings = &doctor->settings,
 		.halt = doctor->invocation->halt,
 		.observer = doctor->invocation->observer,
+		.all_projects = true,
 	};
 	AUTO_RECORD record = {0};
 	AUTO_SESSION session = {0};
@@ -189,8 +216,21 @@ static void check_project(struct doctor *doctor)
 		return;
 	}
 	report(doctor, WELL, "base", "%.10s (%s)", record.base, record.base_reason);
-	EACH(project, lab_in_use(session.lab))
-		report_stack(doctor, lab_stack(session.lab, *project, SIDE_HEAD));
+	session.suites.options.timeout = fmin(session.suites.options.timeout, SUITE_SECONDS);
+	session.suites.options.no_retry = true;
+	EACH(project, lab_in_use(session.lab)) {
+		const struct stack *stack = lab_stack(session.lab, *project, SIDE_HEAD);
+		AUTO_READINESS readiness = {0};
+
+		report_stack(doctor, stack);
+		if (stack->problem || doctor->sandbox_fails)
+			continue;
+		if (readiness_try(&readiness, &session.referee, *project, false, &err) < 0) {
+			report(doctor, ILL, "test", "%s", err.message);
+			return;
+		}
+		report_readiness(doctor, stack, &readiness);
+	}
 }
 
 static void check_cache(struct doctor *doctor)
@@ -224,9 +264,10 @@ static int run(const struct invocation *invocation)
 		return console_fail(&err, EXIT_USAGE);
 	check_microvm(&doctor);
 	check_bwrap(&doctor);
+	doctor.sandbox_fails = doctor.failures;
 	check_model(&doctor);
 	if (doctor.repo)
-		check_project(&doctor);
+		check_projects(&doctor);
 	check_cache(&doctor);
 	return doctor.failures ? EXIT_BLOCKED : EXIT_CLEAN;
 }
@@ -234,11 +275,12 @@ static int run(const struct invocation *invocation)
 const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "check all that a review needs, spending nothing",
-	.description = "Tries git, the sandboxes, the endpoint, the key, the model and this project's\n"
-		       "stack, and says how to mend what fails. The first run fetches the guest's\n"
-		       "kernel.\n"
+	.description = "Tries git, the sandboxes, the endpoint, the key, the model and each project's\n"
+		       "set-up and the first minute of its suite, and says how to mend what fails. The\n"
+		       "first run fetches the guest's kernel.\n"
 		       "\n"
 		       "Exits with 0 if a review could run, and otherwise with 1.",
-	.settings = "base model base-url dialect max-cost no-model sandbox setup test mount",
+	.settings =
+		"base model base-url dialect max-cost no-model sandbox setup test mount allow-host setup-env",
 	.run = run,
 };

@@ -84,6 +84,13 @@ void project_config_put(struct project_config *config, const struct project_sect
 	project_section_merge(own, section);
 }
 
+void project_config_copy(struct project_config *out, const struct project_config *config)
+{
+	project_section_merge(&out->common, &config->common);
+	EACH(section, &config->sections)
+		project_config_put(out, section);
+}
+
 /* One line may list several, with spaces or commas between them. A comma inside a range stays. */
 static void add_words(struct strvec *out, const char *value)
 {
@@ -108,30 +115,45 @@ int project_section_set(struct project_section *section, struct span key, const 
 	return 1;
 }
 
-static void write_key(struct buf *out, const char *key, const char *value)
+static void add_escaped(struct buf *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("\"\\\n\t", *text))
+			buf_printf(out, "\\%c", *text == '\n' ? 'n' : *text == '\t' ? 't' : *text);
+		else
+			buf_putc(out, *text);
+	}
+}
+
+void project_key_write(struct buf *out, const char *key, const char *value)
 {
 	if (!value)
 		return;
 	const char *quote = regex_test(span_of(value), "[;#\"]|\\A\\s|\\s\\z") ? "\"" : "";
 
 	buf_printf(out, "\t%s =%s%s", key, *value ? " " : "", quote);
-	for (; *value; value++) {
-		if (strchr("\"\\\n\t", *value))
-			buf_printf(out, "\\%c", *value == '\n' ? 'n' : *value == '\t' ? 't' : *value);
-		else
-			buf_putc(out, *value);
-	}
+	add_escaped(out, value);
 	buf_printf(out, "%s\n", quote);
 }
 
 void project_section_write(struct buf *out, const struct project_section *section)
 {
 	EACH(tool, &section->tools)
-		write_key(out, "tools", *tool);
+		project_key_write(out, "tools", *tool);
 	EACH(service, &section->services)
-		write_key(out, "service", *service);
+		project_key_write(out, "service", *service);
 	EACH(variable, &section->env)
-		write_key(out, "env", *variable);
-	write_key(out, "setup", section->setup);
-	write_key(out, "test", section->test);
+		project_key_write(out, "env", *variable);
+	project_key_write(out, "setup", section->setup);
+	project_key_write(out, "test", section->test);
+}
+
+void project_sections_write(struct buf *out, const struct project_config *config)
+{
+	EACH(section, &config->sections) {
+		buf_puts(out, "[project \"");
+		add_escaped(out, *section->root ? section->root : ".");
+		buf_puts(out, "\"]\n");
+		project_section_write(out, section);
+	}
 }

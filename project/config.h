@@ -31,6 +31,9 @@ int project_config_add(struct project_section **out, struct project_config *conf
 /* Puts a copy of a section in place of any with the same root. */
 void project_config_put(struct project_config *config, const struct project_section *section);
 
+/* `out` must be empty. */
+void project_config_copy(struct project_config *out, const struct project_config *config);
+
 /* Returns 1 if the key is a section's, 0 if it is not, or -1 for a bad value. */
 int project_section_set(struct project_section *section, struct span key, const char *value,
 			struct error *err);
@@ -39,5 +42,9 @@ int project_section_set(struct project_section *section, struct span key, const 
 void project_section_merge(struct project_section *section, const struct project_section *from);
 void project_section_release(struct project_section *section);
 
-/* Appends the keys that are set, a line each, in git-config syntax. */
+/* These append git-config syntax: a line for each key that is set; and each section under its heading. */
 void project_section_write(struct buf *out, const struct project_section *section);
+void project_sections_write(struct buf *out, const struct project_config *config);
+
+/* Appends one line, unless `value` is NULL. */
+void project_key_write(struct buf *out, const char *key, const char *value);

@@ -7,6 +7,8 @@ EMBED(review_instructions, "prompts/review.md")
 EMBED(review_tools, "prompts/review-tools.json")
 EMBED(challenge_instructions, "prompts/challenge.md")
 EMBED(challenge_tools, "prompts/challenge-tools.json")
+EMBED(init_instructions, "prompts/init.md")
+EMBED(init_tools, "prompts/init-tools.json")
 
 #define BUG_MARK "{bug}"
 
@@ -40,4 +42,9 @@ struct prompt prompt_challenge(void)
 {
 	pthread_once(&composed, compose);
 	return (struct prompt){span_of(challenge_text), challenge_tools()};
+}
+
+struct prompt prompt_init(void)
+{
+	return (struct prompt){init_instructions(), init_tools()};
 }

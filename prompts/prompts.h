@@ -10,3 +10,4 @@ struct prompt {
 
 struct prompt prompt_review(void);
 struct prompt prompt_challenge(void);
+struct prompt prompt_init(void);

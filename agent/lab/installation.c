@@ -22,16 +22,19 @@ static int set_up(struct installation *installation, enum side side, struct setu
 		  struct error *err)
 {
 	const struct stack *const *stacks = installation->stacks;
+	struct stack stack = *stacks[side];
 	struct setup setup = {
 		.lab = installation->trees->lab,
 		.store = installation->trees->store,
-		.stack = stacks[side],
+		.stack = &stack,
 		.tree = side_name(side),
 		/* What head's code built serves only reviews of the same change to the same dependencies. */
 		.key = digest_of_all(STRINGS(stacks[SIDE_BASE]->key.hex,
 					     side == SIDE_HEAD ? stacks[SIDE_HEAD]->key.hex : "")),
 	};
 
+	if (setup.lab->withhold_credentials)
+		stack.setup_secrets = (struct strvec){0};
 	if (installation->layers[side].path)
 		return 0;
 	if (trees_snapshot(&setup.snapshot, installation->trees, side, err) < 0)

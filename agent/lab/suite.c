@@ -26,6 +26,15 @@ bool suite_is_green(const struct suite_result *result)
 	return result->status == 0 && !result->timed_out;
 }
 
+struct test_counts suite_counts(const struct suite_result *result)
+{
+	const struct test_report *report = &result->report;
+
+	return (struct test_counts){report->counted, test_report_count(report, TEST_PASSED),
+				    test_report_count(report, TEST_FAILED),
+				    test_report_count(report, TEST_SKIPPED)};
+}
+
 size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome)
 {
 	return test_report_had(&result->report, id, outcome);
@@ -64,7 +73,7 @@ const char *suite_folder(const struct suite *suite)
 	return suite->options->own_command ? "" : suite->project->root;
 }
 
-static struct trial trial_of(const struct suite *suite, enum side side, const char *command)
+struct trial suite_trial(const struct suite *suite, enum side side, const char *command)
 {
 	return (struct trial){.purpose = "suite",
 			      .side = side,
@@ -99,7 +108,7 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 		return -1;
 	AUTO_FREE char *command =
 		edits ? commit_first(edits, suite_command(suite)) : xstrdup(suite_command_on(suite, side));
-	struct trial trial = trial_of(suite, side, command);
+	struct trial trial = suite_trial(suite, side, command);
 
 	trial.edits = edits;
 	trial.with_fix = edits && side == SIDE_HEAD;
@@ -150,7 +159,7 @@ static int learn_head(struct suite *suite, struct remembered_suite *head, struct
 {
 	const struct suite_options *options = suite->options;
 	const char *root = suite_folder(suite);
-	struct trial trial = trial_of(suite, SIDE_HEAD, suite_command(suite));
+	struct trial trial = suite_trial(suite, SIDE_HEAD, suite_command(suite));
 	struct digest key;
 
 	if (lab_key(&key, options->lab, &trial, err) < 0)
@@ -167,6 +176,8 @@ static int learn_head(struct suite *suite, struct remembered_suite *head, struct
 		save_green(green, &head->first);
 		return 0;
 	}
+	if (options->no_retry)
+		return 0;
 	if (suite_run(suite, SIDE_HEAD, NULL, &head->retry, err) < 0)
 		return -1;
 	if (suite_is_green(&head->retry)) {

@@ -19,6 +19,7 @@ struct suite_result {
 
 void suite_result_release(struct suite_result *result);
 bool suite_is_green(const struct suite_result *result);
+struct test_counts suite_counts(const struct suite_result *result);
 
 /* How many tests of this id the run reports; and how many of those ended in this way. */
 size_t suite_has(const struct suite_result *result, const char *id);
@@ -33,6 +34,7 @@ struct suite_options {
 	const char *own_command;     /* the user's, for the whole repository; "" for none, or NULL */
 	double timeout;		     /* native seconds */
 	bool no_cache;		     /* run it again, whatever is remembered */
+	bool no_retry;		     /* a red head is tried only once, so nothing may block on it */
 };
 
 /* See suites.h for how to get one. */
@@ -56,6 +58,9 @@ const char *suite_command_on(const struct suite *suite, enum side side);
 
 /* Its project's root, for messages; "" if that is the top, or if the suite is for the whole repository. */
 const char *suite_folder(const struct suite *suite);
+
+/* A trial of a command in the suite's place, with its variables, services and limits. */
+struct trial suite_trial(const struct suite *suite, enum side side, const char *command);
 
 /* Runs a side's own suite now. With `edits`, it runs head's command on the side with those edits committed.
  */

@@ -68,7 +68,7 @@ void clean_check_suites(const struct referee *referee)
 		record_fail(
 			record,
 			"the change has altered how it must be run: base's suite checks nothing on head, and no test is known "
-"to pass in the one that the newer .assay names. If that is meant, give the new commands with --test and --setup");
+			"to pass in the one that the newer .assay names. If that is meant, give the new commands with --test and --setup");
 	EACH(suite, &referee->suites->in_use)
 		if ((*suite)->state != SUITE_FLAKY)
 			check_suite(referee, *suite, &paths);

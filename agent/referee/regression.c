@@ -209,13 +209,6 @@ static int run_experiment(enum blame *out, struct comparison *comparison, struct
 	return status;
 }
 
-static struct test_counts count_tests(const struct test_report *report)
-{
-	return (struct test_counts){report->counted, test_report_count(report, TEST_PASSED),
-				    test_report_count(report, TEST_FAILED),
-				    test_report_count(report, TEST_SKIPPED)};
-}
-
 static int explain_no_result(enum blame blame, const struct experiment *experiment,
 			     const struct command_run *run, struct error *err)
 {
@@ -260,7 +253,7 @@ static void note_state(const struct comparison *comparison, enum suite_state sta
 
 	comparison->suite->state = state;
 	record_add_suite(record, place, state, comparison->referee->suites->in_use.len > 1 ? named : words,
-			 count_tests(&comparison->experiment.head[0]->report), failures);
+			 suite_counts(comparison->experiment.head[0]), failures);
 }
 
 static int record_blame(struct accusation *accusation, const struct comparison *comparison, enum blame blame,
@@ -268,7 +261,7 @@ static int record_blame(struct accusation *accusation, const struct comparison *
 {
 	const struct experiment *experiment = &comparison->experiment;
 	const struct referee *referee = comparison->referee;
-	struct test_counts counts = count_tests(&experiment->head[0]->report);
+	struct test_counts counts = suite_counts(experiment->head[0]);
 	struct record *record = referee->record;
 	AUTO_STRVEC failures = {0};
 	AUTO_BUF names = {0};
@@ -330,7 +323,7 @@ static int compare(struct accusation *accusation, const struct referee *referee,
 	if (suite_on(suite, SIDE_HEAD, &experiment->head[0], err) < 0)
 		return -1;
 	if (suite_is_green(experiment->head[0])) {
-		struct test_counts counts = count_tests(&experiment->head[0]->report);
+		struct test_counts counts = suite_counts(experiment->head[0]);
 		AUTO_FREE char *counted =
 			xformat("passes on head (%zu test%s)", counts.passed, plural(counts.passed));
 

@@ -45,7 +45,7 @@ int session_open(struct session *session, const struct request *request, struct 
 	session->observer = (struct observer){forward_report, session};
 	repo_heed(request->repo, &session->halt);
 	if (range_resolve(&session->range, request->repo, &wanted, err) < 0 ||
-	    project_file_read(session, err) < 0)
+	    (!request->no_project_file && project_file_read(session, err) < 0))
 		return -1;
 	record->base = xstrdup(session->range.commit[SIDE_BASE].hex);
 	record->head = xstrdup(session->range.commit[SIDE_HEAD].hex);
@@ -55,6 +55,21 @@ int session_open(struct session *session, const struct request *request, struct 
 	record->block_at = (enum severity)settings->block_at;
 	record->sandbox = xstrdup(sandbox_kind_name((enum sandbox_kind)settings->sandbox));
 	return 0;
+}
+
+int session_open_alone(struct session *session, const struct request *request, struct record *record,
+		       struct error *err)
+{
+	struct settings *settings = request->settings;
+
+	if (!request->no_project_file) {
+		if (session_open(session, request, record, err) == 0)
+			return 0;
+		if (settings->base)
+			return -1;
+	}
+	replace(&settings->base, xstrdup(settings->head ? settings->head : "HEAD"));
+	return session_open(session, request, record, err);
 }
 
 static void start_trail(struct session *session)
@@ -155,7 +170,9 @@ static int open_lab(struct session *session, struct error *err)
 			 .config = &settings->projects},
 		.paths = strvec_strings(&session->paths),
 		.all_projects = request->all_projects,
-		.setup_variables = strvec_strings(&settings->setup_variables),
+		.setup_variables =
+			request->withhold_credentials ? NULL : strvec_strings(&settings->setup_variables),
+		.withhold_credentials = request->withhold_credentials,
 
 		.halt = &session->halt,
 		.observer = &session->observer,

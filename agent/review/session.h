@@ -13,11 +13,13 @@ struct request {
 	struct settings *settings; /* gains what base's .assay sets, so load it afresh for each request */
 	const struct halt *halt;
 	const struct observer *observer;
-	bool with_open_proofs; /* for verify_run: also run those that are open on the branch */
-	const char *branch;    /* that head is on; NULL: worked out */
-	bool from_nothing;     /* base is the empty tree */
-	bool base_is_pushed;   /* base is this branch on the remote, which excuses no open proof */
-	bool all_projects;     /* are set up and tested, whatever has changed */
+	bool with_open_proofs;	   /* for verify_run: also run those that are open on the branch */
+	const char *branch;	   /* that head is on; NULL: worked out */
+	bool from_nothing;	   /* base is the empty tree */
+	bool base_is_pushed;	   /* base is this branch on the remote, which excuses no open proof */
+	bool all_projects;	   /* are set up and tested, whatever has changed */
+	bool no_project_file;	   /* the settings say all, and no .assay is read */
+	bool withhold_credentials; /* from set-up, since a model has written it */
 	bool no_store; /* neither read nor keep runs and dismissals; settings->out still gets the record */
 	const struct findings *candidates; /* for review_run: findings from elsewhere, to be judged too */
 };
@@ -45,6 +47,10 @@ struct session {
 /* Resolves the range and completes the settings. Writes and starts nothing. Failing is a usage error. */
 int session_open(struct session *session, const struct request *request, struct record *record,
 		 struct error *err);
+
+/* The same for work that needs no base. Where none can be found, or none is wanted, head is its own. */
+int session_open_alone(struct session *session, const struct request *request, struct record *record,
+		       struct error *err);
 
 /*
  * Opens the lab, and stores nothing. It starts nothing yet, unless it must find out whether a newer .assay

@@ -1,5 +1,6 @@
 #include "agent/review/settings.h"
 
+#include "agent/record/finding.h"
 #include "llm/llm.h"
 #include "util/regex.h"
 #include "util/text.h"
@@ -358,16 +359,34 @@ int settings_add_project(struct settings *settings, struct span text, const char
 	return 0;
 }
 
+static void write_run_keys(struct buf *out, const struct settings *settings)
+{
+	project_section_write(out, &settings->projects.common);
+	project_key_write(out, "setup", settings->setup);
+	project_key_write(out, "test", settings->test);
+}
+
+void settings_write_project(struct buf *out, const struct settings *settings)
+{
+	AUTO_BUF keys = {0};
+
+	write_run_keys(&keys, settings);
+	if (settings->test_timeout > 0)
+		buf_printf(&keys, "\ttestTimeout = %g\n", settings->test_timeout);
+	EACH(glob, &settings->skip)
+		project_key_write(&keys, "skip", *glob);
+	if (settings->block_at)
+		project_key_write(&keys, "blockAt", severity_names[settings->block_at]);
+	if (keys.len || !settings->projects.sections.len)
+		buf_printf(out, "[assay]\n%s", buf_text(&keys));
+	project_sections_write(out, &settings->projects);
+}
+
 struct digest settings_run_key(const struct settings *settings)
 {
 	AUTO_BUF text = {0};
 
-	project_section_write(&text,
-			      &(struct project_section){.setup = settings->setup, .test = settings->test});
-	project_section_write(&text, &settings->projects.common);
-	EACH(section, &settings->projects.sections) {
-		buf_printf(&text, "[%s]\n", section->root);
-		project_section_write(&text, section);
-	}
+	write_run_keys(&text, settings);
+	project_sections_write(&text, &settings->projects);
 	return digest_of(buf_span(&text));
 }

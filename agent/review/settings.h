@@ -66,5 +66,8 @@ bool settings_is_chosen(const struct settings *settings, const char *name);
 int settings_add_project(struct settings *settings, struct span text, const char *name,
 			 const struct observer *observer, struct error *err);
 
+/* The reverse, for settings that came from a .assay alone. */
+void settings_write_project(struct buf *out, const struct settings *settings);
+
 /* Names all that the settings say of how projects are set up and tested. */
 struct digest settings_run_key(const struct settings *settings);
