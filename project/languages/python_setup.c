@@ -265,16 +265,21 @@ void python_adapt_pipenv(struct stack_draft *draft)
 
 void python_install_clients(struct stack_draft *draft, struct span commands)
 {
-	for (const char *const *name = STRINGS("poetry", "uv", "pdm", "pipenv"); *name; name++) {
-		AUTO_FREE char *call = xformat("(?:^|[;&|(]) *%s ", *name);
+	/* PDM allows a version of its cache library that it fails with. */
+	static const struct client {
+		const char *name, *packages;
+	} clients[] = {{"poetry", "poetry"}, {"uv", "uv"}, {"pdm", "pdm 'hishel<2'"}, {"pipenv", "pipenv"}};
+
+	for (const struct client *client = clients; client < clients + COUNT(clients); client++) {
+		AUTO_FREE char *call = xformat("(?:^|[;&|(]) *(?:\\w+=\\S* +)*%s ", client->name);
 
 		if (regex_test(commands, call) &&
-		    toolchains_source(draft->toolchains, *name) == TOOL_MISSING &&
-		    !local_declared(draft, *name, VERSION_CHOSEN))
+		    toolchains_source(draft->toolchains, client->name) == TOOL_MISSING &&
+		    !local_declared(draft, client->name, VERSION_CHOSEN))
 			buf_printf(&draft->preparation,
 				   "python3 -m venv ~/.clients && ~/.clients/bin/pip install -q %s && "
 				   "mkdir -p ~/.local/bin &&\nln -s ~/.clients/bin/%s ~/.local/bin/\n",
-				   *name, *name);
+				   client->packages, client->name);
 	}
 }
 
