@@ -5,7 +5,7 @@
 #include "project/file_kind.h"
 #include "project/languages/local.h"
 #include "project/languages/python_builds.h"
-#include "project/languages/python_sets.h"
+#include "project/languages/python_libraries.h"
 #include "project/languages/python_suite.h"
 #include "project/languages/rust.h"
 #include "util/file.h"
@@ -58,6 +58,7 @@ static void install_finish(struct install *install, const char *pip)
 	if (draft->overrides->setup)
 		return;
 	python_add_inputs(draft, &install->locals);
+	python_declare_libraries(draft, &install->sets, &install->locals);
 	/* These make each client use the environment that is on every PATH. */
 	strvec_pushf(&draft->stack->env, "VIRTUAL_ENV=%s/venv", draft->home);
 	strvec_pushf(&draft->stack->env, "UV_PROJECT_ENVIRONMENT=%s/venv", draft->home);

@@ -1,5 +1,6 @@
 /* tests/unit/project/recipes_test.c: the commands, links and keys of Python, Node, Go and Rust projects. */
 #include "project/language.h"
+#include "project/languages/python_libraries.h"
 #include "tests/unit/project/held_files.h"
 #include "tests/unit/test.h"
 #include "util/file.h"
@@ -380,6 +381,28 @@ static void manifests_require_versions(void **state)
 		"Cargo.toml:rust>=1.80");
 }
 
+static void dependencies_need_libraries(void **state)
+{
+	AUTO_PROJECT project = {xstrdup(""), PYTHON, xstrdup("")};
+	AUTO_EDITS held = {0};
+	AUTO_FILESET files = {0};
+	AUTO_PYTHON_LOCALS locals = {0};
+	struct stack_draft draft = {.project = &project, .tree = &files};
+
+	(void)state;
+	put_files(
+		&held,
+		STRINGS("a.txt", "Python_LDAP==3\n# pycairo\npsycopg2-binary\npsycopg[binary]\n",
+			"pyproject.toml",
+			"[project]\ndependencies = ['psycopg2']\noptional-dependencies.mysql = ['mysqlclient']\n"));
+	fileset_hold(&files, &held);
+	strvec_push(&locals.lists, "a.txt");
+	strvec_push(&locals.packages, "");
+	python_declare_libraries(&draft, &(struct python_sets){0}, &locals);
+	assert_list(&draft.declared.packages, "libldap2-dev libsasl2-dev libpq-dev");
+	declarations_release(&draft.declared);
+}
+
 static void members_share_a_layer(void **state)
 {
 	const struct tree pairs[][2] = {
@@ -452,13 +475,14 @@ static int remove_repo(void **state)
 
 int main(void)
 {
-	struct CMUnitTest tests[4 + COUNT(commands) + COUNT(keys) + COUNT(links)] = {
+	struct CMUnitTest tests[5 + COUNT(commands) + COUNT(keys) + COUNT(links)] = {
 		cmocka_unit_test(manifests_require_versions),
+		cmocka_unit_test(dependencies_need_libraries),
 		cmocka_unit_test(members_share_a_layer),
 		cmocka_unit_test(another_language_may_build_rust),
 		cmocka_unit_test(go_leaves_a_workspace_that_omits_the_module),
 	};
-	struct CMUnitTest *next = tests + 4;
+	struct CMUnitTest *next = tests + 5;
 
 	for (size_t i = 0; i < COUNT(commands); i++)
 		*next++ = (struct CMUnitTest){commands[i].title, has_commands, .initial_state = &commands[i]};
