@@ -205,6 +205,25 @@ static void note_tests(struct projects *projects, const struct fileset *tree)
 	}
 }
 
+/* Some tests do not show in any path: those inside the product's files, and those that the user's command
+ * runs. */
+static bool has_hidden_tests(const struct search *search, const struct project *project)
+{
+	const struct project_section *section = project_config_find(search->config, project->root);
+	const struct language *language = project->language;
+	AUTO_FILESET files = {0};
+
+	if (section && section->test)
+		return *section->test;
+	if (!language || !language->gather_tests || language->test_names)
+		return false;
+	fileset_below(&files, search->tree, project->root);
+	EACH(path, &files.paths)
+		if (language_of(*path) == language && file_defines_tests(*path, fileset_read(&files, *path)))
+			return true;
+	return false;
+}
+
 void projects_find(struct projects *out, struct fileset *tree, const struct project_config *config)
 {
 	const struct search search = {out, tree, config};
@@ -223,4 +242,6 @@ void projects_find(struct projects *out, struct fileset *tree, const struct proj
 	drop_namesakes(&search);
 	workspaces_link(out, tree, config);
 	note_tests(out, tree);
+	EACH(project, out)
+		project->has_tests = project->has_tests || has_hidden_tests(&search, project);
 }

@@ -11,8 +11,8 @@ struct project {
 	struct strvec uses;    /* the folders of what it depends on in the tree, directly or not */
 	struct strvec foreign; /* the folders below `workspace` of projects that are installed apart */
 	size_t sources;	       /* how many files below the root are in its language */
-	bool has_tests;	    /* of its own, going by their paths: those of a project inside it do not count */
-	bool by_build_file; /* only a file such as a Makefile marks it, whose rules may run anything */
+	bool has_tests;	       /* of its own: those of a project inside it do not count */
+	bool by_build_file;    /* only a file such as a Makefile marks it, whose rules may run anything */
 };
 
 struct projects {
