@@ -60,6 +60,7 @@ const struct language language_go = {
 	.manifests = "go\\.(?:mod|sum|work|work\\.sum)",
 	.env = STRINGS("GOFLAGS=-count=1 -test.v -buildvcs=false -modcacherw", "GOPROXY=off"),
 	.setup_env = STRINGS("GOPROXY=https://proxy.golang.org"),
+	.keep = STRINGS("go.work.sum"),
 	/* Go's proxy redirects large modules to Google's storage. */
 	.hosts = STRINGS("proxy.golang.org", "sum.golang.org", "storage.googleapis.com"),
 	.prepare_setup = prepare_setup,

@@ -76,7 +76,7 @@ void local_members(struct strvec *out, const struct fileset *files, const char *
 	for (size_t i = 0; globs->len && i < files->paths.len; i++) {
 		const char *path = files->paths.items[i];
 
-		if (streq(path_name(path), manifest) && (!*top || path_is_within(path, top)) &&
+		if (streq(path_name(path), manifest) && folder_holds(top, path) &&
 		    is_member(path + skipped, globs))
 			local_add(out, path, "..");
 	}

@@ -31,7 +31,8 @@ void node_adapt(struct stack_draft *draft)
 	if (!node_needs_setup(draft->workspace))
 		replace(&stack->setup, NULL);
 	/* Even with nothing to install, a set-up is what provides bun. */
-	if (!stack->setup && regex_test(span_of(stack->test), "\\bbunx? "))
+	if (!stack->setup &&
+	    regex_test(span_of(draft->overrides->test ? draft->overrides->test : stack->test), "\\bbunx? "))
 		stack->setup = xstrdup("bun --version");
 	/* Runners then neither watch nor write snapshots, and Yarn lays out what `node` can load unaided. */
 	strvec_push_all(&stack->env, STRINGS("CI=true", "YARN_NODE_LINKER=node-modules"));

@@ -178,7 +178,8 @@ static char *built_output(struct fileset *tree, const char *folder)
 		bool tracked = !path || fileset_has(tree, script);
 
 		for (size_t i = 0; i < tree->paths.len && !tracked; i++)
-			tracked = path_is_within(tree->paths.items[i], path);
+			tracked = path_is_within(tree->paths.items[i], path) &&
+				  !starts_with(path_name(tree->paths.items[i]), ".git");
 		if (!tracked)
 			return TAKE(entry);
 	}

@@ -3,7 +3,6 @@
 #include "project/file_kind.h"
 #include "project/languages/local.h"
 #include "project/languages/rust.h"
-#include "util/path.h"
 #include "util/regex.h"
 
 #define COMPILED_SOURCES                                                                                     \
@@ -177,7 +176,7 @@ static void keep_extensions(struct stack_draft *draft, const char *folder)
 {
 	strvec_push(&draft->stack->keep, "*.so");
 	EACH(path, &draft->tree->paths)
-		if ((!*folder || path_is_within(*path, folder)) && path_is_listed(*path, COMPILED_SOURCES))
+		if (folder_holds(folder, *path) && path_is_listed(*path, COMPILED_SOURCES))
 			strvec_push(&draft->inputs, *path);
 }
 

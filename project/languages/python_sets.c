@@ -92,27 +92,37 @@ static const char *first_extra(struct fileset *files, const char *folder, const 
 	return *names;
 }
 
+/* Either name may be NULL. */
+static bool sets_name_pytest(const cJSON *pyproject, const char *extra, const char *group)
+{
+	AUTO_STRVEC requirements = {0};
+
+	python_group_requirements(&requirements, pyproject, group);
+	if (extra)
+		document_strings(&requirements,
+				 document_at(pyproject, STRINGS("project", "optional-dependencies", extra)));
+	return python_names_pytest(&requirements);
+}
+
 void python_sets_add(struct python_sets *sets, struct fileset *files, const char *folder)
 {
 	const cJSON *pyproject = local_document(files, folder, PYPROJECT);
 	const char *extra = first_extra(files, folder, TEST_NAMES),
 		   *group = first_group(pyproject, TEST_NAMES);
-	AUTO_STRVEC requirements = {0};
+	const char *dev_extra = first_extra(files, folder, STRINGS("dev", "development", "develop"));
+	const char *dev_group = first_group(pyproject, DEVELOPER_NAMES);
 
-	python_group_requirements(&requirements, pyproject, group);
-	if (extra)
-		json_get_strings(&requirements,
-				 document_at(pyproject, STRINGS("project", "optional-dependencies")), extra);
-	sets->complete = python_names_pytest(&requirements);
 	/* An application that is no package may keep its own dependencies in a group. */
 	if (!cJSON_GetArraySize(document_at(pyproject, STRINGS("project", "dependencies"))))
 		add_once(&sets->groups, first_group(pyproject, PRODUCT_NAMES));
 	add_once(&sets->extras, extra);
 	add_once(&sets->groups, group);
-	if (extra || group)
-		return;
-	add_once(&sets->extras, first_extra(files, folder, STRINGS("dev", "development", "develop")));
-	add_once(&sets->groups, first_group(pyproject, DEVELOPER_NAMES));
+	sets->complete = sets_name_pytest(pyproject, extra, group);
+	/* pytest's plugins are wherever pytest is. */
+	if ((!extra && !group) || (!sets->complete && sets_name_pytest(pyproject, dev_extra, dev_group))) {
+		add_once(&sets->extras, dev_extra);
+		add_once(&sets->groups, dev_group);
+	}
 }
 
 /* Adds the first requirement file that has one of the names. False if there is none. */

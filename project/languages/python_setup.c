@@ -158,9 +158,11 @@ void python_adapt_pip(struct stack_draft *draft)
 		return;
 	}
 	if (packaged) {
+		AUTO_BUF extras = {0};
+
+		strvec_join(&extras, &sets->extras, ",");
 		strvec_push(&words, "-e");
-		strvec_adopt(&words,
-			     sets->extras.len ? xformat(".[%s]", sets->extras.items[0]) : xstrdup("."));
+		strvec_pushf(&words, extras.len ? ".[%s]" : ".", buf_text(&extras));
 	}
 	if (!python_names_pytest(&words))
 		strvec_push(&words, "pytest");

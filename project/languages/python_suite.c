@@ -70,8 +70,7 @@ static void ignore_other_projects(struct buf *command, const struct stack_draft 
 		AUTO_FREE char *route = local_route(draft->project->root, *folder);
 		AUTO_FILESET files = {0};
 
-		AUTO_FREE char *start = xformat("%s/", *folder);
-		fileset_narrow(&files, draft->tree, start);
+		fileset_below(&files, draft->tree, *folder);
 		if (starts_with(route, "./") && fileset_has_any(&files, PYTEST_FILES) &&
 		    fileset_has_any(&files, draft->language->roots)) {
 			buf_puts(command, " --ignore");

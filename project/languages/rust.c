@@ -116,8 +116,8 @@ static void find_crates(struct strvec *out, const struct stack_draft *draft, con
 		AUTO_FREE char *crate = span_dup(path_folder(*manifest));
 		AUTO_FREE char *outer = fileset_nearest(draft->tree, crate, "Cargo.toml");
 
-		if ((!*folder || path_is_within(crate, folder)) &&
-		    !path_is_aside(*manifest + strlen(folder)) && (!outer || strlen(outer) < strlen(folder)))
+		if (folder_holds(folder, crate) && !path_is_aside(*manifest + strlen(folder)) &&
+		    (!outer || strlen(outer) < strlen(folder)))
 			strvec_push(out, crate);
 	}
 }

@@ -71,8 +71,9 @@ static void assert_text(const char *actual, const char *expected)
 		"{\"dependencies\": {\"ui\": \"workspace:*\", \"plain\": \"1\"}, \"scripts\": {\"test\": \"vitest run\"}}", \
 		"libs/u i/package.json", BUILT("ui", ", \"dependencies\": {\"core\": \"*\"}"),                              \
 		"libs/core/package.json", BUILT("core", ", \"devDependencies\": {\"ui\": \"*\"}"),                          \
-		"libs/unused/package.json", BUILT("unused", ""), "libs/plain/package.json",                                 \
-		BUILT("plain", ""), "libs/plain/dist/a.js", "", "libs/plain/a.test.js", "")
+		"libs/core/dist/.gitkeep", "", "libs/unused/package.json", BUILT("unused", ""),                             \
+		"libs/plain/package.json", BUILT("plain", ""), "libs/plain/dist/a.js", "",                                  \
+		"libs/plain/a.test.js", "")
 
 #define UV_WORKSPACE                                                                                         \
 	STRINGS("uv.lock", "", "pyproject.toml",                                                             \
@@ -100,6 +101,11 @@ static struct commands {
 	  STRINGS("pyproject.toml",
 		  "[dependency-groups]\ntest = [{include-group = 'A.b'}]\na_b = ['c', {include-group = 'test'}]\n")},
 	 VENV "pip install c pytest"},
+	{"pytest among the tools of developers",
+	 {PYTHON,
+	  STRINGS("pyproject.toml",
+		  "[build-system]\n[project.optional-dependencies]\ntest = ['a']\ndev = ['pytest']\n")},
+	 VENV "pip install -e '.[test,dev]' pytest"},
 	{"Django in a folder",
 	 {PYTHON,
 	  STRINGS("requirements/base.txt", "", "requirements/local.txt", "", "requirements/production.txt",
