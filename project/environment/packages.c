@@ -157,6 +157,6 @@ void packages_choose(struct strvec *out, struct stack_draft *draft)
 	strvec_sort(&lacking);
 	strvec_join(&names, &lacking, ", ");
 	if (lacking.len)
-		strvec_pushf(&draft->stack->unmet, "the project's CI installs %s, which this machine lacks",
+		strvec_pushf(&draft->stack->unmet, "the project asks for %s, which this machine lacks",
 			     buf_text(&names));
 }

@@ -1,4 +1,4 @@
-/* project/environment/packages.h: stands in for the Debian packages that a project's CI installs. */
+/* project/environment/packages.h: stands in for the Debian packages that a project needs. */
 #pragma once
 
 #include "project/draft.h"

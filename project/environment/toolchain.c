@@ -226,21 +226,24 @@ static void report_missing(struct toolchains *toolchains, const struct version_n
 	*slot = buf_take(&text);
 }
 
-/* Records what `host` does not meet. A pin that the user has overruled is worth no notice. */
+/* Records what `host` does not meet. If it was chosen by name, only a requirement is worth a notice. */
 static void report_unmet(const struct found_tool *found, const struct version_needs *needs,
 			 const struct installation *host, struct stack *stack)
 {
-	enum version_weight weight = !found->needed ? VERSION_PINNED : VERSION_TESTED;
+	bool chosen = needs->choice || host->by_name;
 	AUTO_STRVEC missed = {0};
 
-	if (needs->choice || host->by_name)
-		weight = VERSION_REQUIRED;
-	if (host->number)
-		version_needs_missed(&missed, needs, host->number, weight);
+	if (!host->number)
+		return;
+	if (chosen) {
+		version_needs_missed(&missed, needs, host->number, VERSION_REQUIRED);
+		version_needs_missed(&stack->unverified, needs, host->number, VERSION_PINNED);
+	} else {
+		version_needs_missed(&missed, needs, host->number,
+				     found->needed ? VERSION_TESTED : VERSION_PINNED);
+	}
 	EACH(request, &missed)
 		strvec_pushf(&stack->unmet, "%s, but there is only %s", *request, host->version);
-	if (needs->choice && host->number)
-		version_needs_missed(&stack->unverified, needs, host->number, VERSION_TESTED);
 }
 
 /* A compatible tool that the manifests allow is as good as the one that CI happens to use. */

@@ -170,7 +170,7 @@ static void names_the_system_packages_that_it_cannot_supply(void **state __attri
 		declarations_release(&draft.declared);
 		assert_int_equal(chosen.len, micromamba);
 		assert_lists(&chosen, micromamba ? "libmadeup" : NULL);
-		assert_lists(&stack.unmet, "installs libmadeup-1.0-dev, made-up, which");
+		assert_lists(&stack.unmet, "asks for libmadeup-1.0-dev, made-up, which");
 		assert_holds(stack.problem, NULL);
 	}
 }
