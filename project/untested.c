@@ -132,13 +132,26 @@ static bool is_about(const struct survey *survey, const char *test, const char *
 	       (regex_test(span_of(test), word) || regex_test(fileset_read(survey->files, test), word));
 }
 
+static bool is_in_reach(const struct survey *survey, const char *path)
+{
+	const struct project *project = survey->suite->project;
+
+	if (!project)
+		return true;
+	EACH(folder, &project->foreign)
+		if (folder_holds(*folder, path))
+			return false;
+	return folder_holds(project->root, path);
+}
+
 static const char *find_test(const struct survey *survey, const char *manifest, const char *changed)
 {
 	/* A suite that checked nothing fails every part of a workspace, wherever the tests are kept. */
 	bool anywhere = survey->none_passed && survey->suite->report && survey->reached;
 
 	EACH(path, &survey->files->paths)
-		if ((anywhere ? is_source(survey, *path) : belongs(survey, *path, manifest)) &&
+		if ((anywhere ? is_source(survey, *path) && is_in_reach(survey, *path)
+			      : belongs(survey, *path, manifest)) &&
 		    holds_tests(survey, *path) &&
 		    (*manifest || survey->none_passed || is_about(survey, *path, changed)))
 			return *path;

@@ -1,7 +1,7 @@
 /* project/untested.h: finds a project whose source changed, and none of whose tests passed. */
 #pragma once
 
-#include "project/fileset.h"
+#include "project/project.h"
 #include "project/test_report.h"
 
 struct untested {
@@ -21,6 +21,7 @@ struct suite_facts {
 	const struct test_report *report; /* NULL if it did not run */
 	bool green;			  /* it exited 0 */
 	bool own_command;		  /* the user chose it, or chose to have none */
+	const struct project *project;	  /* that it is for; NULL if it is for the whole repository */
 };
 
 /* True, with `*out` filled, if a project with changed source has tests and none of them passed. */

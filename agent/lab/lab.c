@@ -13,6 +13,7 @@
 #include "util/text.h"
 
 #define TRAIL_OUTPUT_LIMIT (16 * KIB)
+#define SETUPS_AT_ONCE 4
 #define STATUS_NOT_SET_UP 127
 
 /* What the lab keeps for one project, once something has needed it. */
@@ -354,11 +355,21 @@ static int arrange(struct workplace *place, struct lab *lab, const struct trial 
 	return 0;
 }
 
+static void set_up_head(void *context, size_t index)
+{
+	struct lab *lab = context;
+
+	lab_project_ready(lab, lab->in_use.items[index], SIDE_HEAD, &(struct error){0});
+}
+
 int lab_ready(struct lab *lab, enum side side, struct error *err)
 {
 	AUTO(workplace_release) struct workplace place = {0};
 	struct sandbox *sandbox;
 
+	/* Set-ups mostly wait for the network, and one that has begun can outlive a deadline. */
+	if (lab->in_use.len > 1)
+		parallel_for(lab->in_use.len, SETUPS_AT_ONCE, set_up_head, lab);
 	if (arrange(&place, lab, &(struct trial){.side = side}, err) < 0)
 		return -1;
 	return pool_sandbox(&sandbox, &lab->pool, &place.layers, &place.mounts, err);

@@ -98,6 +98,16 @@ struct suite *suites_answering(struct suites *suites, const char *path)
 	return NULL;
 }
 
+/* Whether the user has said that the file's project has no suite, or it has one that the change does not call
+ * for. */
+static bool needs_no_suite(struct suites *suites, const char *path)
+{
+	const struct project *tester = tester_of(suites, path);
+
+	return lab_test_is_given(suites->options.lab, tester) ||
+	       (tester && suite_command(suite_of(suites, tester)));
+}
+
 int suites_find_untested(struct untested *out, struct suites *suites, const struct suite *suite,
 			 const struct strvec *paths, struct error *err)
 {
@@ -109,15 +119,15 @@ int suites_find_untested(struct untested *out, struct suites *suites, const stru
 	if (suite) {
 		const struct remembered_suite *head = &suite->sides[SIDE_HEAD];
 
-		facts = (struct suite_facts){suite_command(suite), suite->project->language,
+		facts = (struct suite_facts){suite_command(suite),
+					     suite->project->language,
 					     head->known ? &head->first.report : NULL,
 					     head->known && suite_is_green(&head->first),
-					     lab_test_is_given(lab, suite->project)};
+					     lab_test_is_given(lab, suite->project),
+					     suites->options.own_command ? NULL : suite->project};
 	}
-	/* With no suite, a project is left out if the user has said that it has none. */
 	EACH(path, paths)
-		if (suites_answering(suites, *path) == suite &&
-		    (suite || !lab_test_is_given(lab, tester_of(suites, *path))))
+		if (suites_answering(suites, *path) == suite && (suite || !needs_no_suite(suites, *path)))
 			strvec_push(&own, *path);
 	if (!own.len)
 		return 0;

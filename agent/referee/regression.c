@@ -348,7 +348,8 @@ int regression_look(const struct referee *referee, struct error *err)
 {
 	AUTO(accusation_release) struct accusation accusation = {0};
 	struct error later;
-	int status = 0;
+	int status = lab_ready(referee->lab, SIDE_HEAD, err);
+	bool has_sandbox = status == 0;
 
 	/* One project's trouble must not hide another's bug, so all are tried and the first error is kept. */
 	EACH(project, lab_in_use(referee->lab)) {
@@ -358,7 +359,7 @@ int regression_look(const struct referee *referee, struct error *err)
 		if (lab_broken_setup(referee->lab, *project))
 			report_setup(referee, *project);
 	}
-	if (lab_ready(referee->lab, SIDE_HEAD, status ? &later : err) < 0)
+	if (!has_sandbox)
 		return -1;
 	EACH(suite, &referee->suites->in_use)
 		if (compare(&accusation, referee, *suite, status ? &later : err) < 0)

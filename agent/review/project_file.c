@@ -58,6 +58,22 @@ static void forget_overruled(struct settings *file, const struct settings *setti
 		replace(&file->test, NULL);
 }
 
+static void notice_strays(const struct session *session, const struct settings *file, const char *name)
+{
+	EACH(section, &file->projects.sections) {
+		struct entry entry = {0};
+
+		if (*section->root &&
+		    tree_find(&entry, session->request->repo, &session->range.tree[SIDE_HEAD], section->root,
+			      &(struct error){0}) == 0 &&
+		    entry.mode != MODE_FOLDER)
+			observer_notice(
+				&session->observer,
+				"%s has [project \"%s\"], but head has no such folder; name one from the top",
+				name, section->root);
+	}
+}
+
 static bool run_alike(const struct settings *a, const struct settings *b)
 {
 	return streq(settings_run_key(a).hex, settings_run_key(b).hex);
@@ -75,6 +91,7 @@ int project_file_read(struct session *session, struct error *err)
 	if (base.exists &&
 	    settings_add_project(settings, buf_span(&base.bytes), BASE_FILE, &session->observer, err) < 0)
 		return -1;
+	notice_strays(session, settings, BASE_FILE);
 	const char *name = read_newest(&text, session);
 
 	if (span_equal(buf_span(&base.bytes), buf_span(&text)))
@@ -85,6 +102,7 @@ int project_file_read(struct session *session, struct error *err)
 		observer_notice(&session->observer, "base's " PROJECT_FILE " is used: %s", err->message);
 		return 0;
 	}
+	notice_strays(session, newer, name);
 	forget_overruled(&old, settings);
 	forget_overruled(newer, settings);
 	session->head_has_other_commands = !run_alike(&old, newer) && starts_with(name, "head");

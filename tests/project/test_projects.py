@@ -133,6 +133,18 @@ def test_a_bad_section_is_a_usage_error(repo, assay, text, complaint):
     assert complaint in assay("review", "--no-model", status=2).stderr
 
 
+def test_a_section_for_no_folder_is_pointed_out(repo, assay):
+    repo.branch({".assay": '[project "backed"]\ntest = true\n', "backend/x": ""}, {"backend/x": "1"})
+    assert any("no such folder" in notice for notice in assay.review("--no-model", status=0)["notices"])
+
+
+def test_a_project_with_no_tests_is_not_held_to_another_s(repo, assay):
+    repo.branch(
+        {**node("web"), **node("cli"), "cli/lib.test.js": ""}, {"cli/lib.test.js": None, "cli/lib.js": ""}
+    )
+    assert roots(assay.review("--no-model", status=0)) == ["cli"]
+
+
 class TestANewerFile:
     FILES, SECTION = shell("a")
     CHANGE = {"a/one.sh": "echo  1\n"}
