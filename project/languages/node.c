@@ -68,12 +68,13 @@ const struct language language_node = {
 		"bun\\.lockb?|bunfig\\.toml|"
 		"\\.npmrc|\\.yarnrc(?:\\.yml)?|\\.pnpmfile\\.cjs|patches/.*\\.patch|schema\\.prisma",
 	.env = STRINGS("npm_config_update_notifier=false", "npm_config_offline=true",
-		       "pnpm_config_verify_deps_before_run=false"),
+		       "pnpm_config_verify_deps_before_run=false", "pnpm_config_pm_on_fail=ignore"),
 	.setup_env = STRINGS("npm_config_offline=false", "npm_config_audit=false", "npm_config_fund=false",
 			     "npm_config_fetch_retries=4", "npm_config_fetch_retry_mintimeout=1000",
 			     "HUSKY=0", "YARN_ENABLE_IMMUTABLE_INSTALLS=false", "PUPPETEER_SKIP_DOWNLOAD=1",
 			     "CYPRESS_INSTALL_BINARY=0"),
-	.keep = STRINGS("node_modules", ".yarn", ".pnp.*"),
+	/* Yarn and pnpm run no script without the lock file, which set-up writes if git has none. */
+	.keep = STRINGS("node_modules", ".yarn", ".pnp.*", "yarn.lock", "pnpm-lock.yaml"),
 	.discard = STRINGS(".npm", ".npmrc", ".cache/yarn", ".cache/pnpm", ".local/share/pnpm/store",
 			   ".bun/install/cache"),
 	/* node-gyp fetches its headers from nodejs.org. */
