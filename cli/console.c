@@ -115,11 +115,9 @@ static bool take_turn_to_log(void)
 static void report(void *context, enum report_kind kind, const char *text)
 {
 	(void)context;
-	if (kind == REPORT_NOTICE)
-		console_say("%s", text);
-	else if (is_terminal(STDERR_FILENO))
+	if (kind != REPORT_NOTICE && is_terminal(STDERR_FILENO))
 		set_progress(span_of(text));
-	else if (kind == REPORT_WAITING && take_turn_to_log())
+	else if (kind == REPORT_NOTICE || (kind == REPORT_WAITING && take_turn_to_log()))
 		console_say("%s", text);
 }
 

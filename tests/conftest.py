@@ -23,7 +23,7 @@ def env(tmp_path, model):
     home.mkdir()
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n"
-        "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+        "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
         f"[assay]\nbaseUrl = {model.url}\nsandbox = bwrap\n"
     )
     return {

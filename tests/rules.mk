@@ -14,6 +14,14 @@ $(BUILD)/tests/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/libassay.a
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
+# The tests start assay thousands of times, and with the sanitizers linked in it starts sooner. CI needs no
+# more debugging information than a stack trace does.
+ifdef SANITIZE
+CFLAGS += $(if $(CI),-g1)
+LDFLAGS += -static-libasan -static-libubsan -no-pie
+$(BUILD)/assay $(UNIT_TESTS): $(BUILD)/tests/asan.o
+endif
+
 $(VENV)/ready: tests/requirements.txt
 	/usr/bin/python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --requirement $<
@@ -86,18 +94,25 @@ format: $(VENV)/ready
 
 # The analyser's own budget of 225,000 steps for each function takes three times as long, which CI cannot spare.
 TIDY_STEPS ?= 50000
-TIDY_FLAGS = $(subst ','\'',$(LANGUAGE)) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
+# These checks are for other languages and systems, but slow every step. The compiler's own warning finds the
+# same reserved identifiers as the check for them, at a fraction of the cost.
+FOREIGN_ANALYSES := osx optin.osx fuchsia webkit cplusplus optin.cplusplus optin.mpi nullability \
+	apiModeling.llvm apiModeling.google
+TIDY_SKIPPED := $(FOREIGN_ANALYSES:%=-clang-analyzer-%.*,) -bugprone-reserved-identifier
+TIDY_FLAGS = $(subst ','\'',$(LANGUAGE)) -Wreserved-identifier -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
 
 tidy:
-	@printf '%s\n' $(FILES) | xargs -P $$(nproc) -n 4 sh -c 'clang-tidy --quiet "$$@" -- $(TIDY_FLAGS)' sh
+	@printf '%s\n' $(FILES) | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -P $$(nproc) -n 4 \
+		sh -c 'clang-tidy --quiet --checks="$(TIDY_SKIPPED)" "$$@" -- $(TIDY_FLAGS)' sh
 
-lint: $(VENV)/ready
+lint: lint-quick tidy
+
+lint-quick: $(VENV)/ready
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck $(SCRIPTS)
 	@$(VENV)/bin/ruff check --quiet --no-cache .
 	@$(VENV)/bin/ruff format --quiet --no-cache --check $(PYTHON_FILES)
 	@.ci/check-includes
 	@clang-tidy --quiet --checks='-clang-analyzer-*' project/syntax/toml.cpp -- $(CXX_LANGUAGE) -fno-caret-diagnostics
-	@$(MAKE) --no-print-directory tidy
 
-.PHONY: test test-cases test-threads demo coverage fuzz $(FUZZERS) format tidy lint
+.PHONY: test test-cases test-threads demo coverage fuzz $(FUZZERS) format tidy lint lint-quick

@@ -10,35 +10,36 @@
 
 /* The first row that matches any line wins, since the later ones also match what follows from a failure. */
 static const struct sign {
-	enum cause_kind kind;
 	const char *pattern;
+	enum cause_kind kind;
 	bool takes_last; /* a chain of exceptions ends with the one that nobody caught */
 } signs[] = {
-	{CAUSE_TOOL, "^error: micromamba could not install "},
-	{CAUSE_VERSION,
-	 "(?i)requires? a different python|is incompatible with the project's python|current python version.*(?:not|n't) |"
+	{"^error: micromamba could not install ", CAUSE_TOOL},
+	{"(?i)requires? a different python|is incompatible with the project's python|current python version.*(?:not|n't) |"
 	 "python version .* is not supported by the project|no interpreter found for python|"
 	 "(?:requires?|needs?) (?:at least )?(?:node(?:\\.js)?|python|rustc|go|ruby|php|java|jdk|jvm)(?: version)? [v>=~^ ]*\\d|"
 	 "engine \"node\" is incompatible|(?:error|ERR)\\S* .*(?:UNSUPPORTED_ENGINE|unsupported engine)|"
 	 "(?:cmake|meson) .*(?:or higher is required|but project requires)|"
 	 "rustc [\\d.]+ is not supported|feature `edition\\d+` is required|"
-	 "release version \\d+ not supported|invalid (?:source|target) release|UnsupportedClassVersionError"},
-	{CAUSE_MISSING,
-	 "(?i)fatal error: \\S+(?: No such file| file not found)|cannot find -l|No package '.*' found|"
+	 "release version \\d+ not supported|invalid (?:source|target) release|UnsupportedClassVersionError",
+	 CAUSE_VERSION},
+	{"(?i)fatal error: \\S+(?: No such file| file not found)|cannot find -l|No package '.*' found|"
 	 "was not found in the pkg-config|^\\s*Could NOT find \\w+ \\(missing|error: Dependency .* not found|"
 	 "executable not found|error: linker .* not found|can't find rust compiler|"
-	 "configure: error: .*(?:not found|required|missing)|error while loading shared libraries"},
-	{CAUSE_COMPILER, "\\S:\\d+(?::\\d+)?: (?:fatal )?error\\b|\\berror(?:\\[E\\d+\\]| TS\\d+| CS\\d+):|"
-			 "^\\[ERROR\\] \\S+:\\[\\d+,\\d+\\]|^e: \\S+\\.kts?:|undefined reference to"},
-	{CAUSE_UNRESOLVED,
-	 "(?i)could not solve for environment|no solution found|unable to resolve dependency tree|"
+	 "configure: error: .*(?:not found|required|missing)|error while loading shared libraries",
+	 CAUSE_MISSING},
+	{"\\S:\\d+(?::\\d+)?: (?:fatal )?error\\b|\\berror(?:\\[E\\d+\\]| TS\\d+| CS\\d+):|"
+	 "^\\[ERROR\\] \\S+:\\[\\d+,\\d+\\]|^e: \\S+\\.kts?:|undefined reference to",
+	 CAUSE_COMPILER},
+	{"(?i)could not solve for environment|no solution found|unable to resolve dependency tree|"
 	 "could not find a version that|no matching (?:version|package)|cannot install .* conflicting|"
-	 "version solving failed|failed to select a version|could not resolve dependencies|could not find gem"},
-	{CAUSE_OTHER, "(?:^|[ :])(?:[\\w$]+\\.)*[A-Z]\\w*(?:Error|Exception)(?:$|:| \\[)|^Error(?::| \\[)",
+	 "version solving failed|failed to select a version|could not resolve dependencies|could not find gem",
+	 CAUSE_UNRESOLVED},
+	{"(?:^|[ :])(?:[\\w$]+\\.)*[A-Z]\\w*(?:Error|Exception)(?:$|:| \\[)|^Error(?::| \\[)", CAUSE_OTHER,
 	 true},
-	{CAUSE_OTHER,
-	 "(?i)^\\W*(?:[\\w.-]+:? )?\\W*(?:error|fatal|critical)\\b(?![.-]\\w)|\\bERR_\\w+ |^E: |^curl: \\("},
-	{CAUSE_MISSING, "command not found|: \\d+: \\S+: not found$", true},
+	{"(?i)^\\W*(?:[\\w.-]+:? )?\\W*(?:error|fatal|critical)\\b(?![.-]\\w)|\\bERR_\\w+ |^E: |^curl: \\(",
+	 CAUSE_OTHER},
+	{"command not found|: \\d+: \\S+: not found$", CAUSE_MISSING, true},
 };
 
 /* A warning is never the cause, unless a tool warns of its own version and then crashes. */
