@@ -92,8 +92,12 @@ char *conda_add_toolchain(struct stack_draft *draft, const struct toolchain *too
 			   tool->name);
 	else
 		buf_printf(script, "conda_fail '%s'\n", tool->name);
-	add_activation(script, prefix);
-	add_activation(&draft->prelude, prefix);
+	if (tool->use_cc && host_has_program("cc")) {
+		strvec_push_all(&draft->stack->env, tool->use_cc);
+	} else {
+		add_activation(script, prefix);
+		add_activation(&draft->prelude, prefix);
+	}
 	return xformat("%s/bin", prefix);
 }
 

@@ -27,8 +27,9 @@ struct toolchain {
 	bool lenient;	 /* one that a manifest rules out is still worth a try */
 
 	/* How to get it if the host has none that will do. */
-	bool on_jvm;	     /* it runs on the project's Java, so conda-forge must not add another */
-	const char *wrapper; /* a script in the workspace that downloads it */
+	bool on_jvm;		   /* it runs on the project's Java, so conda-forge must not add another */
+	const char *wrapper;	   /* a script in the workspace that downloads it */
+	const char *const *use_cc; /* variables that make conda-forge's build use the host's C compiler */
 };
 
 enum tool_source {

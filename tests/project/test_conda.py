@@ -87,4 +87,4 @@ def test_a_pin_that_conda_forge_lacks_neither_stops_the_tests_nor_blocks(assay, 
     assert assay.review("--no-model", status=0)["tests"]["passed"] == 1
 
     repo.commit({"a.py": "import new_in_python_3_99\n"})
-    assert assay.review("--no-model", status=3)["status"] == "incomplete"
+    assert ".python-version asks for Python 3.99" in assay.review("--no-model", status=3)["reason"]
