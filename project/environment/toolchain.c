@@ -182,8 +182,8 @@ static void download(struct toolchains *toolchains, struct found_tool *found,
 
 	list_specs(&specs, needs, host, optional);
 	strvec_adopt(&toolchains->path, conda_add_toolchain(draft, tool, &specs, optional));
-	buf_printf(&version, "%s%sfrom conda-forge", specs.items[0] + strlen(tool->package),
-		   streq(specs.items[0], tool->package) ? "" : " ");
+	range_print(&version, &needs->wanted);
+	buf_puts(&version, version.len ? " from conda-forge" : "from conda-forge");
 	if (optional) {
 		adopt(toolchains, found, host->program, draft);
 		replace(&found->program, NULL);
@@ -312,13 +312,14 @@ static bool has_package(const struct toolchains *toolchains, const char *package
 static void add_unknown(const struct declared_version *choice, struct stack_draft *draft)
 {
 	AUTO_FREE char *what = xformat("%s (%s)", choice->tool, choice->source);
-	AUTO_STRVEC specs = {0};
+	AUTO_BUF spec = {0};
 	struct version_range range;
 
 	range_parse(&range, choice->range, choice->tool);
-	add_spec(&specs, choice->tool, &range);
-	if (!streq(specs.items[0], choice->tool) || !host_has_program(choice->tool))
-		conda_require(draft, specs.items[0], what, NULL);
+	buf_puts(&spec, choice->tool);
+	range_print(&spec, &range);
+	if (!streq(buf_text(&spec), choice->tool) || !host_has_program(choice->tool))
+		conda_require(draft, buf_text(&spec), what, NULL);
 }
 
 void toolchains_add_declared(struct toolchains *toolchains, struct stack_draft *draft)

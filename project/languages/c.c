@@ -100,7 +100,7 @@ static void need_autotools(struct stack_draft *draft, struct span script)
 		need_program(draft, "pkg-config", "pkg-config");
 }
 
-/* Whether some source with the extension, such as a grammar's ".y", has no C file that was made from it. */
+/* Whether a file that matches `pattern`, such as parser.y, lacks the C file that is made from it. */
 static bool needs_generating(struct fileset *files, const char *pattern)
 {
 	AUTO_STRVEC sources = {0};

@@ -24,7 +24,8 @@ if [ "$1" = greet ]; then
     echo 'export GREET_HOME=$CONDA_PREFIX' >etc/conda/activate.d/greet.sh
 else
     echo 'int answer(void);' >include/madeup.h
-    echo 'int answer(void) { return 42; }' | cc -shared -fPIC -xc - -Wl,-soname,libmadeup.so.1 -o lib/libmadeup.so.1
+    echo 'int answer(void) { return 42; }' |
+        cc -shared -fPIC -xc - -Wl,-soname,libmadeup.so.1 -o lib/libmadeup.so.1
     ln -s libmadeup.so.1 lib/libmadeup.so
     echo 'not a library' >lib/libtinfo.so.6
 fi
