@@ -44,9 +44,9 @@ static const struct runner test_script;
 bool project_owns(const struct project *project, const char *path)
 {
 	EACH(folder, &project->foreign)
-		if (path_is_within(path, *folder) && !tree_holds(*folder, project->root))
+		if (path_is_within(path, *folder) && !folder_holds(*folder, project->root))
 			return false;
-	return tree_holds(project->root, path);
+	return folder_holds(project->root, path);
 }
 
 /* An option such as --skip-tests, or a path, is no verb. Node's --test is one. */
@@ -125,7 +125,7 @@ static int named_by_arguments(const struct ci_command *command, const struct sta
 			   is_place(draft->tree, path, value)) {
 			if (project_owns(project, path))
 				return 1;
-			if (!tree_holds(path, project->root))
+			if (!folder_holds(path, project->root))
 				named = -1;
 		}
 	}
@@ -163,7 +163,7 @@ static enum fit fit_of(const struct ci_command *command, const struct runner *ru
 		return named > 0 ? FIT_TESTS : FIT_NONE;
 	if (project_owns(project, command->folder))
 		return runner->language || !project->foreign.len ? FIT_TESTS : FIT_ABOVE;
-	if (!tree_holds(command->folder, project->root) ||
+	if (!folder_holds(command->folder, project->root) ||
 	    (runner->language && has_own_manifest(draft, command->folder)))
 		return FIT_NONE;
 	return FIT_ABOVE;
@@ -181,7 +181,7 @@ static bool passes_filters(const struct job *job, const struct project *project)
 		AUTO_FREE char *path = tree_path("", fixed);
 
 		if (path && **filter != '!' && !starts_with(path, ".git") &&
-		    (project_owns(project, path) || tree_holds(path, project->root)))
+		    (project_owns(project, path) || folder_holds(path, project->root)))
 			return true;
 	}
 	return !job->filters.len;

@@ -4,6 +4,7 @@
 #include "project/declared/variables.h"
 #include "project/declared/words.h"
 #include "project/file_kind.h"
+#include "project/language.h"
 #include "util/regex.h"
 
 #define SOURCES_MOST 2000
@@ -75,14 +76,18 @@ static bool folder_names(const struct stack_draft *draft, const char *folder, co
 	       files_name(draft, folder, STRINGS(PLAIN_MANIFESTS, OTHER_MANIFESTS), names);
 }
 
+/* A front end's tests may name the back end's variables, while a server in JavaScript needs a client library.
+ */
 static bool sources_name(const struct stack_draft *draft, const struct regex *names)
 {
+	bool skips_tests = draft->project->language == language_of("index.js");
 	size_t count = 0, bytes = 0;
 
 	EACH(path, &draft->tree->paths) {
 		AUTO_CONTENT source = {0};
 
-		if (!project_owns(draft->project, *path) || kind_of(*path) != KIND_SOURCE)
+		if (!project_owns(draft->project, *path) || kind_of(*path) != KIND_SOURCE ||
+		    (skips_tests && path_is_test(*path)))
 			continue;
 		fileset_copy(&source, draft->tree, *path);
 		if (regex_matches(names, buf_span(&source.bytes)))

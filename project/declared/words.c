@@ -1,5 +1,6 @@
 #include "project/declared/words.h"
 
+#include "project/project.h"
 #include "util/path.h"
 
 bool word_is_among(struct span word, const char *list)
@@ -26,27 +27,11 @@ bool name_has_word(const char *name, const char *list)
 
 char *tree_path(const char *folder, const char *path)
 {
-	AUTO_BUF out = {0};
-
 	if (path && path_is_within(path, TREE_TOP))
 		return tree_path("", path + strlen(TREE_TOP) + (path[strlen(TREE_TOP)] == '/'));
 	if (!folder || !path || *path == '/' || *path == '~' || strchr(path, '$'))
 		return NULL;
-	buf_puts(&out, folder);
-	for (struct span rest = span_of(path), part; span_next(&rest, '/', &part);) {
-		if (span_is(part, "..") && !out.len)
-			return NULL;
-		if (span_is(part, ".."))
-			buf_set_len(&out, path_folder(out.data).len);
-		else if (part.len && !span_is(part, "."))
-			buf_printf(&out, "%s%.*s", out.len ? "/" : "", SPAN_ARGS(part));
-	}
-	return xstrdup(buf_text(&out));
-}
-
-bool tree_holds(const char *folder, const char *path)
-{
-	return !*folder || path_is_within(path, folder);
+	return folder_follow(folder, span_of(path));
 }
 
 void mapping_merge(cJSON *into, const cJSON *from)

@@ -15,8 +15,5 @@ bool name_has_word(const char *name, const char *list);
 /* The path in the tree that `path` means from `folder`. NULL if either is NULL, or it leaves the tree. */
 char *tree_path(const char *folder, const char *path);
 
-/* Whether `path` is `folder` or below it. Everything is within the top, which is "". */
-bool tree_holds(const char *folder, const char *path);
-
 /* Copies the members of `from` over those of `into`. Objects that both have are merged in turn. */
 void mapping_merge(cJSON *into, const cJSON *from);

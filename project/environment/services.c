@@ -210,7 +210,8 @@ static void prepare_variables(struct stack_draft *draft)
 	if (sorted.len)
 		buf_printf(&draft->preparation, "# The variables' digest is %s.\n",
 			   digest_of_all(strvec_strings(&sorted)).hex);
-	buf_add(&draft->preparation, buf_span(&draft->declared.provision));
+	if (draft->stack->setup || draft->preparation.len)
+		buf_add(&draft->preparation, buf_span(&draft->declared.provision));
 }
 
 void services_add(struct stack_draft *draft)
