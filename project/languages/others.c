@@ -110,12 +110,18 @@ const struct language language_dotnet = {
 	.discard = STRINGS(".local/share/NuGet"),
 };
 
-/* Mix compiles dependencies into _build, and notices which of the project's own sources have changed since.
- */
-static void keep_mix_builds(struct stack_draft *draft)
+/* Mix and Rebar build the project beside its dependencies. Only what a lock file names is kept, as Mix would
+ * not rebuild the rest. */
+static void keep_built_dependencies(struct stack_draft *draft)
 {
-	if (fileset_has_any(draft->workspace, "mix\\.exs|rebar\\.config"))
-		strvec_push(&draft->stack->keep, "_build");
+	AUTO_STRVEC locks = {0};
+	AUTO_STRVEC names = {0};
+
+	fileset_find(&locks, draft->workspace, "(?:mix|rebar)\\.lock");
+	EACH(lock, &locks)
+		regex_all(&names, fileset_read(draft->workspace, *lock), "\"(\\w+)\"(?:: \\{|>>,\\s*\\{)");
+	EACH(name, &names)
+		strvec_pushf(&draft->stack->keep, "**/_build/*/lib/%s", *name);
 }
 
 const struct language language_elixir = {
@@ -132,7 +138,7 @@ const struct language language_elixir = {
 	.manifests = "mix\\.(?:exs|lock)",
 	.hosts = STRINGS("repo.hex.pm", "builds.hex.pm", "hex.pm"),
 	.keep = STRINGS("mix.lock"),
-	.prepare_setup = keep_mix_builds,
+	.prepare_setup = keep_built_dependencies,
 };
 
 const struct language language_erlang = {
@@ -163,7 +169,7 @@ const struct language language_dart = {
 	.lock_files = "pubspec.lock",
 	.manifests = "pubspec\\.(?:yaml|lock)",
 	.hosts = STRINGS("pub.dev", "storage.googleapis.com"),
-	.keep = STRINGS(".dart_tool", "pubspec.lock"),
+	.keep = STRINGS("**/.dart_tool/package_*.json", "pubspec.lock"),
 };
 
 const struct language language_haskell = {

@@ -4,6 +4,7 @@
 #include "tests/unit/project/held_files.h"
 #include "tests/unit/test.h"
 #include "util/file.h"
+#include "util/path.h"
 #include "util/process.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): a file's text may take several literals. */
@@ -444,6 +445,19 @@ static void another_language_may_build_rust(void **state)
 	assert_false(strvec_has(&plain.hosts, "index.crates.io"));
 }
 
+static void keeps_only_the_dependencies_that_mix_built(void **state)
+{
+	(void)state;
+	AUTO_STACK stack = detect(
+		&(struct tree){NULL,
+			       STRINGS("mix.exs", "", "mix.lock", "%{\n  \"plug\": {:hex, :plug},\n}\n"),
+			       .overrides = {"mix compile"}},
+		NULL);
+
+	assert_true(path_matches_any("_build/test/lib/plug/ebin/a.beam", strvec_strings(&stack.keep)));
+	assert_false(path_matches_any("_build/test/lib/app/ebin/a.beam", strvec_strings(&stack.keep)));
+}
+
 static void go_leaves_a_workspace_that_omits_the_module(void **state)
 {
 	(void)state;
@@ -481,14 +495,15 @@ static int remove_repo(void **state)
 
 int main(void)
 {
-	struct CMUnitTest tests[5 + COUNT(commands) + COUNT(keys) + COUNT(links)] = {
+	struct CMUnitTest tests[6 + COUNT(commands) + COUNT(keys) + COUNT(links)] = {
 		cmocka_unit_test(manifests_require_versions),
 		cmocka_unit_test(dependencies_need_libraries),
 		cmocka_unit_test(members_share_a_layer),
 		cmocka_unit_test(another_language_may_build_rust),
+		cmocka_unit_test(keeps_only_the_dependencies_that_mix_built),
 		cmocka_unit_test(go_leaves_a_workspace_that_omits_the_module),
 	};
-	struct CMUnitTest *next = tests + 5;
+	struct CMUnitTest *next = tests + 6;
 
 	for (size_t i = 0; i < COUNT(commands); i++)
 		*next++ = (struct CMUnitTest){commands[i].title, has_commands, .initial_state = &commands[i]};
