@@ -19,7 +19,6 @@ struct lab_options {
 	struct repo *repo;
 	const struct range *range;
 	enum sandbox_kind sandbox;
-	struct stack_overrides overrides;
 	struct plan_options plan;
 	const char *const *paths;	    /* that count as changed, beside those that are */
 	bool all_projects;		    /* are in use, whatever has changed */

@@ -18,18 +18,6 @@ void setup_failure_release(struct setup_failure *failure)
 	evidence_release(&failure->runs);
 }
 
-int setup_detect(struct stack *out, const struct lab_options *lab, const struct oid *tree, struct error *err)
-{
-	AUTO_FILESET files = {0};
-	AUTO_PROJECT project = {0};
-
-	if (fileset_open(&files, lab->repo, tree, err) < 0)
-		return -1;
-	project_find_main(&project, &files);
-	return stack_detect(out, &files, &project, &lab->overrides,
-			    &(struct stack_places){SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY}, err);
-}
-
 struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *store,
 				     const struct strvec *mounts, const char *const *layers)
 {

@@ -24,12 +24,13 @@ struct setup_failure {
 
 void setup_failure_release(struct setup_failure *failure);
 
-/* The stack of a tree, as it is in a sandbox. */
-int setup_detect(struct stack *out, const struct lab_options *lab, const struct oid *tree, struct error *err);
-
 /* Options for a sandbox, which borrow from the arguments. `layers` may be NULL. */
 struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *store,
 				     const struct strvec *mounts, const char *const *layers);
 
+/*
+ * Holds the layer, first running the set-up if the cache has none. If the command fails, the error explains
+ * why and `failure` gets the run. Several threads may call it at once.
+ */
 int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct setup_failure *failure,
 		 struct error *err);
