@@ -92,7 +92,7 @@ stop() {
 start() {
 	open_run
 	data=$run/data
-	cp -r "$folder/data" "$data" || fail "copy its data"
+	cp -r --sparse=always "$folder/data" "$data" || fail "copy its data"
 	add_names
 	if [[ $run == "$owner" ]]; then
 		launch

@@ -9,7 +9,7 @@ PATH=$prefix/bin:$PATH
 # Small files are quick to copy, and nothing needs to survive a crash.
 options=(--no-defaults --basedir="$prefix" --skip-name-resolve --skip-log-bin --character-set-server=utf8mb4
 	--performance-schema=OFF --innodb-buffer-pool-size=32M --innodb-flush-log-at-trx-commit=0
-	--innodb-use-native-aio=0 --innodb-doublewrite=0)
+	--innodb-use-native-aio=0 --innodb-doublewrite=0 --innodb-buffer-pool-load-at-startup=0)
 if [[ $program == */mariadbd ]]; then
 	client=mariadb dump=mariadb-dump
 	options+=(--innodb-log-file-size=8M)
