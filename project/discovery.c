@@ -5,10 +5,13 @@
 #include "project/workspaces.h"
 #include "util/path.h"
 
+#define FILES_READ 1000
+
 struct search {
 	struct projects *found;
 	struct fileset *tree;
 	const struct project_config *config;
+	size_t files_read;
 };
 
 static size_t count_sources(const struct fileset *tree, const char *root, const struct language *language)
@@ -109,8 +112,25 @@ static void add_built(const struct search *search, const struct language *langua
 			add(search, *root, language)->by_build_file = true;
 }
 
+/*
+ * A name such as test_email.tsx or vitest.config.ts proves nothing, so the file is read. Once too many have
+ * been, as where there are thousands of fixtures, the name has to do.
+ */
+static bool holds_tests(struct search *search, const char *path, const char *root)
+{
+	AUTO_CONTENT file = {0};
+
+	if (path_is_aside(path + strlen(root) + (*root != '\0')))
+		return false;
+	if (search->files_read++ >= FILES_READ)
+		return true;
+	fileset_copy(&file, search->tree, path);
+	return file_defines_tests(path, buf_span(&file.bytes)) ||
+	       (!path_is_for_runner(path) && file_checks(path, buf_span(&file.bytes)));
+}
+
 /* Sources with tests and no manifest make a project at the top, unless a build file there runs the tests. */
-static void add_loose(const struct search *search, const struct language *language)
+static void add_loose(struct search *search, const struct language *language)
 {
 	if (!language_recipe(language, search->tree))
 		return;
@@ -118,11 +138,11 @@ static void add_loose(const struct search *search, const struct language *langua
 		if (!*project->root && (project->by_build_file || project->language == language))
 			return;
 	EACH(path, &search->tree->paths) {
-		if (!path_is_listed(*path, language->sources) || !path_is_test(*path) || path_is_aside(*path))
+		if (!path_is_listed(*path, language->sources) || !path_is_test(*path))
 			continue;
 		const struct project *nearest = projects_nearest(search->found, *path, NULL);
 
-		if (!nearest || !*nearest->root) {
+		if ((!nearest || !*nearest->root) && holds_tests(search, *path, "")) {
 			add(search, "", language);
 			return;
 		}
@@ -187,21 +207,23 @@ static void add_configured(const struct search *search, const struct project_sec
 		add(search, section->root, *main.root ? NULL : main.language);
 }
 
-static void note_tests(struct projects *projects, const struct fileset *tree)
+static void note_tests(struct search *search)
 {
-	EACH(path, &tree->paths) {
+	struct projects *projects = search->found;
+
+	EACH(path, &search->tree->paths) {
 		const struct language *language = language_of(*path);
 
-		if (!language || !path_is_test(*path) || path_is_aside(*path))
+		if (!language || !path_is_test(*path))
 			continue;
-		const struct project *owner = projects_nearest(projects, *path, language);
+		const struct project *nearest = projects_nearest(projects, *path, language);
 
-		if (!owner)
-			owner = projects_nearest(projects, *path, NULL);
-		/* A runner's settings at the top of a workspace are no tests of the top's own. */
-		if (owner && (owner->language == language || owner->by_build_file) &&
-		    !strstr(path_name(*path), ".config.") && !strstr(path_name(*path), ".workspace."))
-			projects->items[owner - projects->items].has_tests = true;
+		if (!nearest)
+			nearest = projects_nearest(projects, *path, NULL);
+		struct project *owner = nearest ? &projects->items[nearest - projects->items] : NULL;
+
+		if (owner && !owner->has_tests && (owner->language == language || owner->by_build_file))
+			owner->has_tests = holds_tests(search, *path, owner->root);
 	}
 }
 
@@ -226,7 +248,7 @@ static bool has_hidden_tests(const struct search *search, const struct project *
 
 void projects_find(struct projects *out, struct fileset *tree, const struct project_config *config)
 {
-	const struct search search = {out, tree, config};
+	struct search search = {out, tree, config};
 
 	for (const struct language *const *each = languages; *each; each++)
 		add_marked(&search, *each);
@@ -241,7 +263,7 @@ void projects_find(struct projects *out, struct fileset *tree, const struct proj
 	sort(out);
 	drop_namesakes(&search);
 	workspaces_link(out, tree, config);
-	note_tests(out, tree);
+	note_tests(&search);
 	EACH(project, out)
 		project->has_tests = project->has_tests || has_hidden_tests(&search, project);
 }

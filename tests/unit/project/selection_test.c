@@ -5,11 +5,11 @@
 #include "tests/unit/test.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): a row's files are made of several literals. */
-#define PYTHON(root) root "pyproject.toml", "", root "a.py", "", root "test_a.py", ""
+#define PYTHON(root) root "pyproject.toml", "", root "a.py", "", root "test_a.py", "def test_a(): pass"
 #define NODE(root, more)                                                                                     \
 	root "package.json", "{\"scripts\": {\"test\": \"jest\"}" more "}", root "a.js", "",                 \
-		root "a.test.js", ""
-#define GO(root, text) root "go.mod", text, root "a.go", "", root "a_test.go", ""
+		root "a.test.js", "test('a')"
+#define GO(root, text) root "go.mod", text, root "a.go", "", root "a_test.go", "func TestA() {}"
 #define SIDE_BY_SIDE PYTHON("api/"), NODE("web/", "")
 #define WORKSPACE                                                                                            \
 	"package.json",                                                                                      \
@@ -34,23 +34,30 @@ static const struct row {
 	{"two at the top", STRINGS(PYTHON(""), NODE("", "")), STRINGS("a.js"), ":Node"},
 	{"a Makefile that only gathers", STRINGS("Makefile", "test:\n", SIDE_BY_SIDE), STRINGS("Makefile"),
 	 "api:Python web:Node"},
-	{"a Makefile over loose tests", STRINGS("Makefile", "test:\n", "a.py", "", "test_a.py", ""),
-	 STRINGS("a.py"), ":C and C++"},
-	{"a package.json with no JavaScript", STRINGS("package.json", "{}", "a.py", "", "test_a.py", ""),
+	{"a Makefile over loose tests",
+	 STRINGS("Makefile", "test:\n", "a.py", "", "test_a.py", "def test_a(): pass"), STRINGS("a.py"),
+	 ":C and C++"},
+	{"a package.json with no JavaScript",
+	 STRINGS("package.json", "{}", "a.py", "", "test_a.py", "def test_a(): pass"),
 	 STRINGS("package.json"), ":Python"},
 	{"examples and fixtures", STRINGS(PYTHON(""), PYTHON("examples/a/"), PYTHON("tests/data/a/")),
 	 STRINGS("examples/a/a.py", "tests/data/a/a.py"), ":Python"},
 	{"a module called setup.py",
-	 STRINGS(PYTHON(""), "app/__init__.py", "", "app/setup.py", "", "app/test_b.py", ""),
+	 STRINGS(PYTHON(""), "app/__init__.py", "", "app/setup.py", "", "app/test_b.py",
+		 "def test_a(): pass"),
 	 STRINGS("app/setup.py"), ":Python"},
 	{"a project with no tests", STRINGS(PYTHON(""), "deploy/requirements.txt", "", "deploy/a.py", ""),
 	 STRINGS("deploy/a.py"), ":Python"},
 	{"another language's suite is no stand-in",
-	 STRINGS(NODE("", ""), "mix.exs", "", "lib/a.ex", "", "test/a_test.exs", ""), STRINGS("lib/a.ex"),
-	 ":Elixir"},
+	 STRINGS(NODE("", ""), "mix.exs", "", "lib/a.ex", "", "test/a_test.exs", "doctest A"),
+	 STRINGS("lib/a.ex"), ":Elixir"},
 	{"an extension", STRINGS(PYTHON(""), "rust/Cargo.toml", "", "rust/src/lib.rs", ""),
 	 STRINGS("rust/src/lib.rs"), ":Python rust:Rust"},
 	{"a member", STRINGS(WORKSPACE), STRINGS("apps/blog/a.js"), "apps/blog:Node"},
+	{"a member with no tests, whatever its files are called",
+	 STRINGS(WORKSPACE, "apps/mail/package.json", "{}", "apps/mail/test_mail.js", "", "vitest.config.js",
+		 "import a from 'vitest'"),
+	 STRINGS("apps/mail/a.js"), "apps/mail:Node"},
 	{"what depends on a member", STRINGS(WORKSPACE), STRINGS("libs/core/a.js"),
 	 "apps/shop:Node libs/core:Node libs/ui:Node"},
 	{"a workspace's lock file", STRINGS(WORKSPACE), STRINGS("package-lock.json"),
