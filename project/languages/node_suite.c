@@ -143,11 +143,13 @@ static struct suite suite_of(struct fileset *files)
 /* With no script, what the tests import tells which runner they are for. */
 static void guess_runner(struct suite *suite, struct fileset *files, const char *client)
 {
-	if (fileset_any_matches(files, NODE_SUITE_FILES, "[\"']bun:test[\"']"))
-		strvec_push(&suite->steps, "bun test");
-	else if (fileset_any_matches(files, NODE_SUITE_FILES, "[\"']@playwright/test[\"']|\\bcy\\.visit\\("))
+	bool imports_bun = fileset_any_matches(files, NODE_SUITE_FILES, "[\"']bun:test[\"']");
+
+	if (!imports_bun &&
+	    fileset_any_matches(files, NODE_SUITE_FILES, "[\"']@playwright/test[\"']|\\bcy\\.visit\\("))
 		return;
-	else if (streq(client, "bun") && fileset_has_any(files, "[^/\\n]*[._](?:test|spec)\\.[jt]sx?"))
+	if (imports_bun ||
+	    (streq(client, "bun") && fileset_has_any(files, "[^/\\n]*[._](?:test|spec)\\.[jt]sx?")))
 		strvec_push(&suite->steps, "bun test");
 	else if (fileset_has_any(files, NODE_BUILTIN_FILES))
 		strvec_push(&suite->steps, "node --test");
