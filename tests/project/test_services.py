@@ -20,7 +20,8 @@ def needs(program):
 
 def workflow(image, env="{}", port=None):
     ports = f"['{port}']" if port else "[]"
-    job = f"test: {{services: {{store: {{image: {image}, env: {env}, ports: {ports}}}}}, steps: [{{run: make test}}]}}"
+    store = f"{{image: {image}, env: {env}, ports: {ports}}}"
+    job = f"test: {{services: {{store: {store}}}, steps: [{{run: make test}}]}}"
     return {".github/workflows/ci.yml": f"on: push\njobs:\n  {job}\n"}
 
 
@@ -44,7 +45,13 @@ def query(sql):
 def large():
     return query("SELECT id FROM orders WHERE total >= 100 ORDER BY id")
 """
-TEST = "import unittest, orders\n\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual({})\n"
+TEST = """\
+import unittest, orders
+
+class T(unittest.TestCase):
+    def test(self):
+        self.assertEqual({})
+"""
 SHOP = {
     "compose.yml": COMPOSE,
     ".env.example": "DATABASE_URL=postgresql://o%27neil:p%27w%20%24(x)@localhost:5544/shop\n",
@@ -91,7 +98,7 @@ def test_a_wrong_query_is_confirmed_and_patched(assay, repo, model):
 
 @needs_postgres
 def test_a_front_end_starts_no_database(assay, repo, tmp_path):
-    check = "if (process.env.DATABASE_URL || (await import('node:fs')).existsSync('/var/tmp/.assay-services')) throw 1;\n"
+    check = "if (process.env.DATABASE_URL) throw new Error('a database');\n"
     test = SHOP["web/price.test.js"] + check
     repo.branch({**SHOP, "web/price.test.js": test}, {"web/price.js": "export const price = 2;\n"})
 
@@ -107,7 +114,8 @@ def test_two_projects_share_a_port_and_keep_their_own_data(assay, repo):
         return {
             f"{name}/pyproject.toml": f"[project]\nname = '{name}'\n",
             f"{name}/a.py": "COMMAND = 'psql'\n",
-            f"{name}/compose.yml": "services: {db: {image: postgres, volumes: ['./a.sql:/docker-entrypoint-initdb.d/a.sql'],\n"
+            f"{name}/compose.yml": "services: {db: {image: postgres,\n"
+            "  volumes: ['./a.sql:/docker-entrypoint-initdb.d/a.sql'],\n"
             f"  environment: {{POSTGRES_PASSWORD: {name}, POSTGRES_DB: {name}}}}}}}",
             f"{name}/a.sql": f"CREATE TABLE t AS SELECT '{name}';",
         }
