@@ -237,6 +237,8 @@ static struct digest key_of(const struct stack_draft *draft)
 	hasher_add(&hasher, span_of(stack->versions));
 	hasher_add(&hasher, span_of(ASSAY_VERSION));
 	hasher_add_all(&hasher, strvec_strings(&stack->keep));
+	for (const char *const *variable = draft->overrides->env; variable && *variable; variable++)
+		hasher_add(&hasher, span_of(*variable));
 	EACH(found, &draft->toolchains->found)
 		if (draft->overrides->setup || found->needed)
 			hasher_add(&hasher, span_of(found->program));

@@ -110,6 +110,16 @@ static void records_a_version_that_is_left_to_conda_forge(void **state __attribu
 	assert_lists(&certain.unverified, NULL);
 }
 
+static void keys_set_up_on_the_users_variables(void **state __attribute__((unused)))
+{
+	AUTO_STACK one =
+		host_detect(NULL, "", NULL, &(struct stack_overrides){"true", .env = STRINGS("A=1")});
+	AUTO_STACK two =
+		host_detect(NULL, "", NULL, &(struct stack_overrides){"true", .env = STRINGS("A=2")});
+
+	assert_string_not_equal(one.key.hex, two.key.hex);
+}
+
 static void takes_the_versions_of_a_matrix_as_alternatives(void **state __attribute__((unused)))
 {
 	static const struct toolchain node = {"Node", "node", "nodejs", .by_major = true};
@@ -194,16 +204,17 @@ static int make_host(void **state __attribute__((unused)))
 
 int main(void)
 {
-	struct CMUnitTest tests[5 + COUNT(examples)] = {
+	struct CMUnitTest tests[6 + COUNT(examples)] = {
 		cmocka_unit_test(calls_a_numbered_program_by_its_plain_name),
 		cmocka_unit_test(records_a_version_that_is_left_to_conda_forge),
+		cmocka_unit_test(keys_set_up_on_the_users_variables),
 		cmocka_unit_test(takes_the_versions_of_a_matrix_as_alternatives),
 		cmocka_unit_test(follows_a_mirror_and_keeps_its_token_secret),
 		cmocka_unit_test(names_the_system_packages_that_it_cannot_supply),
 	};
 
 	for (size_t i = 0; i < COUNT(examples); i++)
-		tests[5 + i] = (struct CMUnitTest){examples[i].title, gets_its_toolchain,
+		tests[6 + i] = (struct CMUnitTest){examples[i].title, gets_its_toolchain,
 						   .initial_state = &examples[i]};
 	return cmocka_run_group_tests(tests, make_host, host_remove);
 }
