@@ -104,12 +104,29 @@ static void pass_mirrors(struct stack_draft *draft)
 		pass_npmrc_line(draft, &entry);
 }
 
+/*
+ * A lock file records the public mirror of whoever last wrote it, which set-up may not reach. The registry
+ * has the same archives, and the lock file's hashes still check them. The layer does not keep the edit.
+ */
+static void leave_public_mirror(struct stack_draft *draft, const char *lock, const char *registry)
+{
+	if (!span_has(fileset_read(draft->workspace, lock), span_of("//registry.npmmirror.com/")))
+		return;
+	AUTO_FREE char *path = xformat("%s/%s", draft->workspace_root, lock);
+
+	buf_printf(&draft->preparation, "sed -i 's|//registry.npmmirror.com/|//%s/|g'", registry);
+	local_add_word(&draft->preparation, path);
+	buf_putc(&draft->preparation, '\n');
+}
+
 void node_prepare_setup(struct stack_draft *draft)
 {
 	AUTO_FREE char *client = regex_first(span_of(draft->stack->setup), "\\b(?:pnpm|yarn|bun)\\b");
 	AUTO_STRVEC members = {0};
 
 	pass_mirrors(draft);
+	leave_public_mirror(draft, "yarn.lock", "registry.yarnpkg.com");
+	leave_public_mirror(draft, "package-lock.json", "registry.npmjs.org");
 	rust_allow_registry(draft);
 	node_add_inputs(draft, client ? client : "npm");
 	node_members(&members, draft);

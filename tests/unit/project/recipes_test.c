@@ -458,6 +458,19 @@ static void keeps_only_the_dependencies_that_mix_built(void **state)
 	assert_false(path_matches_any("_build/test/lib/app/ebin/a.beam", strvec_strings(&stack.keep)));
 }
 
+static void a_lock_file_leaves_its_public_mirror(void **state)
+{
+	(void)state;
+	AUTO_STACK stack = detect(
+		&(struct tree){NODE,
+			       STRINGS("a b/yarn.lock", "resolved \"https://registry.npmmirror.com/a.tgz\""),
+			       "a b"},
+		NULL);
+
+	assert_contains(stack.preparation, "|//registry.yarnpkg.com/|g' '/p/a b/yarn.lock'\n");
+	assert_false(strvec_has(&stack.hosts, "registry.npmmirror.com"));
+}
+
 static void go_leaves_a_workspace_that_omits_the_module(void **state)
 {
 	(void)state;
@@ -495,15 +508,16 @@ static int remove_repo(void **state)
 
 int main(void)
 {
-	struct CMUnitTest tests[6 + COUNT(commands) + COUNT(keys) + COUNT(links)] = {
+	struct CMUnitTest tests[7 + COUNT(commands) + COUNT(keys) + COUNT(links)] = {
 		cmocka_unit_test(manifests_require_versions),
 		cmocka_unit_test(dependencies_need_libraries),
 		cmocka_unit_test(members_share_a_layer),
 		cmocka_unit_test(another_language_may_build_rust),
 		cmocka_unit_test(keeps_only_the_dependencies_that_mix_built),
+		cmocka_unit_test(a_lock_file_leaves_its_public_mirror),
 		cmocka_unit_test(go_leaves_a_workspace_that_omits_the_module),
 	};
-	struct CMUnitTest *next = tests + 6;
+	struct CMUnitTest *next = tests + 7;
 
 	for (size_t i = 0; i < COUNT(commands); i++)
 		*next++ = (struct CMUnitTest){commands[i].title, has_commands, .initial_state = &commands[i]};
