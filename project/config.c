@@ -100,8 +100,10 @@ static void add_words(struct strvec *out, const char *value)
 int project_section_set(struct project_section *section, struct span key, const char *value,
 			struct error *err)
 {
-	if (span_is(key, "setup") || span_is(key, "test"))
-		replace(span_is(key, "test") ? &section->test : &section->setup, xstrdup(value));
+	if (span_is(key, "setup"))
+		replace(&section->setup, xstrdup(value));
+	else if (span_is(key, "test") || (section->root && span_is(key, "tests")))
+		replace(&section->test, xstrdup(value));
 	else if (span_is(key, "tools") || span_is(key, "tool"))
 		add_words(&section->tools, value);
 	else if (span_is(key, "service") || span_is(key, "services"))

@@ -4,6 +4,7 @@
 #include "project/environment/services.h"
 #include "project/environment/version_pins.h"
 #include "project/file_kind.h"
+#include "project/inputs.h"
 #include "project/language.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -193,39 +194,6 @@ static void prepare_setup(struct stack_draft *draft, const char *own_home)
 			(*each)->install_clients(draft, span_of(commands));
 }
 
-static bool is_in_any(const char *path, const struct strvec *folders)
-{
-	EACH(folder, folders)
-		if (path_is_within(path, *folder))
-			return true;
-	return false;
-}
-
-/* The paths in the tree that decide what set-up installs: manifests, and any that the command names. */
-static void find_inputs(struct strvec *out, const struct stack_draft *draft)
-{
-	const char *folder = draft->workspace->folder ? draft->workspace->folder : "";
-	AUTO_STRVEC found = {0};
-	AUTO_STRVEC words = {0};
-
-	for (const struct language *const *each = languages; *each; each++)
-		if (sets_up(draft, *each) && (*each)->manifests)
-			fileset_find(&found, draft->workspace, (*each)->manifests);
-	EACH(manifest, &found) {
-		AUTO_FREE char *path = xformat("%s%s", folder, *manifest);
-
-		if (draft->overrides->setup || !is_in_any(path, &draft->project->foreign))
-			strvec_adopt(out, TAKE(path));
-	}
-	regex_all(&words, span_of(draft->stack->setup), "(?:\\./)?([\\w./+-]+)");
-	EACH(word, &words)
-		if (fileset_has(draft->workspace, *word))
-			strvec_pushf(out, "%s%s", folder, *word);
-	for (size_t i = 0; draft->inputs.len && i < draft->tree->paths.len; i++)
-		if (is_in_any(draft->tree->paths.items[i], &draft->inputs))
-			strvec_push(out, draft->tree->paths.items[i]);
-}
-
 static struct digest key_of(const struct stack_draft *draft)
 {
 	const struct stack *stack = draft->stack;
@@ -242,8 +210,7 @@ static struct digest key_of(const struct stack_draft *draft)
 	EACH(found, &draft->toolchains->found)
 		if (draft->overrides->setup || found->needed)
 			hasher_add(&hasher, span_of(found->program));
-	if (stack->setup)
-		find_inputs(&inputs, draft);
+	inputs_find(&inputs, draft);
 	EACH(path, &inputs) {
 		hasher_add(&hasher, span_of(*path));
 		hasher_add(&hasher, fileset_read(draft->tree, *path));

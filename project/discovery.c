@@ -50,15 +50,32 @@ static bool is_enclosed(const struct search *search, const char *folder, const s
 	return false;
 }
 
+static bool is_set_aside(const char *path)
+{
+	return path_is_aside(path) || path_test_folder(path).len || path[0] == '.';
+}
+
 /* Examples, fixtures and a tool's own folders have manifests too. So does a Python module called setup.py. */
 static bool may_mark_a_project(const struct fileset *tree, const char *manifest)
 {
 	AUTO_FREE char *module = xformat("%.*s/__init__.py", SPAN_ARGS(path_folder(manifest)));
 
-	if (!strchr(manifest, '/'))
-		return true;
-	return !path_is_aside(manifest) && !path_test_folder(manifest).len && manifest[0] != '.' &&
-	       !(ends_with(manifest, "/setup.py") && fileset_has(tree, module));
+	return !strchr(manifest, '/') ||
+	       (!is_set_aside(manifest) && !(ends_with(manifest, "/setup.py") && fileset_has(tree, module)));
+}
+
+/* In a folder of projects, such as apps/, one that is called docs or tests is a project like the others. */
+static bool is_among_projects(const struct search *search, const char *root)
+{
+	struct span parent = path_folder(root);
+	bool has_sibling = false;
+
+	EACH(project, search->found) {
+		if (span_is(parent, project->root))
+			return false;
+		has_sibling |= span_equal(path_folder(project->root), parent);
+	}
+	return parent.len && has_sibling;
 }
 
 /* Django's script is often a folder below the manifests, and then says nothing of what to install. */
@@ -83,6 +100,13 @@ static void add_marked(const struct search *search, const struct language *langu
 					: has_project(search, root, language)))
 				add(search, root, language);
 		}
+	EACH(manifest, &manifests) {
+		AUTO_FREE char *root = span_dup(path_folder(*manifest));
+
+		if (is_set_aside(*manifest) && is_among_projects(search, root) &&
+		    !has_project(search, root, language))
+			add(search, root, language);
+	}
 }
 
 static bool has_marked_recipe(struct fileset *tree, const char *root, const struct language *language)

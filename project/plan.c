@@ -98,3 +98,11 @@ const char *stack_newly_lacks(const struct stack *head, const struct stack *base
 			return *unverified;
 	return NULL;
 }
+
+bool stack_runs_alike(const struct stack *head, const struct stack *base)
+{
+	return streq(head->versions, base->versions) && streq(head->preparation, base->preparation) &&
+	       streq(digest_of_all(strvec_strings(&head->env)).hex,
+		     digest_of_all(strvec_strings(&base->env)).hex) &&
+	       !stack_newly_lacks(head, base);
+}

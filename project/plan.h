@@ -39,5 +39,8 @@ int plan_counterpart(const struct stack **out, struct plan *plan, const struct p
 /* Whether the user has chosen the suite of a project, which may be NULL, or said that it has none. */
 bool plan_test_is_given(const struct plan *plan, const struct project *project);
 
+/* Whether the two have the same toolchains, services and variables. */
+bool stack_runs_alike(const struct stack *head, const struct stack *base);
+
 /* What head declares and will not get, where base did not want it or got it; or NULL. */
 const char *stack_newly_lacks(const struct stack *head, const struct stack *base);

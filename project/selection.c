@@ -2,6 +2,7 @@
 
 #include "project/file_kind.h"
 #include "project/language.h"
+#include "project/references.h"
 #include "util/path.h"
 
 bool selection_has(const struct selection *selection, size_t index)
@@ -176,6 +177,24 @@ static void add_touched(struct selection *out, const struct plan *plan, const ch
 			selection_add(out, place_of(plan, project));
 }
 
+static void add_referring(struct selection *out, struct plan *plan, const struct strvec *paths)
+{
+	AUTO_REFERENCES references = {0};
+
+	EACH(path, paths) {
+		const struct project *owner = projects_nearest(&plan->projects, *path, language_of(*path));
+
+		if (!owner)
+			owner = projects_nearest(&plan->projects, *path, NULL);
+		if (owner)
+			references_add(&references, *path, owner);
+	}
+	EACH(project, &plan->projects)
+		if (project->has_tests && !selection_has(out, place_of(plan, project)) &&
+		    references_are_in(&references, project, &plan->projects, &plan->files))
+			selection_add(out, place_of(plan, project));
+}
+
 /*
  * A project that another one tests is set up only when a command enters it. No command can enter the top, so
  * one that is there is set up at once.
@@ -212,6 +231,8 @@ int selection_for_paths(struct selection *out, struct plan *plan, const struct s
 		if (touched.len < plan->projects.len && !(has_main && own_suite && *own_suite) &&
 		    !is_incidental(&plan->projects, *path))
 			add_touched(&touched, plan, *path);
+	if (!own_suite && touched.len < plan->projects.len)
+		add_referring(&touched, plan, paths);
 	if (own_suite)
 		selection_for_command(&touched, &plan->projects, own_suite, plan->options->places.top);
 	if (add_testers(out, plan, &touched, err) < 0)

@@ -111,6 +111,7 @@ static int run_command(void *context, const char *draft, struct error *err)
 
 	if (hold_trees(builder, err) < 0 || sandbox_start_setup(&sandbox, &builder->options, draft, err) < 0)
 		return -1;
+	tell(FRAME_PROGRESS, span_of("")); /* what was said of starting the sandbox is over */
 	order->timeout_ms *= (size_t)sandbox_slowness(sandbox);
 	struct proxy *proxy = proxy_start(sandbox_relay(sandbox), strvec_strings(&builder->request.hosts),
 					  &builder->answer.proxy);

@@ -13,6 +13,7 @@
 #include "util/text.h"
 
 #define TRAIL_OUTPUT_LIMIT (16 * KIB)
+#define PROJECTS_COMPARED 64
 #define SETUPS_AT_ONCE 4
 #define STATUS_NOT_SET_UP 127
 
@@ -55,6 +56,33 @@ const struct projects *lab_all_projects(const struct lab *lab)
 	return &lab->trees.plans[SIDE_HEAD].projects;
 }
 
+static bool has_hidden_file(const struct strvec *paths)
+{
+	EACH(path, paths)
+		if (**path == '.')
+			return true;
+	return false;
+}
+
+/* Pins, CI files and .env files at the top belong to no project, but may change how any of them is run. */
+static int add_run_differently(struct lab *lab, struct error *err)
+{
+	const struct projects *projects = lab_all_projects(lab);
+
+	for (size_t i = 0; i < MIN(projects->len, PROJECTS_COMPARED); i++) {
+		const struct stack *base, *head;
+
+		if (!projects->items[i].has_tests || selection_has(&lab->selection, i))
+			continue;
+		if (trees_stack(&base, &lab->trees, &projects->items[i], SIDE_BASE, err) < 0 ||
+		    trees_stack(&head, &lab->trees, &projects->items[i], SIDE_HEAD, err) < 0)
+			return -1;
+		if (head->test && !stack_runs_alike(head, base))
+			selection_add(&lab->selection, i);
+	}
+	return 0;
+}
+
 static int choose_projects(struct lab *lab, struct error *err)
 {
 	const struct range *range = lab->options.range;
@@ -66,7 +94,9 @@ static int choose_projects(struct lab *lab, struct error *err)
 							   &range->tree[SIDE_HEAD])))
 		return selection_for_all(&lab->selection, plan, err);
 	strvec_push_all(&paths, lab->options.paths);
-	return selection_for_paths(&lab->selection, plan, &paths, err);
+	if (selection_for_paths(&lab->selection, plan, &paths, err) < 0)
+		return -1;
+	return has_hidden_file(&paths) && !lab->options.plan.test ? add_run_differently(lab, err) : 0;
 }
 
 int lab_open(struct lab **out, const struct lab_options *options, struct error *err)

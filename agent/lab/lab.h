@@ -23,6 +23,7 @@ struct lab_options {
 	const char *const *paths;	    /* that count as changed, beside those that are */
 	bool all_projects;		    /* are in use, whatever has changed */
 	const char *const *setup_variables; /* names in our environment, passed to set-up alone */
+	bool for_init;			    /* so a failure does not advise running `assay init` */
 	bool withhold_credentials;	    /* set-up gets none of those in the user's mirrors */
 
 	const struct halt *halt;

@@ -141,14 +141,15 @@ static int explain(const struct setup *setup, const struct layer_report *report,
 
 	quote(&lines, cause, report->result.status);
 	advise(&advice, setup->stack, report, cause);
-	return error_set(err, ERROR_FATAL,
-			 "set-up %s on %s%s%.120s: %.*s\n%.*s%s"
-			 "%s; to have a set-up worked out for you, run `assay init`",
-			 report->result.timed_out ? "ran out of time" : "failed", setup->tree,
-			 *root ? " in " : "", root,
-			 SPAN_ARGS(span_trim_end(text_head(buf_span(&lines), QUOTE_BYTES))),
-			 SPAN_ARGS(span_trim_end(text_head(buf_span(&advice), ADVICE_BYTES))),
-			 advice.len ? "\n" : "", remedy);
+	return error_set(
+		err, ERROR_FATAL,
+		"set-up %s on %s%s%.120s: %.*s\n%.*s%s"
+		"%s%s",
+		report->result.timed_out ? "ran out of time" : "failed", setup->tree, *root ? " in " : "",
+		root, SPAN_ARGS(span_trim_end(text_head(buf_span(&lines), QUOTE_BYTES))),
+		SPAN_ARGS(span_trim_end(text_head(buf_span(&advice), ADVICE_BYTES))), advice.len ? "\n" : "",
+		remedy,
+		setup->lab->for_init ? "" : "; to have a set-up worked out for you, run `assay init`");
 }
 
 /* Logs a set-up command that ran, and explains it if it failed. */

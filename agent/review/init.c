@@ -97,6 +97,16 @@ static bool is_ready_in(const struct init_trial *trial, const char *root)
 	return ready;
 }
 
+/* Only as a comment: a command that was written down would no longer follow the project's own scripts. */
+static void note_detected(struct buf *out, const struct record_project *project)
+{
+	AUTO_FREE char *words = xformat("# \"%s\" needs no section, since assay detects its suite: %s",
+					project->root, project->test);
+
+	text_one_line(out, span_of(words));
+	buf_putc(out, '\n');
+}
+
 /* A section that was not seen to work is left as the existing file has it. */
 static char *write_verified(const struct search *search, const struct settings *file,
 			    const struct init_trial *trial)
@@ -117,6 +127,10 @@ static char *write_verified(const struct search *search, const struct settings *
 	verified.test = file->test;
 	verified.test_timeout = file->test_timeout;
 	settings_write_project(&text, &verified);
+	EACH(each, &trial->projects)
+		if (each->readiness.state == READY && !file->test &&
+		    !project_config_find(&config, streq(each->project.root, ".") ? "" : each->project.root))
+			note_detected(&text, &each->project);
 	return xstrdup(buf_text(&text));
 }
 
@@ -209,6 +223,8 @@ static int try_proposal(struct buf *answer, void *context, struct span text, str
 	if (silences_a_suite(&file, &search->kept))
 		return error_set(err, ERROR_INPUT,
 				 "only the user may say that a project has no suite; leave it out");
+	if (file.test_timeout <= 0)
+		file.test_timeout = search->kept.test_timeout;
 	search->request.withhold_credentials = true;
 	if (try_file(&trial, search, &file, err) < 0)
 		return -1;
@@ -217,22 +233,6 @@ static int try_proposal(struct buf *answer, void *context, struct span text, str
 
 	keep_better(search, &trial);
 	return settled;
-}
-
-/* A section for each suite that is detected, unless it would hide another project in the same folder. */
-static void write_down_detection(struct settings *file, const struct session *session)
-{
-	EACH(suite, &session->suites.in_use) {
-		char *root = (*suite)->project->root;
-		const char *command = suite_command(*suite);
-		AUTO_FREE char *test = xstrdup(*root ? strstr(command, " && ") + strlen(" && ") : command);
-		size_t namesakes = 0;
-
-		EACH(project, lab_all_projects(session->lab))
-			namesakes += streq(project->root, root);
-		project_config_put(&file->projects,
-				   &(struct project_section){root, .test = namesakes == 1 ? test : NULL});
-	}
 }
 
 /* A file that was verified and then not written has been paid for, so the next search starts from it. */
@@ -245,16 +245,10 @@ static char *saved_path(const struct search *search)
 static int try_without_model(struct buf *told, struct search *search, const struct content *existing,
 			     struct error *err)
 {
-	AUTO_SETTINGS detected = {0};
 	AUTO_INIT_TRIAL trial = {0};
 	AUTO_BUF text = {0};
 
-	if (!existing->exists) {
-		if (open_with(search, &detected, err) < 0)
-			return -1;
-		write_down_detection(&detected, &search->session);
-	}
-	if (try_file(&trial, search, existing->exists ? &search->kept : &detected, err) < 0)
+	if (try_file(&trial, search, &search->kept, err) < 0)
 		return -1;
 	if (existing->exists && trial.file)
 		replace(&trial.file, span_dup(buf_span(&existing->bytes)));

@@ -58,19 +58,25 @@ static void forget_overruled(struct settings *file, const struct settings *setti
 		replace(&file->test, NULL);
 }
 
-static void notice_strays(const struct session *session, const struct settings *file, const char *name)
+static bool has_folder(const struct session *session, enum side side, const char *root)
+{
+	struct entry entry = {0};
+
+	return !*root || (tree_find(&entry, session->request->repo, &session->range.tree[side], root,
+				    &(struct error){0}) == 0 &&
+			  entry.mode == MODE_FOLDER);
+}
+
+static void notice_strays(struct session *session, const struct settings *file, const char *name)
 {
 	EACH(section, &file->projects.sections) {
-		struct entry entry = {0};
-
-		if (*section->root &&
-		    tree_find(&entry, session->request->repo, &session->range.tree[SIDE_HEAD], section->root,
-			      &(struct error){0}) == 0 &&
-		    entry.mode != MODE_FOLDER)
-			observer_notice(
-				&session->observer,
-				"%s has [project \"%s\"], but head has no such folder; name one from the top",
+		if (has_folder(session, SIDE_HEAD, section->root) ||
+		    has_folder(session, SIDE_BASE, section->root))
+			continue;
+		observer_notice(&session->observer,
+				"%s has [project \"%s\"], but there is no such folder; name one from the top",
 				name, section->root);
+		session->has_stray_section |= section->test && *section->test;
 	}
 }
 
@@ -164,6 +170,24 @@ static bool is_served(const struct survey *survey, const char *root)
 	return false;
 }
 
+/* A project that the change moves takes its section along, as long as that says the same. */
+static bool has_moved(const struct session *session, const struct project_section *section)
+{
+	AUTO_BUF keys = {0};
+
+	project_section_write(&keys, section);
+	EACH(old, &session->request->settings->projects.sections) {
+		AUTO_BUF old_keys = {0};
+
+		project_section_write(&old_keys, old);
+		if (span_equal(buf_span(&keys), buf_span(&old_keys)) &&
+		    has_folder(session, SIDE_BASE, old->root) && !has_folder(session, SIDE_HEAD, old->root) &&
+		    !has_folder(session, SIDE_BASE, section->root))
+			return true;
+	}
+	return false;
+}
+
 /* That there is no suite is only ever base's to say. */
 static void forget_empty(char **test)
 {
@@ -202,7 +226,7 @@ bool project_file_adopt(struct session *session)
 		adopt_for_all(settings, newer);
 	EACH(section, &newer->projects.sections) {
 		forget_empty(&section->test);
-		if (!is_served(&survey, section->root))
+		if (!is_served(&survey, section->root) || has_moved(session, section))
 			project_config_put(&settings->projects, section);
 	}
 	if (streq(before.hex, settings_run_key(settings).hex)) {

@@ -215,6 +215,10 @@ static void check_projects(struct session *session)
 	}
 	if (problem)
 		record_fail(session->record, "%s. " INIT_HINT, problem);
+	else if (session->has_stray_section && !session->suites.command && !session->request->settings->test)
+		record_fail(
+			session->record, PROJECT_FILE
+			" names a suite for a folder that does not exist, and no other was found; correct the folder's name");
 	else if (wants_suite && !session->suites.command)
 		observer_notice(
 			&session->observer,

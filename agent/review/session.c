@@ -172,6 +172,7 @@ static int open_lab(struct session *session, struct error *err)
 		.all_projects = request->all_projects,
 		.setup_variables =
 			request->withhold_credentials ? NULL : strvec_strings(&settings->setup_variables),
+		.for_init = request->no_project_file,
 		.withhold_credentials = request->withhold_credentials,
 
 		.halt = &session->halt,

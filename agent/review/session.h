@@ -37,9 +37,10 @@ struct session {
 	struct referee referee;
 	double started;
 	bool head_has_other_commands, needs_counted_tests; /* see struct referee */
-	struct settings newer_file;			   /* see project_file.h */
-	const char *newer_name; /* for messages; NULL unless that file may yet be adopted */
-	struct strvec paths;	/* that count as changed, beside those that are; set before the lab opens */
+	bool has_stray_section;	    /* a .assay gives a suite to a folder that does not exist */
+	struct settings newer_file; /* see project_file.h */
+	const char *newer_name;	    /* for messages; NULL unless that file may yet be adopted */
+	struct strvec paths; /* that count as changed, beside those that are; set before the lab opens */
 };
 
 #define AUTO_SESSION AUTO(session_release) struct session

@@ -299,7 +299,7 @@ static int set_in_section(const struct reading *reading, const char *pair, struc
 	const char *last_dot = memrchr(key.data, '.', key.len);
 	bool is_command = span_is(key, "setup") || span_is(key, "test");
 
-	if (last_dot && !span_eat(&key, "project."))
+	if (last_dot && !span_eat(&key, "project.") && !span_eat(&key, "projects."))
 		return 0;
 	if (last_dot && last_dot >= key.data) {
 		folder = span_head(key, (size_t)(last_dot - key.data));
@@ -352,7 +352,7 @@ int settings_add_project(struct settings *settings, struct span text, const char
 		return -1;
 	notice_mangled(buf_span(&decoded), observer);
 	EACH(pair, &pairs)
-		reading.has_sections |= starts_with(*pair, "project.");
+		reading.has_sections |= starts_with(*pair, "project.") || starts_with(*pair, "projects.");
 	EACH(pair, &pairs)
 		if (set_from_file(&reading, *pair, err) < 0)
 			return -1;

@@ -16,7 +16,7 @@ def propose(text):
 def test_what_is_detected_is_verified_and_written_without_a_model(repo, assay, model):
     repo.commit({"api/pyproject.toml": "", "api/lib.py": "ONE = 1\n", "api/test_lib.py": UNITTEST})
     printed = assay("init", status=0).stdout
-    assert repo.read(".assay").startswith('[project "api"]\n\ttest = python3 -m ')
+    assert repo.read(".assay").startswith('[assay]\n# "api" needs no section')
     assert "1 test passed" in printed and "No model request" in printed and not model.requests
     assert "stays as it is" in assay("init", "--no-model", status=0).stdout
 
@@ -58,13 +58,13 @@ def test_a_command_that_runs_no_real_test_is_refused(repo, assay, model, command
 
 
 def test_an_existing_file_is_replaced_only_when_the_user_says_so(repo, assay, model):
-    old = "[assay]\n\ttest = false\n\tskip = vendor\n"
+    old = "[assay]\n\ttest = false\n\ttestTimeout = 90\n\tskip = vendor\n"
     repo.commit({**PROJECT, ".assay": old})
     model.script(propose(WORKING))
     printed = assay("init", status=3).stdout
     assert "-\ttest = false" in printed and "+\tenv = WANTED=1" in printed and repo.read(".assay") == old
     assay("init", "--force", status=0)
-    assert repo.read(".assay") == "[assay]\n\tskip = vendor\n" + WORKING
+    assert repo.read(".assay") == "[assay]\n\ttestTimeout = 90\n\tskip = vendor\n" + WORKING
     assert len(model.requests) == 1, "what was verified is not paid for again"
 
 

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 from support.model import call, finish, v4a
 
-CHECK = "import unittest, lib\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(lib.one(), 1)\n"
+CHECK = "import unittest, lib\nclass T(unittest.TestCase):\n    def test_it(self): assert lib.one() == 1\n"
 LIB = "def one():\n    return 1\n\n\ndef two():\n    return 2\n"
 NODE_LIB = "exports.one = () => 1;\n"
 NODE_CHECK = "require('node:test')('one', () => require('assert').equal(require('./lib').one(), 1));\n"
@@ -135,7 +135,26 @@ def test_a_bad_section_is_a_usage_error(repo, assay, text, complaint):
 
 def test_a_section_for_no_folder_is_pointed_out(repo, assay):
     repo.branch({".assay": '[project "backed"]\ntest = true\n', "backend/x": ""}, {"backend/x": "1"})
-    assert any("no such folder" in notice for notice in assay.review("--no-model", status=0)["notices"])
+    assert any("no such folder" in notice for notice in assay.review("--no-model", status=3)["notices"])
+
+
+def test_a_project_that_moves_takes_its_section_along(repo, assay):
+    old, new = shells(a="env = ONE=1"), shells(b="env = ONE=1")
+    repo.branch({**old, "a/one.sh": "echo $ONE\n"}, {**dict.fromkeys(old), **new, "b/one.sh": "echo $ONE\n"})
+    assert roots(assay.review("--no-model", status=0)) == ["b"]
+
+
+def test_a_script_outside_the_project_is_part_of_its_set_up(repo, assay):
+    base = {**shells(a="setup = sh ../ci/setup.sh"), "ci/setup.sh": "cp ../ci/one.txt ~/one\n"}
+    base |= {"ci/one.txt": "1\n", "a/one.sh": "cat ~/one\n"}
+    repo.branch(base, {"ci/one.txt": "2\n", "a/one.sh": "expr $(cat ~/one) - 1\n"})
+    assert assay.review("--no-model", status=0)["suite_state"] == "passes"
+
+
+def test_a_pin_at_the_top_concerns_the_projects_that_go_by_it(repo, assay):
+    repo.branch({**python("api"), **node("web")}, {".nvmrc": "99\n"})
+    report = assay.review("--no-model", status=0)
+    assert roots(report) == ["web"] and any("99" in notice for notice in report["notices"])
 
 
 def test_a_project_with_no_tests_is_not_held_to_another_s(repo, assay):

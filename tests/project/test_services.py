@@ -126,6 +126,13 @@ def test_two_projects_share_a_port_and_keep_their_own_data(assay, repo):
     assert assay("sandbox", "--", "bash", "-c", read, status=0).stdout == "one\ntwo\n"
 
 
+@needs_postgres
+def test_an_edit_to_the_schema_makes_the_data_anew(assay, repo):
+    base = {**SHOP, "schema/2.sh": "cat /only/in/the/image\n"}
+    repo.branch(base, {"schema/1.sql": SHOP["schema/1.sql"].replace("total", "cents")})
+    assert assay.review("--no-model", status=1)["suite_state"] == "broken"
+
+
 def redis(*commands):
     """A shell command that sends them, and prints the answers."""
     lines = "".join(f"{command}\\r\\n" for command in (*commands, "QUIT"))

@@ -1,4 +1,4 @@
-"""The members of a workspace, installed by the real npm. They depend only on each other, so no registry is asked."""
+"""The members of a workspace, installed by the real npm. They need nothing from a registry."""
 
 import json
 import os
