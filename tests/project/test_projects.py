@@ -152,7 +152,7 @@ def test_a_script_outside_the_project_is_part_of_its_set_up(repo, assay):
 
 
 def test_a_pin_at_the_top_concerns_the_projects_that_go_by_it(repo, assay):
-    repo.branch({**python("api"), **node("web")}, {".nvmrc": "99\n"})
+    repo.branch({**node("cli"), "cli/.nvmrc": "*\n", **node("web")}, {".nvmrc": "99\n"})
     report = assay.review("--no-model", status=0)
     assert roots(report) == ["web"] and any("99" in notice for notice in report["notices"])
 
