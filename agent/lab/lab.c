@@ -1,50 +1,11 @@
 #include "agent/lab/lab.h"
 
 #include "agent/change/learn.h"
-#include "agent/lab/fix_setup.h"
-#include "agent/lab/installation.h"
-#include "agent/lab/pool.h"
-#include "project/selection.h"
-#include "project/shell.h"
+#include "agent/lab/state.h"
 #include "repo/tree.h"
-#include "sandbox/timezone.h"
 #include "util/parallel.h"
-#include "util/redact.h"
-#include "util/text.h"
 
-#define TRAIL_OUTPUT_LIMIT (16 * KIB)
 #define PROJECTS_COMPARED 64
-#define SETUPS_AT_ONCE 4
-#define STATUS_NOT_SET_UP 127
-
-/* What the lab keeps for one project, once something has needed it. */
-struct lab_project {
-	struct installation *installation;
-	struct fix_setups fix_setups;
-};
-
-struct lab {
-	struct lab_options options;
-	struct trees trees;
-	struct selection selection;
-	struct lab_projects in_use; /* the same projects */
-	struct once secrets;
-	struct pool pool;
-
-	pthread_mutex_t mutex; /* guards the rest */
-	struct lab_project *projects;
-	ARRAY(struct installation *) installations;
-	struct error untried_proof;
-};
-
-/* What one trial runs with. */
-struct workplace {
-	const struct snapshot *snapshot;
-	struct strvec layers, mounts, env;
-	struct buf prelude;
-	struct hasher stacks;	       /* their keys */
-	struct sandbox_result refusal; /* its status is set if a set-up that the trial needs has failed */
-};
 
 const char *trial_tree(const struct trial *trial)
 {
@@ -127,20 +88,20 @@ int lab_open(struct lab **out, const struct lab_options *options, struct error *
 	return 0;
 }
 
-void lab_release(struct lab **pointer)
+void lab_release(struct lab **lab)
 {
-	AUTO_FREE struct lab *lab = TAKE(*pointer);
+	AUTO_FREE struct lab *own = TAKE(*lab);
 
-	if (!lab)
+	if (!own)
 		return;
-	pool_release(&lab->pool);
-	for (size_t i = 0; lab->projects && i < lab_all_projects(lab)->len; i++)
-		fix_setups_release(&lab->projects[i].fix_setups);
-	free(lab->projects);
-	RELEASE_ALL(&lab->installations, installation_release);
-	array_release(&lab->selection);
-	array_release(&lab->in_use);
-	trees_release(&lab->trees);
+	pool_release(&own->pool);
+	for (size_t i = 0; own->projects && i < lab_all_projects(own)->len; i++)
+		fix_setups_release(&own->projects[i].fix_setups);
+	free(own->projects);
+	RELEASE_ALL(&own->installations, installation_release);
+	array_release(&own->selection);
+	array_release(&own->in_use);
+	trees_release(&own->trees);
 }
 
 const struct lab_projects *lab_in_use(const struct lab *lab)
@@ -228,7 +189,7 @@ static int find_project(struct lab_project **out, struct lab *lab, const struct 
 	return 0;
 }
 
-/* This comes before any command can print a secret, and after a partial clone has fetched head. */
+/* A partial clone fetches head with the snapshot. */
 static int read_secrets(void *context, struct error *err)
 {
 	struct lab *lab = context;
@@ -240,11 +201,16 @@ static int read_secrets(void *context, struct error *err)
 	return 0;
 }
 
+int lab_begin(struct lab *lab, struct error *err)
+{
+	return once_do(&lab->secrets, read_secrets, lab, err);
+}
+
 int lab_project_ready(struct lab *lab, const struct project *project, enum side side, struct error *err)
 {
 	struct lab_project *own;
 
-	if (once_do(&lab->secrets, read_secrets, lab, err) < 0 || find_project(&own, lab, project, err) < 0)
+	if (lab_begin(lab, err) < 0 || find_project(&own, lab, project, err) < 0)
 		return -1;
 	return installation_ready(own->installation, side, err);
 }
@@ -264,238 +230,4 @@ int lab_check_proofs(struct lab *lab, struct error *err)
 
 	*err = lab->untried_proof;
 	return err->kind ? -1 : 0;
-}
-
-static void workplace_release(struct workplace *place)
-{
-	strvec_release(&place->layers);
-	strvec_release(&place->mounts);
-	strvec_release(&place->env);
-	buf_release(&place->prelude);
-	sandbox_result_release(&place->refusal);
-}
-
-static void refuse(struct workplace *place, int status, const char *output, const char *why)
-{
-	place->refusal.status = status;
-	buf_puts(&place->refusal.output, output);
-	buf_end_line(&place->refusal.output);
-	buf_printf(&place->refusal.output, "[assay: %s, so the command did not run]\n", why);
-}
-
-/* A fix that restores base's manifests needs no set-up but base's, which no model has shaped. */
-static bool base_serves(struct installation *installation, const struct stack *stack)
-{
-	return streq(stack->key.hex, installation->stacks[SIDE_BASE]->key.hex) &&
-	       installation_ready(installation, SIDE_BASE, &(struct error){0}) == 0 &&
-	       installation->base_is_apart;
-}
-
-/* Gives the stack that a project which is ready has in a trial, and adds its layer and mounts. */
-static int add_project(const struct stack **out, struct workplace *place, struct lab_project *own,
-		       const struct trial *trial, struct error *err)
-{
-	struct fix_setup *setup = fix_setups_find(&own->fix_setups, trial);
-	enum side host = installation_host(own->installation, trial->side);
-	const char *layer = own->installation->layers[host].path;
-
-	*out = setup ? setup->stack : own->fix_setups.stacks[host];
-	if (setup && base_serves(own->installation, setup->stack)) {
-		layer = own->installation->layers[SIDE_BASE].path;
-	} else if (setup) {
-		if (fix_setup_ready(setup, &own->fix_setups, err) < 0)
-			return -1;
-		if (setup->failure.runs.len)
-			refuse(place, setup->failure.runs.items->status, setup->failure.runs.items->output,
-			       "set-up failed with the fix");
-		layer = setup->layer.path;
-	}
-	strvec_push_new(&place->layers, STRINGS(layer));
-	strvec_push_new(&place->mounts, strvec_strings(&(*out)->mounts));
-	hasher_add(&place->stacks, span_of((*out)->key.hex));
-	return 0;
-}
-
-static void refuse_entry(struct workplace *place, struct lab *lab, const struct trial *trial,
-			 const struct error *cause)
-{
-	LOCKED(&lab->mutex);
-
-	refuse(place, STATUS_NOT_SET_UP, cause->message, "that project cannot be set up");
-	if (trial->proof)
-		error_format(&lab->untried_proof, ERROR_FATAL, "a proof could not be tried, since %s",
-			     cause->message);
-}
-
-/* The projects that the trial asks for, and then those in use, if one sandbox can hold them all. */
-static void choose_for_trial(struct selection *asked, struct selection *all, const struct lab *lab,
-			     const struct trial *trial)
-{
-	const struct projects *projects = lab_all_projects(lab);
-
-	if (trial->project)
-		selection_add(asked, (size_t)(trial->project - projects->items));
-	else if (trial->command)
-		selection_for_command(asked, projects, trial->command, SANDBOX_REPO);
-	EACH(index, asked)
-		selection_add(all, *index);
-	if (asked->len && asked->len + lab->selection.len > SANDBOX_LAYERS)
-		return;
-	for (size_t i = 0; i < MIN(lab->selection.len, SANDBOX_LAYERS); i++)
-		selection_add(all, lab->selection.items[i]);
-}
-
-static int arrange(struct workplace *place, struct lab *lab, const struct trial *trial, struct error *err)
-{
-	AUTO_SELECTION asked = {0};
-	AUTO_SELECTION all = {0};
-	AUTO_STACKS stacks = {0};
-	struct error first = {0};
-
-	place->stacks = hasher_start();
-	choose_for_trial(&asked, &all, lab, trial);
-	if (once_do(&lab->secrets, read_secrets, lab, err) < 0)
-		return -1;
-	EACH(index, &all) {
-		const struct project *project = &lab_all_projects(lab)->items[*index];
-		const struct stack *stack;
-
-		if (lab_project_ready(lab, project, trial->side, err) == 0) {
-			if (add_project(&stack, place, &lab->projects[*index], trial, err) < 0)
-				return -1;
-			if (!trial->project || project == trial->project)
-				*PUSH(&stacks) = stack;
-		} else if (err->kind == ERROR_HALTED || project == trial->project) {
-			return -1;
-		} else if (selection_has(&asked, *index)) {
-			refuse_entry(place, lab, trial, err);
-		} else if (!first.kind) {
-			first = *err;
-		}
-	}
-	if (first.kind && !stacks.len) {
-		*err = first;
-		return -1;
-	}
-	shell_for(&place->env, &place->prelude, &stacks, SANDBOX_REPO);
-	strvec_push_all(&place->env, trial->env);
-	if (trees_snapshot(&place->snapshot, &lab->trees, trial->side, err) < 0)
-		return error_set(err, err->kind == ERROR_HALTED ? ERROR_HALTED : ERROR_FATAL, "%s",
-				 err->message);
-	return 0;
-}
-
-static void set_up_head(void *context, size_t index)
-{
-	struct lab *lab = context;
-
-	lab_project_ready(lab, lab->in_use.items[index], SIDE_HEAD, &(struct error){0});
-}
-
-int lab_ready(struct lab *lab, enum side side, struct error *err)
-{
-	AUTO(workplace_release) struct workplace place = {0};
-	struct sandbox *sandbox;
-
-	/* Set-ups mostly wait for the network, and one that has begun can outlive a deadline. */
-	if (lab->in_use.len > 1)
-		parallel_for(lab->in_use.len, SETUPS_AT_ONCE, set_up_head, lab);
-	if (arrange(&place, lab, &(struct trial){.side = side}, err) < 0)
-		return -1;
-	return pool_sandbox(&sandbox, &lab->pool, &place.layers, &place.mounts, err);
-}
-
-int lab_key(struct digest *out, struct lab *lab, const struct trial *trial, struct error *err)
-{
-	AUTO(workplace_release) struct workplace place = {0};
-
-	if (arrange(&place, lab, trial, err) < 0)
-		return -1;
-	hasher_add_all(&place.stacks,
-		       STRINGS(ASSAY_VERSION, place.snapshot->key.hex, timezone_key().hex, trial->command,
-			       buf_text(&place.prelude), sandbox_kind_name(lab->options.sandbox)));
-	hasher_add_all(&place.stacks, strvec_strings(&place.layers));
-	hasher_add_all(&place.stacks, strvec_strings(&place.env));
-	hasher_add_all(&place.stacks, strvec_strings(&place.mounts));
-	*out = hasher_finish(&place.stacks);
-	return 0;
-}
-
-/* A key that a proof holds was made up by the model, and its failure_text may quote it. */
-static void clean_output(struct buf *output, const struct trial *trial)
-{
-	AUTO_BUF plain = {0};
-	AUTO_BUF written = {0};
-
-	if (trial->proof) {
-		buf_puts(&written, trial->command);
-		EACH(file, trial->proof)
-			buf_printf(&written, "\n%s", buf_text(&file->after.bytes));
-	}
-	text_strip_escapes(&plain, buf_span(output));
-	buf_set_len(output, 0);
-	redact_except(output, buf_span(&plain), buf_span(&written));
-}
-
-static void log_trial(struct trail *trail, const struct trial *trial, const struct sandbox_result *result)
-{
-	cJSON *event = cJSON_CreateObject();
-	AUTO_BUF output = {0};
-
-	text_clip(&output, buf_span(&result->output), TRAIL_OUTPUT_LIMIT);
-	json_add_text(event, "purpose", trial->purpose);
-	json_add_text(event, "tree", trial_tree(trial));
-	json_add_text(event, "command", trial->command);
-	json_add_number(event, "exit", result->status);
-	json_add_bool(event, "timed_out", result->timed_out);
-	json_add_text(event, "denied", sandbox_denial_words(result->denials));
-	json_add_number(event, "duration", result->seconds);
-	json_add_span(event, "output", buf_span(&output));
-	trail_log(trail, "command", event);
-}
-
-static int run_in(struct lab *lab, const struct workplace *place, const struct trial *trial,
-		  struct sandbox_result *out, struct error *err)
-{
-	AUTO_STRVEC placeholders = {0};
-	AUTO_EDITS edits = {0};
-	struct sandbox *sandbox;
-
-	if (pool_sandbox(&sandbox, &lab->pool, &place->layers, &place->mounts, err) < 0)
-		return -1;
-	if (trial->edits)
-		snapshot_convert(&edits, trial->edits, lab->options.repo, lab->options.range, trial->side);
-	EACH(path, &place->snapshot->placeholders)
-		if (!edits_find(&edits, *path))
-			strvec_push(&placeholders, *path);
-	struct sandbox_job job = {
-		.command = trial->command,
-		.prelude = place->prelude.len ? place->prelude.data : NULL,
-		.env = strvec_strings(&place->env),
-		.folders = strvec_strings(&place->snapshot->folders),
-		.edits = &edits,
-		.placeholders = strvec_strings(&placeholders),
-		.watched = trial->watched,
-		.collect = trial->collect,
-		.scratch = trial->scratch,
-		.timeout = trial->timeout * sandbox_slowness(sandbox),
-		.output_limit = trial->output_limit,
-	};
-
-	return sandbox_run(sandbox, &job, out, err);
-}
-
-int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err)
-{
-	AUTO(workplace_release) struct workplace place = {0};
-
-	if (arrange(&place, lab, trial, err) < 0)
-		return -1;
-	if (place.refusal.status)
-		*out = TAKE(place.refusal);
-	else if (run_in(lab, &place, trial, out, err) < 0)
-		return -1;
-	clean_output(&out->output, trial);
-	log_trial(lab->options.trail, trial, out);
-	return 0;
 }

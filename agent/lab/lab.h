@@ -34,7 +34,7 @@ struct lab_options {
 struct trial {
 	const char *purpose; /* for the trail: a gate or a tool */
 	enum side side;
-	const struct project *project; /* the only one whose variables and services it gets; or NULL */
+	const struct project *project; /* whose variables it starts with; NULL for all in use */
 	bool with_fix; /* the edits include one; if it changes the stack's key, it gets its own set-up */
 	const char *command;
 	const struct edits *edits; /* with bytes as git stores them; may be NULL */

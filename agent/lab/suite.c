@@ -35,6 +35,12 @@ struct test_counts suite_counts(const struct suite_result *result)
 				    test_report_count(report, TEST_SKIPPED)};
 }
 
+void suite_add_run(struct evidence *runs, const char *gate, const char *tree,
+		   const struct suite_result *result)
+{
+	evidence_add(runs, gate, tree, result->status, buf_span(&result->output), NULL);
+}
+
 size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome)
 {
 	return test_report_had(&result->report, id, outcome);

@@ -21,6 +21,10 @@ void suite_result_release(struct suite_result *result);
 bool suite_is_green(const struct suite_result *result);
 struct test_counts suite_counts(const struct suite_result *result);
 
+/* Keeps a run as evidence. */
+void suite_add_run(struct evidence *runs, const char *gate, const char *tree,
+		   const struct suite_result *result);
+
 /* How many tests of this id the run reports; and how many of those ended in this way. */
 size_t suite_has(const struct suite_result *result, const char *id);
 size_t suite_had(const struct suite_result *result, const char *id, enum test_outcome outcome);

@@ -92,7 +92,7 @@ static int judge_by(struct suite *suite, const struct edits *fix, struct suite_r
 	out->mended |= base && suite_is_green(&fixed);
 	out->checked |= !base || suite_is_green(&fixed) || has_passes(head) || has_passes(base);
 	*stays_broken |= base && suite_is_green(base) && !suite_is_green(&fixed);
-	evidence_add(runs, "suite", "head+fix", fixed.status, buf_span(&fixed.output), NULL);
+	suite_add_run(runs, "suite", "head+fix", &fixed);
 	return 0;
 }
 

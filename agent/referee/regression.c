@@ -1,10 +1,8 @@
 #include "agent/referee/regression.h"
 
-#include "agent/referee/blocking.h"
+#include "agent/referee/accusation.h"
 #include "agent/referee/hunks.h"
-#include "project/file_kind.h"
 #include "repo/tree.h"
-#include "util/redact.h"
 #include "util/regex.h"
 
 /* The experiment, and the runs that it borrows beyond those which the suite keeps. */
@@ -22,104 +20,6 @@ static void comparison_release(struct comparison *comparison)
 	suite_result_release(&comparison->control[0]);
 	suite_result_release(&comparison->control[1]);
 	edits_release(&comparison->tests);
-}
-
-/* Until a search finds better, the finding points at the first changed file that could be the cause. */
-static struct finding new_finding(enum finding_source source, const struct change *change, const char *root,
-				  const char *command)
-{
-	const char *path = NULL;
-
-	EACH(file, &change->files)
-		if ((!path || (!folder_holds(root, path) && folder_holds(root, file->path))) &&
-		    !path_is_test(file->path) && !path_is_prose(file->path))
-			path = file->path;
-	return (struct finding){.source = source,
-				.judgement = {.verdict = VERDICT_CONFIRMED, .origin = ORIGIN_REGRESSION},
-				.severity = SEVERITY_HIGH,
-				.path = xstrdup(path ? path : change->files.items[0].path),
-				.line = 1,
-				.test_command = redact_dup(command)};
-}
-
-static void report_setup(const struct referee *referee, const struct project *project)
-{
-	const struct stack *stack = lab_stack(referee->lab, project, SIDE_HEAD);
-	AUTO_FINDING finding = new_finding(SOURCE_SETUP, referee->change, project->workspace,
-					   stack->setup ? stack->setup : "true");
-
-	finding.title = xstrdup("The change breaks the project's set-up");
-	finding.explanation = xstrdup("Installing the dependencies works on base, and failed twice on head.");
-	evidence_add_all(&finding.judgement.runs, lab_broken_setup(referee->lab, project));
-	finding_name(&finding, STRINGS("set-up", stack->key.hex));
-	record_put(referee->record, &finding);
-}
-
-static void add_run(struct evidence *runs, const char *gate, const char *tree,
-		    const struct suite_result *result)
-{
-	evidence_add(runs, gate, tree, result->status, buf_span(&result->output), NULL);
-}
-
-/* The finding about the suites. There is one, however many of them fail, since a change often has one cause.
- */
-struct accusation {
-	struct finding finding; /* its title is NULL until a suite has failed */
-	struct buf names;	/* of the tests that fail */
-	struct strvec commands;
-};
-
-static void accusation_release(struct accusation *accusation)
-{
-	finding_release(&accusation->finding);
-	buf_release(&accusation->names);
-	strvec_release(&accusation->commands);
-}
-
-/* A failure that is proven replaces those that are not. */
-static void accuse(struct accusation *accusation, const struct comparison *comparison, const char *names,
-		   bool proven)
-{
-	const struct experiment *experiment = &comparison->experiment;
-	const char *root = suite_folder(comparison->suite);
-	struct finding *finding = &accusation->finding;
-	AUTO_BUF explanation = {0};
-
-	if (finding->title && proven != (finding->judgement.verdict == VERDICT_CONFIRMED)) {
-		if (!proven)
-			return;
-		accusation_release(accusation);
-		EACH(suite, &comparison->referee->suites->in_use)
-			(*suite)->is_accused = false;
-	}
-	comparison->suite->is_accused = true;
-	if (finding->explanation)
-		buf_printf(&explanation, "%s ", finding->explanation);
-	else
-		*finding = new_finding(SOURCE_SUITE, comparison->referee->change, root, NULL);
-	buf_printf(&explanation, "The suite%s%s %s on base, and %s twice on head%s%s.", *root ? " of " : "",
-		   root, suite_is_green(experiment->base) ? "passes" : "has other failures",
-		   experiment->head[0]->timed_out ? "ran out of time" : "failed", *names ? ": " : "", names);
-	replace(&finding->title, xstrdup("The change breaks the test suite"));
-	replace(&finding->explanation, buf_take(&explanation));
-	add_run(&finding->judgement.runs, "fails", "head", experiment->head[0]);
-	add_run(&finding->judgement.runs, "fails", "head", experiment->head[1]);
-	if (proven)
-		add_run(&finding->judgement.runs, "origin", "base", experiment->control[0]);
-	else
-		finding->judgement.verdict = VERDICT_UNJUDGED;
-	buf_puts(&accusation->names, *names ? names : comparison->referee->range->tree[SIDE_HEAD].hex);
-	strvec_push(&accusation->commands, suite_command(comparison->suite));
-}
-
-static void report_suites(const struct referee *referee, struct accusation *accusation)
-{
-	AUTO_FREE char *command = commands_join(&accusation->commands);
-
-	accusation->finding.test_command = redact_dup(command);
-	/* It is named by what fails, so that dismissing it does not dismiss the next breakage too. */
-	finding_name(&accusation->finding, STRINGS("suite", buf_text(&accusation->names)));
-	record_put(referee->record, &accusation->finding);
 }
 
 static bool names_a_removed_path(const struct referee *referee, const struct suite *suite)
@@ -269,7 +169,7 @@ static int record_blame(struct accusation *accusation, const struct comparison *
 
 	blame_list_failures(&failures, experiment);
 	suite_list_tests(&names, &failures);
-	add_run(&runs, "suite", "head", experiment->head[0]);
+	suite_add_run(&runs, "suite", "head", experiment->head[0]);
 	AUTO_FREE char *on_both = xformat(
 		"fails on head, but on base too%s%s",
 		names.len ? "; these fail on head alone: "
@@ -281,12 +181,12 @@ static int record_blame(struct accusation *accusation, const struct comparison *
 	switch (blame) {
 	case BLAME_CHANGE:
 		note_state(comparison, SUITE_BROKEN, "fails on head, and passes on base", &failures);
-		accuse(accusation, comparison, buf_text(&names), true);
+		accusation_add(accusation, comparison->suite, experiment, buf_text(&names), true);
 		return 0;
 	case BLAME_UNEXPLAINED:
 		note_state(comparison, SUITE_UNEXPLAINED, "fails on head, in tests that are new or edited",
 			   &failures);
-		accuse(accusation, comparison, buf_text(&names), false);
+		accusation_add(accusation, comparison->suite, experiment, buf_text(&names), false);
 		return 0;
 	case BLAME_FLAKY:
 		note_state(comparison, SUITE_FLAKY, "is flaky, so its failure on head does not block", NULL);
@@ -346,7 +246,7 @@ static int compare(struct accusation *accusation, const struct referee *referee,
 
 int regression_look(const struct referee *referee, struct error *err)
 {
-	AUTO(accusation_release) struct accusation accusation = {0};
+	AUTO_ACCUSATION accusation = {referee};
 	struct error later;
 	int status = lab_ready(referee->lab, SIDE_HEAD, err);
 	bool has_sandbox = status == 0;
@@ -357,15 +257,14 @@ int regression_look(const struct referee *referee, struct error *err)
 			continue;
 		status = -1;
 		if (lab_broken_setup(referee->lab, *project))
-			report_setup(referee, *project);
+			accuse_setup(referee, *project);
 	}
 	if (!has_sandbox)
 		return -1;
 	EACH(suite, &referee->suites->in_use)
 		if (compare(&accusation, referee, *suite, status ? &later : err) < 0)
 			status = -1;
-	if (accusation.finding.title)
-		report_suites(referee, &accusation);
+	accusation_record(&accusation);
 	return status;
 }
 
@@ -397,7 +296,7 @@ void regression_give_up(const struct referee *referee)
 	const struct suite_result *head = &accused.items[0]->sides[SIDE_HEAD].first;
 
 	findings_remove(&record->findings, finding);
-	add_run(&record->runs, "suite", "head", head);
+	suite_add_run(&record->runs, "suite", "head", head);
 	suite_list_tests(&names, &record->newly_failing);
 	record_fail(
 		record,

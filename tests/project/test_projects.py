@@ -92,6 +92,12 @@ def test_one_proof_uses_two_projects_each_with_its_own_home_and_variables(repo, 
     assert [finding["verdict"] for finding in report["findings"]] == ["confirmed"] and roots(report) == ["a"]
 
 
+def test_a_suite_gets_the_project_that_it_enters(repo, assay):
+    base = shells(a="test = test $(cd ../b && cat ~/made) = $(sh one.sh)", b="setup = echo 1 > ~/made")
+    repo.branch(base, {"a/one.sh": "echo  1\n"})
+    assert assay.review("--no-model", status=0)["suite_state"] == "passes"
+
+
 def test_a_fix_is_checked_against_the_suite_of_the_project_that_it_edits(repo, assay, model):
     repo.branch(
         {**shells(a="", b=""), "a/sum.sh": "echo 2\n"}, {"a/sum.sh": "echo $(($(sh ../b/one.sh) + 0))\n"}

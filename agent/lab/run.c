@@ -1,0 +1,124 @@
+/* agent/lab/run.c: runs a trial in the sandbox that suits it, and cleans and logs what it printed. */
+#include "agent/lab/workplace.h"
+#include "sandbox/timezone.h"
+#include "util/parallel.h"
+#include "util/redact.h"
+#include "util/text.h"
+
+#define TRAIL_OUTPUT_LIMIT (16 * KIB)
+#define SETUPS_AT_ONCE 4
+
+static void set_up_head(void *context, size_t index)
+{
+	struct lab *lab = context;
+
+	lab_project_ready(lab, lab->in_use.items[index], SIDE_HEAD, &(struct error){0});
+}
+
+int lab_ready(struct lab *lab, enum side side, struct error *err)
+{
+	AUTO_WORKPLACE place = {0};
+	struct sandbox *sandbox;
+
+	/* Set-ups mostly wait for the network, and one that has begun can outlive a deadline. */
+	if (lab->in_use.len > 1)
+		parallel_for(lab->in_use.len, SETUPS_AT_ONCE, set_up_head, lab);
+	if (workplace_arrange(&place, lab, &(struct trial){.side = side}, err) < 0)
+		return -1;
+	return pool_sandbox(&sandbox, &lab->pool, &place.layers, &place.mounts, err);
+}
+
+int lab_key(struct digest *out, struct lab *lab, const struct trial *trial, struct error *err)
+{
+	AUTO_WORKPLACE place = {0};
+
+	if (workplace_arrange(&place, lab, trial, err) < 0)
+		return -1;
+	hasher_add_all(&place.stacks,
+		       STRINGS(ASSAY_VERSION, place.snapshot->key.hex, timezone_key().hex, trial->command,
+			       buf_text(&place.prelude), sandbox_kind_name(lab->options.sandbox)));
+	hasher_add_all(&place.stacks, strvec_strings(&place.layers));
+	hasher_add_all(&place.stacks, strvec_strings(&place.env));
+	hasher_add_all(&place.stacks, strvec_strings(&place.mounts));
+	*out = hasher_finish(&place.stacks);
+	return 0;
+}
+
+/* A key that a proof holds was made up by the model, and its failure_text may quote it. */
+static void clean_output(struct buf *output, const struct trial *trial)
+{
+	AUTO_BUF plain = {0};
+	AUTO_BUF written = {0};
+
+	if (trial->proof) {
+		buf_puts(&written, trial->command);
+		EACH(file, trial->proof)
+			buf_printf(&written, "\n%s", buf_text(&file->after.bytes));
+	}
+	text_strip_escapes(&plain, buf_span(output));
+	buf_set_len(output, 0);
+	redact_except(output, buf_span(&plain), buf_span(&written));
+}
+
+static void log_trial(struct trail *trail, const struct trial *trial, const struct sandbox_result *result)
+{
+	cJSON *event = cJSON_CreateObject();
+	AUTO_BUF output = {0};
+
+	text_clip(&output, buf_span(&result->output), TRAIL_OUTPUT_LIMIT);
+	json_add_text(event, "purpose", trial->purpose);
+	json_add_text(event, "tree", trial_tree(trial));
+	json_add_text(event, "command", trial->command);
+	json_add_number(event, "exit", result->status);
+	json_add_bool(event, "timed_out", result->timed_out);
+	json_add_text(event, "denied", sandbox_denial_words(result->denials));
+	json_add_number(event, "duration", result->seconds);
+	json_add_span(event, "output", buf_span(&output));
+	trail_log(trail, "command", event);
+}
+
+static int run_in(struct lab *lab, const struct workplace *place, const struct trial *trial,
+		  struct sandbox_result *out, struct error *err)
+{
+	AUTO_STRVEC placeholders = {0};
+	AUTO_EDITS edits = {0};
+	struct sandbox *sandbox;
+
+	if (pool_sandbox(&sandbox, &lab->pool, &place->layers, &place->mounts, err) < 0)
+		return -1;
+	if (trial->edits)
+		snapshot_convert(&edits, trial->edits, lab->options.repo, lab->options.range, trial->side);
+	EACH(path, &place->snapshot->placeholders)
+		if (!edits_find(&edits, *path))
+			strvec_push(&placeholders, *path);
+	struct sandbox_job job = {
+		.command = trial->command,
+		.prelude = place->prelude.len ? place->prelude.data : NULL,
+		.env = strvec_strings(&place->env),
+		.folders = strvec_strings(&place->snapshot->folders),
+		.edits = &edits,
+		.placeholders = strvec_strings(&placeholders),
+		.watched = trial->watched,
+		.collect = trial->collect,
+		.scratch = trial->scratch,
+		.timeout = trial->timeout * sandbox_slowness(sandbox),
+		.output_limit = trial->output_limit,
+	};
+
+	return sandbox_run(sandbox, &job, out, err);
+}
+
+int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err)
+{
+	AUTO_WORKPLACE place = {0};
+
+	if (workplace_arrange(&place, lab, trial, err) < 0)
+		return -1;
+	if (place.refusal.status)
+		*out = TAKE(place.refusal);
+	else if (run_in(lab, &place, trial, out, err) < 0)
+		return -1;
+	clean_output(&out->output, trial);
+	log_trial(lab->options.trail, trial, out);
+	return 0;
+}

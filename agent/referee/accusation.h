@@ -1,0 +1,28 @@
+/* agent/referee/accusation.h: words the findings that need no model: about a set-up, and about the suites. */
+#pragma once
+
+#include "agent/referee/blocking.h"
+#include "agent/referee/referee.h"
+
+/* Records that the change broke a project's set-up. */
+void accuse_setup(const struct referee *referee, const struct project *project);
+
+/* The one finding about the suites, however many of them fail, since they often do so for one cause. */
+struct accusation {
+	const struct referee *referee; /* the caller sets this */
+	struct finding finding;	       /* its title is NULL until a suite has failed */
+	struct buf names;	       /* of the tests that fail */
+	struct strvec commands;
+};
+
+#define AUTO_ACCUSATION AUTO(accusation_release) struct accusation
+
+void accusation_release(struct accusation *accusation);
+
+/* Adds a suite, and the `names` of its failing tests. A failure that is proven replaces those that are not.
+ */
+void accusation_add(struct accusation *accusation, struct suite *suite, const struct experiment *experiment,
+		    const char *names, bool proven);
+
+/* Records the finding, if any suite was added. */
+void accusation_record(struct accusation *accusation);
