@@ -137,10 +137,10 @@ static char *write_verified(const struct search *search, const struct settings *
 static int try_file(struct init_trial *out, struct search *search, const struct settings *file,
 		    struct error *err)
 {
-	struct record *record = search->session.record;
-
 	if (open_with(search, file, err) < 0)
 		return -1;
+	struct record *record = search->session.record;
+
 	for (size_t i = 0; i < record->projects.len; i++) {
 		AUTO_READINESS readiness = {0};
 
