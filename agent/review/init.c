@@ -17,6 +17,7 @@ struct known_result {
 struct search {
 	struct session session;
 	struct request request;
+	struct record *record;
 	struct settings kept; /* the existing file, whose keys for anything but running stay as they are */
 	double given_timeout;
 	struct init_trial best;
@@ -139,9 +140,7 @@ static int try_file(struct init_trial *out, struct search *search, const struct 
 {
 	if (open_with(search, file, err) < 0)
 		return -1;
-	struct record *record = search->session.record;
-
-	for (size_t i = 0; i < record->projects.len; i++) {
+	for (size_t i = 0; i < search->record->projects.len; i++) {
 		AUTO_READINESS readiness = {0};
 
 		if (find_readiness(&readiness, search, lab_in_use(search->session.lab)->items[i], err) < 0)
@@ -149,7 +148,7 @@ static int try_file(struct init_trial *out, struct search *search, const struct 
 		out->ready += readiness.state == READY;
 		out->unready += readiness.state > READY_NO_TESTS;
 		*PUSH(&out->projects) =
-			(struct init_project){TAKE(record->projects.items[i]), TAKE(readiness)};
+			(struct init_project){TAKE(search->record->projects.items[i]), TAKE(readiness)};
 	}
 	if (out->ready)
 		out->file = write_verified(search, file, out);
@@ -307,7 +306,8 @@ int init_run(struct init_trial *out, const struct request *request, const struct
 	     const struct strvec *folders, struct record *record, struct error *err)
 {
 	AUTO(search_release)
-	struct search search = {.request = *request, .given_timeout = request->settings->test_timeout};
+	struct search search = {
+		.request = *request, .record = record, .given_timeout = request->settings->test_timeout};
 	struct settings *settings = request->settings;
 
 	search.request.no_project_file = true;
