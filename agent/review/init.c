@@ -253,6 +253,8 @@ static int try_without_model(struct buf *told, struct search *search, const stru
 		replace(&trial.file, span_dup(buf_span(&existing->bytes)));
 	brief_section(told, "The present .assay", buf_span(&existing->bytes));
 	describe(&text, search, &trial);
+	EACH(notice, &search->record->notices)
+		buf_printf(&text, "Note: %s.\n", *notice);
 	brief_section(told, "What happened", buf_span(&text));
 	keep_better(search, &trial);
 	return 0;
