@@ -110,6 +110,24 @@ static void records_a_version_that_is_left_to_conda_forge(void **state __attribu
 	assert_lists(&certain.unverified, NULL);
 }
 
+static void prefers_what_ci_tests_to_a_shims_variable(void **state __attribute__((unused)))
+{
+	const char *workflow =
+		"jobs: {test: {steps: [{uses: actions/setup-python@v5, with: {python-version: '3.12'}}, {run: pytest}]}}";
+	const struct language *python = language_of("a.py");
+	const struct stack_overrides none = {0};
+
+	host_set_path(false);
+	setenv("PYENV_VERSION", "3.9.1", 1);
+	AUTO_STACK tested =
+		host_detect(python, "", STRINGS("a.py", "", ".github/workflows/ci.yml", workflow), &none);
+	AUTO_STACK pinned = host_detect(python, "", STRINGS("a.py", "", ".python-version", "3.12"), &none);
+
+	unsetenv("PYENV_VERSION");
+	assert_string_equal(tested.versions, "Python 3.12.5");
+	assert_string_equal(pinned.versions, "Python 3.9.1");
+}
+
 static void keys_set_up_on_the_users_variables(void **state __attribute__((unused)))
 {
 	AUTO_STACK one =
@@ -204,9 +222,10 @@ static int make_host(void **state __attribute__((unused)))
 
 int main(void)
 {
-	struct CMUnitTest tests[6 + COUNT(examples)] = {
+	struct CMUnitTest tests[7 + COUNT(examples)] = {
 		cmocka_unit_test(calls_a_numbered_program_by_its_plain_name),
 		cmocka_unit_test(records_a_version_that_is_left_to_conda_forge),
+		cmocka_unit_test(prefers_what_ci_tests_to_a_shims_variable),
 		cmocka_unit_test(keys_set_up_on_the_users_variables),
 		cmocka_unit_test(takes_the_versions_of_a_matrix_as_alternatives),
 		cmocka_unit_test(follows_a_mirror_and_keeps_its_token_secret),
@@ -214,7 +233,7 @@ int main(void)
 	};
 
 	for (size_t i = 0; i < COUNT(examples); i++)
-		tests[6 + i] = (struct CMUnitTest){examples[i].title, gets_its_toolchain,
+		tests[7 + i] = (struct CMUnitTest){examples[i].title, gets_its_toolchain,
 						   .initial_state = &examples[i]};
 	return cmocka_run_group_tests(tests, make_host, host_remove);
 }
