@@ -115,7 +115,7 @@ static int explain_no_result(enum blame blame, const struct experiment *experime
 	if (blame == BLAME_TOO_SLOW)
 		return error_set(
 			err, ERROR_FATAL,
-			"the suite ran out of time; raise --test-timeout, or choose a shorter one with --test");
+			"the suite ran out of time; raise --test-timeout, or choose a shorter one with --test. " INIT_HINT);
 	if (blame == BLAME_LACK)
 		return error_set(
 			err, ERROR_FATAL,
