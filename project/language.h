@@ -1,6 +1,9 @@
 /* project/language.h: all that assay knows of a language. Each file in languages/ describes one. */
 #pragma once
 
+#include "project/affected.h"
+#include "project/build.h"
+#include "project/coverage.h"
 #include "project/draft.h"
 #include "project/environment/host.h"
 #include "project/environment/mirrors.h"
@@ -88,6 +91,9 @@ struct language {
 	const char *counted_if;	 /* or a pattern for the manifest of a project that uses one of them */
 	/* Appends shell lines that run before `command`, in its shell, and make its runners write reports. */
 	void (*ask_for_reports)(struct buf *script, struct fileset *files, const char *command);
+	const struct test_selector *selector;
+	const struct build_recipe *build;
+	const struct coverage_tool *coverage;
 
 	/* `files` are those below a folder that holds one of `roots`, or one of `workspace_files`. */
 	void (*read_links)(struct project_links *out, struct fileset *files);

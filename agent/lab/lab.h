@@ -31,18 +31,24 @@ struct lab_options {
 	struct trail *trail;
 };
 
+struct meter;
+
 struct trial {
 	const char *purpose; /* for the trail: a gate or a tool */
 	enum side side;
 	const struct project *project; /* whose variables it starts with; NULL for all in use */
 	bool with_fix; /* the edits include one; if it changes the stack's key, it gets its own set-up */
 	const char *command;
+	const char *script; /* shell lines that run first, in the same shell, and are not shown; or NULL */
 	const struct edits *edits; /* with bytes as git stores them; may be NULL */
+	/* Files to lay over the edits, which differ from what they replace only by comments; or NULL. */
+	const struct edits *decoy;
 	const struct edits
 		*proof;		/* those of the edits that are a proof's, and so shape no set-up; or NULL */
 	const char *const *env; /* NAME=value, over the stack's */
 	const char *const *watched; /* see struct sandbox_job, as for the next three */
 	const char *const *collect;
+	struct meter *meter; /* for meter_run; or NULL */
 	int scratch;
 	size_t output_limit;
 	double timeout; /* native seconds; emulation gets more */

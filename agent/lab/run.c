@@ -81,13 +81,17 @@ static int run_in(struct lab *lab, const struct workplace *place, const struct t
 		  struct sandbox_result *out, struct error *err)
 {
 	AUTO_STRVEC placeholders = {0};
+	AUTO_EDITS stored = {0};
 	AUTO_EDITS edits = {0};
 	struct sandbox *sandbox;
 
 	if (pool_sandbox(&sandbox, &lab->pool, &place->layers, &place->mounts, err) < 0)
 		return -1;
 	if (trial->edits)
-		snapshot_convert(&edits, trial->edits, lab->options.repo, lab->options.range, trial->side);
+		edits_add_all(&stored, trial->edits);
+	if (trial->decoy)
+		edits_add_all(&stored, trial->decoy);
+	snapshot_convert(&edits, &stored, lab->options.repo, lab->options.range, trial->side);
 	EACH(path, &place->snapshot->placeholders)
 		if (!edits_find(&edits, *path))
 			strvec_push(&placeholders, *path);

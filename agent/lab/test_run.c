@@ -1,5 +1,6 @@
 #include "agent/lab/test_run.h"
 
+#include "agent/lab/meter.h"
 #include "project/runners.h"
 #include "util/redact.h"
 
@@ -27,7 +28,7 @@ int lab_run_tests(struct lab *lab, const struct trial *trial, struct sandbox_res
 	runners_ask(&env, &globs, &files, trial->command);
 	asking.env = strvec_strings(&env);
 	asking.collect = strvec_strings(&globs);
-	if (lab_run(lab, &asking, out, err) < 0)
+	if (meter_run(lab, &asking, out, err) < 0)
 		return -1;
 	struct runner_traces traces = {trial->command, SANDBOX_REPO, buf_span(&out->output), &out->files,
 				       .green = out->status == 0 && !out->timed_out};

@@ -86,7 +86,6 @@ int decoy_of_fix(struct edits *out, const struct edits *fix, struct repo *repo, 
 
 	if (fileset_open(&files, repo, head, err) < 0)
 		return -1;
-	edits_add_all(out, fix);
 	EACH(edit, fix)
 		add_decoy(out, &files, edit->path, &edit->after, &edit->before);
 	return fileset_check(&files, err);

@@ -11,6 +11,6 @@
 int decoy_of_head(struct edits *out, const struct edits *fix, struct repo *repo, const struct oid *head,
 		  struct error *err);
 
-/* The fixed files, with the lines that the fix removes appended as comments. */
+/* Some of the fixed files, with the lines that the fix removes appended as comments. */
 int decoy_of_fix(struct edits *out, const struct edits *fix, struct repo *repo, const struct oid *head,
 		 struct error *err);

@@ -86,7 +86,7 @@ enum gate_outcome gate_fails(const struct referee *referee, struct finding *find
 		return first;
 	if (decoy_of_head(&decoy, &finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
 		return OUTCOME_ERROR;
-	run.edits = &decoy;
+	run.decoy = &decoy;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	if (outcome == PROOF_TIMED_OUT)
@@ -123,7 +123,7 @@ static enum gate_outcome try_fix(const struct referee *referee, struct finding *
 			"not depend on another bug being fixed");
 	if (decoy_of_fix(&decoy, &finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
 		return OUTCOME_ERROR;
-	run.edits = &decoy;
+	run.decoy = &decoy;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	if (outcome == PROOF_TIMED_OUT)

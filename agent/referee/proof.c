@@ -1,5 +1,6 @@
 #include "agent/referee/proof.h"
 
+#include "agent/lab/meter.h"
 #include "util/redact.h"
 #include "util/text.h"
 
@@ -57,12 +58,13 @@ int proof_run(const struct referee *referee, const struct finding *finding, cons
 			      .with_fix = run->with_fix,
 			      .command = finding->test_command,
 			      .edits = &edits,
+			      .decoy = run->decoy,
 			      .proof = &finding->proof,
 			      .watched = strvec_strings(&watched),
 			      .timeout = fmin(PROOF_SECONDS, referee->suites->options.timeout)};
 
 	*out = PROOF_NO_ROOM;
-	if (lab_run(referee->lab, &trial, &result, err) < 0)
+	if (meter_run(referee->lab, &trial, &result, err) < 0)
 		return err->kind == ERROR_INPUT ? 0 : -1;
 	*out = outcome_of(&result, finding->failure_text);
 	if (!run->runs)

@@ -17,6 +17,7 @@ struct proof_run {
 	const char *gate;
 	enum side side;
 	const struct edits *edits; /* made beside the proof's files; may be NULL */
+	const struct edits *decoy; /* laid over those; may be NULL */
 	bool with_fix;		   /* they include a fix */
 	struct evidence *runs;	   /* gets the run; may be NULL */
 };

@@ -42,6 +42,8 @@ const struct language language_node = {
 	.read_links = node_read_links,
 	.workspace_files = "pnpm-workspace\\.yaml",
 	.read_needs = node_read_needs,
+	.selector = &node_selector,
+	.coverage = &node_coverage,
 	.toolchains = {{"Node", "node", "nodejs", .variable = "NODENV_VERSION", .choice = "~/.nodenv/version",
 			.installs = STRINGS("${NVM_DIR:-~/.nvm}/versions/node/v", "~/.nodenv/versions/",
 					    "~/.volta/tools/image/node/",

@@ -1,0 +1,3 @@
+#include "project/build.h"
+
+const struct build_recipe python_build;
