@@ -43,7 +43,7 @@ int inbox_next(struct inbox *inbox, struct frame *out)
 	if (rest.len < sizeof(header))
 		return 0;
 	memcpy(&header, rest.data, sizeof(header));
-	if (header.type < FRAME_CONFIGURE || header.type > FRAME_NOTICE || header.len > FRAME_LIMIT)
+	if (header.type < FRAME_CONFIGURE || header.type > FRAME_CANCEL || header.len > FRAME_LIMIT)
 		return -1;
 	if (rest.len - sizeof(header) < header.len)
 		return 0;

@@ -21,6 +21,8 @@ enum frame_type {
 	/* Text that may come before an answer. */
 	FRAME_PROGRESS, /* the latest line that a set-up has printed */
 	FRAME_NOTICE,	/* from a builder alone */
+	/* From the host, under the id of a FRAME_RUN: stop that job now. It has no answer of its own. */
+	FRAME_CANCEL,
 };
 
 /* On the wire: type, id and length as 32-bit little-endian numbers, then the payload. */

@@ -233,20 +233,27 @@ static void pass_progress_on(struct link *link, struct waiter *waiter, const str
 	pthread_mutex_lock(&link->mutex);
 }
 
-static void await_answer(struct link *link, struct waiter *waiter, const struct listener *listener,
-			 const struct halt *halt)
+/* Returns true if it stopped waiting only because `cancel` has halted. */
+static bool await_answer(struct link *link, struct waiter *waiter, const struct listener *listener,
+			 const struct halt *halt, const struct halt *cancel)
 {
 	LOCKED(&link->mutex);
-	struct waiter **place = &link->waiters;
 	struct error err;
 
 	while (!waiter->answer && !link->lost && halt_check(halt, &err) == 0) {
-		double until = clock_seconds() + HALT_POLL_MS / 1e3;
-		struct timespec limit = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
-
-		pthread_cond_clockwait(&link->changed, &link->mutex, CLOCK_MONOTONIC, &limit);
+		if (halt_check(cancel, &err) < 0)
+			return true;
+		condition_wait(&link->changed, &link->mutex);
 		pass_progress_on(link, waiter, listener);
 	}
+	return false;
+}
+
+static void remove_waiter(struct link *link, struct waiter *waiter)
+{
+	LOCKED(&link->mutex);
+	struct waiter **place = &link->waiters;
+
 	buf_release(&waiter->progress);
 	while (*place != waiter)
 		place = &(*place)->next;
@@ -261,7 +268,11 @@ int link_call(struct link *link, const struct link_request *call, struct buf *re
 
 	add_waiter(link, &waiter);
 	send_frame(link, (struct frame){call->type, waiter.id, call->payload}, &time_limit);
-	await_answer(link, &waiter, call->listener, &time_limit);
+	if (await_answer(link, &waiter, call->listener, &time_limit, call->cancel)) {
+		send_frame(link, (struct frame){FRAME_CANCEL, waiter.id, span_of("")}, &time_limit);
+		await_answer(link, &waiter, call->listener, &time_limit, NULL);
+	}
+	remove_waiter(link, &waiter);
 	AUTO_BUF payload = waiter.payload;
 
 	if (waiter.answer == FRAME_DONE) {

@@ -30,6 +30,8 @@ struct link_request {
 	double seconds; /* a guest that is silent for longer is lost */
 	const struct halt *halt;
 	const struct listener *listener; /* may be NULL */
+	/* Once this halts, the guest is told to stop the job. The call goes on waiting for its answer. */
+	const struct halt *cancel;
 };
 
 /* Gives the payload of the guest's FRAME_DONE. Any thread may call. Once the guest is lost, all fail. */

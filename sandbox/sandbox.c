@@ -3,10 +3,9 @@
 #include "sandbox/bwrap/bwrap.h"
 #include "sandbox/microvm/microvm.h"
 #include "sandbox/setup.h"
+#include "sandbox/slots.h"
 #include "sandbox/timezone.h"
 #include "util/path.h"
-
-#include <semaphore.h>
 
 #define COMMAND_LIMIT (127 * KIB) /* the kernel passes no longer argument */
 #define OUTPUT_LIMIT (64 * MIB)
@@ -19,7 +18,7 @@
 struct sandbox {
 	struct boot boot;
 	const struct halt *halt;
-	sem_t free_slots;
+	struct slots slots;
 };
 
 void sandbox_result_release(struct sandbox_result *result)
@@ -93,8 +92,7 @@ static int start(struct sandbox **out, const struct sandbox_options *options, en
 	if (status < 0)
 		return -1;
 	*out = xalloc(1, sizeof(**out));
-	**out = (struct sandbox){boot, options->halt};
-	sem_init(&(*out)->free_slots, 0, (unsigned)boot.slots);
+	**out = (struct sandbox){boot, options->halt, SLOTS_START(boot.slots + 1)};
 	return 0;
 }
 
@@ -114,7 +112,6 @@ void sandbox_release(struct sandbox **sandbox)
 	if (!*sandbox)
 		return;
 	boot_release(&(*sandbox)->boot);
-	sem_destroy(&(*sandbox)->free_slots);
 	free(TAKE(*sandbox));
 }
 
@@ -170,7 +167,7 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 }
 
 static int ask(struct sandbox *sandbox, struct order *order, const struct listener *listener,
-	       struct buf *reply, struct error *err)
+	       const struct halt *cancel, struct buf *reply, struct error *err)
 {
 	bool is_setup = sandbox->boot.config.layer_use == LAYER_BUILD;
 	double grace = (is_setup ? SAVE_LAYER_SECONDS : GRACE_SECONDS) * MIN(sandbox->boot.slowness, 4);
@@ -191,30 +188,31 @@ static int ask(struct sandbox *sandbox, struct order *order, const struct listen
 		.seconds = (double)order->timeout_ms / 1e3 + grace,
 		.halt = sandbox->halt,
 		.listener = listener,
+		.cancel = cancel,
 	};
 
 	return link_call(sandbox->boot.link, &call, reply, err);
 }
 
-int sandbox_submit(struct sandbox *sandbox, struct order *order, const struct listener *listener,
-		   struct outcome *out, struct error *err)
+static int submit(struct sandbox *sandbox, struct order *order, const struct listener *listener,
+		  const struct halt *cancel, struct outcome *out, struct error *err)
 {
 	AUTO_BUF reply = {0};
 	AUTO_OUTCOME outcome = {0};
 
-	/* A halt ends the jobs that hold the slots, so this wait need not look for one. */
-	while (sem_wait(&sandbox->free_slots) < 0)
-		continue;
-	int asked = ask(sandbox, order, listener, &reply, err);
-
-	sem_post(&sandbox->free_slots);
-	if (asked < 0)
+	if (ask(sandbox, order, listener, cancel, &reply, err) < 0)
 		return -1;
 	if (!wire_outcome(&(struct wire){.in = buf_span(&reply)}, &outcome) ||
 	    !outcome_answers(&outcome, order))
 		return link_abandon(sandbox->boot.link, "sent nonsense, and was shut down", err);
 	*out = TAKE(outcome);
 	return 0;
+}
+
+int sandbox_submit(struct sandbox *sandbox, struct order *order, const struct listener *listener,
+		   struct outcome *out, struct error *err)
+{
+	return submit(sandbox, order, listener, NULL, out, err);
 }
 
 struct sandbox_result outcome_take_result(struct outcome *outcome, const struct order *order)
@@ -236,7 +234,13 @@ int sandbox_run(struct sandbox *sandbox, const struct sandbox_job *job, struct s
 	AUTO_ORDER order = {0};
 	AUTO_OUTCOME outcome = {0};
 
-	if (order_make(&order, job, err) < 0 || sandbox_submit(sandbox, &order, NULL, &outcome, err) < 0)
+	/* The sandbox's own halt ends the jobs that hold the slots, so this wait need not look for it. */
+	if (order_make(&order, job, err) < 0 || slots_take(&sandbox->slots, job->is_long, job->halt, err) < 0)
+		return -1;
+	int status = submit(sandbox, &order, NULL, job->halt, &outcome, err);
+
+	slots_give_back(&sandbox->slots, job->is_long);
+	if (status < 0 || halt_check(job->halt, err) < 0)
 		return -1;
 	*out = outcome_take_result(&outcome, &order);
 	return 0;

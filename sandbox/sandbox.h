@@ -44,9 +44,8 @@ struct sandbox_options {
 
 struct sandbox_job {
 	const char *command; /* for `bash -c`, in SANDBOX_REPO, with no input */
-	/* NAME=value, over a default PATH, HOME, LANG and TZ. A HOME below SANDBOX_HOME is made if missing.
-	 */
 	const char *prelude; /* shell lines that run first, in the same shell; may be NULL */
+	/* NAME=value, over a default PATH, HOME, LANG and TZ. A missing HOME below SANDBOX_HOME is made. */
 	const char *const *env;
 	const char *const *folders; /* names in the store, laid over each other as the project, top first */
 	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */
@@ -57,9 +56,11 @@ struct sandbox_job {
 	 * stands for any folders, and a folder for all that is in it.
 	 */
 	const char *const *collect;
-	int scratch;	     /* 0: a fresh workspace. Jobs that share another number share their files */
-	double timeout;	     /* seconds, as given: the caller allows for sandbox_slowness */
-	size_t output_limit; /* beyond it the middle is left out; 0: 1 MiB */
+	int scratch;		 /* 0: a fresh workspace. Jobs that share another number share their files */
+	double timeout;		 /* seconds, as given: the caller allows for sandbox_slowness */
+	size_t output_limit;	 /* beyond it the middle is left out; 0: 1 MiB */
+	bool is_long;		 /* like a suite: it lets other jobs go first, and leaves them a slot */
+	const struct halt *halt; /* ends this job alone, with ERROR_HALTED; may be NULL */
 };
 
 /* The most that one job brings back. */

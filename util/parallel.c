@@ -1,5 +1,7 @@
 #include "util/parallel.h"
 
+#include "util/halt.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -15,6 +17,14 @@ void mutex_unlock(pthread_mutex_t **mutex)
 {
 	if (pthread_mutex_unlock(*mutex) != 0)
 		abort();
+}
+
+void condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
+{
+	double until = clock_seconds() + HALT_POLL_MS / 1e3;
+	struct timespec limit = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
+
+	pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &limit);
 }
 
 static void *task_main(void *argument)

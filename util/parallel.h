@@ -9,6 +9,9 @@
 pthread_mutex_t *mutex_lock(pthread_mutex_t *mutex);
 void mutex_unlock(pthread_mutex_t **mutex);
 
+/* Waits for a signal, but no longer than HALT_POLL_MS, so that the caller's loop can look at its halt. */
+void condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex);
+
 /* One function running in the background. All zero is a task that has not started. */
 struct task {
 	pthread_t thread;

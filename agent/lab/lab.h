@@ -52,6 +52,9 @@ struct trial {
 	int scratch;
 	size_t output_limit;
 	double timeout; /* native seconds; emulation gets more */
+	bool is_suite;	/* it may take long, so other trials go first */
+	/* Ends this trial alone, with ERROR_HALTED, though not while it waits for a set-up. May be NULL. */
+	const struct halt *halt;
 };
 
 /* "base", "head" or "head+fix". */

@@ -107,6 +107,8 @@ static int run_in(struct lab *lab, const struct workplace *place, const struct t
 		.scratch = trial->scratch,
 		.timeout = trial->timeout * sandbox_slowness(sandbox),
 		.output_limit = trial->output_limit,
+		.is_long = trial->is_suite,
+		.halt = trial->halt,
 	};
 
 	return sandbox_run(sandbox, &job, out, err);

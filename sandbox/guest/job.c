@@ -163,6 +163,7 @@ static void wait_for_command(struct job *job, struct outcome *out)
 		RENAMES,
 		WATCH,
 		PLACEHOLDERS,
+		CANCEL,
 		NETWORK
 	};
 	struct pollfd polled[NETWORK + NETWORK_SOCKETS] = {
@@ -171,6 +172,7 @@ static void wait_for_command(struct job *job, struct outcome *out)
 		[RENAMES] = {job->command.renames, POLLIN},
 		[WATCH] = {job->watch.events, POLLIN},
 		[PLACEHOLDERS] = {job->placeholders.events, POLLIN},
+		[CANCEL] = {job->answers, POLLIN},
 	};
 
 	for (size_t i = 0; i < NETWORK_SOCKETS; i++)
@@ -194,7 +196,10 @@ static void wait_for_command(struct job *job, struct outcome *out)
 				network_read(&job->network);
 		if (polled[CHILDREN].revents && reap(job, out))
 			break;
-		enforce_limits(job, out);
+		if (polled[CANCEL].revents)
+			job->stopped_because = xstrdup("it was cancelled");
+		else
+			enforce_limits(job, out);
 		tell_progress(job);
 	}
 	kill(-1, SIGKILL);

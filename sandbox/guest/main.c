@@ -10,15 +10,16 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define JOB_NAMESPACES (CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS)
 
-/* A supervisor writes its progress and then its answer to a pipe, as frames. */
+/* A supervisor writes its progress and then its answer to a socket, as frames. */
 struct running {
 	uint32_t id;
-	int pipe;
+	int socket;
 	struct inbox answer;
 };
 
@@ -55,18 +56,18 @@ static int configure(struct guest *guest, struct frame request, struct error *er
 	return 0;
 }
 
-static _Noreturn void supervise(struct guest *guest, const struct order *order, uint32_t id, int pipe)
+static _Noreturn void supervise(struct guest *guest, const struct order *order, uint32_t id, int socket)
 {
 	struct outcome outcome = {0};
 	struct buf payload = {0};
 	struct error err = {0};
 
 	close_indirect(&guest->channel);
-	if (job_supervise(&outcome, guest, order, pipe, &err) < 0) {
-		answer_error(pipe, id, &err);
+	if (job_supervise(&outcome, guest, order, socket, &err) < 0) {
+		answer_error(socket, id, &err);
 	} else {
 		wire_outcome(&(struct wire){.out = &payload}, &outcome);
-		answer(pipe, (struct frame){FRAME_DONE, id, buf_span(&payload)});
+		answer(socket, (struct frame){FRAME_DONE, id, buf_span(&payload)});
 	}
 	if (!order->scratch)
 		workspace_remove_spill(workspace_path(guest, order));
@@ -97,8 +98,8 @@ static int start_job(struct server *server, struct frame request, struct error *
 		machine_catch_up(order.now_ns);
 	if (ensure_scratch(server, &order, err) < 0)
 		return -1;
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return error_errno(err, ERROR_FATAL, "cannot make a pipe");
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot make a socket");
 	long child = syscall(SYS_clone, JOB_NAMESPACES | SIGCHLD, 0, 0, 0, 0);
 
 	if (child == 0)
@@ -115,7 +116,7 @@ static int start_job(struct server *server, struct frame request, struct error *
 /* True once the job is answered. That does not wait for its namespaces to be taken down, which is slow. */
 static bool forward(struct running *job, int channel)
 {
-	bool is_open = inbox_fill(&job->answer, job->pipe);
+	bool is_open = inbox_fill(&job->answer, job->socket);
 	struct frame frame;
 	int found = 0;
 
@@ -127,8 +128,29 @@ static bool forward(struct running *job, int channel)
 	       found > 0 ? frame
 			 : (struct frame){FRAME_FAILED, job->id, span_of("the job's supervisor died")});
 	inbox_release(&job->answer);
-	close(job->pipe);
+	close(job->socket);
 	return true;
+}
+
+/* The job may have been answered already. */
+static void cancel_job(const struct server *server, uint32_t id)
+{
+	EACH(job, &server->jobs)
+		if (job->id == id)
+			shutdown(job->socket, SHUT_WR);
+}
+
+static int take_request(struct server *server, struct frame request, struct error *err)
+{
+	switch (request.type) {
+	case FRAME_CONFIGURE:
+		return configure(&server->guest, request, err);
+	case FRAME_CANCEL:
+		cancel_job(server, request.id);
+		return 0;
+	default:
+		return start_job(server, request, err);
+	}
 }
 
 static bool take_requests(struct server *server)
@@ -140,8 +162,7 @@ static bool take_requests(struct server *server)
 	if (!inbox_fill(&server->inbox, server->guest.channel))
 		return false;
 	while ((found = inbox_next(&server->inbox, &request)) > 0)
-		if ((request.type == FRAME_CONFIGURE ? configure(&server->guest, request, &err)
-						     : start_job(server, request, &err)) < 0)
+		if (take_request(server, request, &err) < 0)
 			answer_error(server->guest.channel, request.id, &err);
 	return found == 0;
 }
@@ -152,7 +173,7 @@ static bool serve(struct server *server)
 	AUTO_FREE struct pollfd *polled = xalloc(count + 1, sizeof(*polled));
 
 	for (size_t i = 0; i < count; i++)
-		polled[i] = (struct pollfd){server->jobs.items[i].pipe, POLLIN};
+		polled[i] = (struct pollfd){server->jobs.items[i].socket, POLLIN};
 	polled[count] = (struct pollfd){server->guest.channel, POLLIN};
 	if (poll(polled, count + 1, -1) < 0)
 		return errno == EINTR;

@@ -184,6 +184,45 @@ TEST(jobs_run_side_by_side)
 	parallel_for(2, 2, meet, sandbox_of(state));
 }
 
+struct sleeper {
+	struct sandbox *sandbox;
+	struct halt halt;
+	struct task task;
+	struct error err;
+};
+
+static void sleep_long(void *context)
+{
+	struct sleeper *sleeper = context;
+	struct sandbox_job job = {"exec 3>>/tmp/held; flock -s 3; echo >&3; exec sleep 1000", .scratch = 4,
+				  .timeout = 1000, .is_long = true, .halt = &sleeper->halt};
+	AUTO_SANDBOX_RESULT result = {0};
+
+	sandbox_run(sleeper->sandbox, &job, &result, &sleeper->err);
+}
+
+TEST(long_jobs_leave_a_slot_and_can_be_halted)
+{
+	size_t count = processor_count() + 3;
+	AUTO_FREE struct sleeper *sleepers = xalloc(count, sizeof(*sleepers));
+
+	for (size_t i = 0; i < count; i++) {
+		sleepers[i].sandbox = sandbox_of(state);
+		task_start(&sleepers[i].task, sleep_long, &sleepers[i]);
+	}
+	assert_prints(sandbox_of(state), "",
+		      "touch /tmp/held; until [ $(wc -l </tmp/held) -ge 2 ]; do sleep 0.02; done",
+		      .scratch = 4);
+	assert_prints(sandbox_of(state), "", "! flock -n /tmp/held true", .scratch = 4);
+	for (size_t i = 0; i < count; i++)
+		sleepers[i].halt.requested = true;
+	for (size_t i = 0; i < count; i++) {
+		task_wait(&sleepers[i].task);
+		assert_int_equal(sleepers[i].err.kind, ERROR_HALTED);
+	}
+	assert_prints(sandbox_of(state), "", "flock -n /tmp/held true", .scratch = 4, .is_long = true);
+}
+
 TEST(makes_edits)
 {
 	AUTO_EDITS edits = {0};
@@ -438,6 +477,7 @@ int main(int count, char **arguments)
 		cmocka_unit_test(fresh_runs_share_nothing),
 		cmocka_unit_test(scratch_workspaces_last),
 		cmocka_unit_test(jobs_run_side_by_side),
+		cmocka_unit_test(long_jobs_leave_a_slot_and_can_be_halted),
 		cmocka_unit_test(makes_edits),
 		cmocka_unit_test(notices_touched_files),
 		cmocka_unit_test(sees_only_what_it_is_shown),
