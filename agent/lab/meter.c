@@ -23,8 +23,27 @@ void meter_to_json(cJSON *json, struct meter *meter)
 	(void)meter;
 }
 
-void meter_add_json(struct meter *meter, const cJSON *json)
+bool meter_add_json(struct meter *meter, const cJSON *json)
 {
 	(void)json;
+	return !meter;
+}
+
+void meter_distrust(struct meter *meter, const struct project *project)
+{
 	(void)meter;
+	(void)project;
+}
+
+void meter_result(struct coverage *out, struct meter *meter)
+{
+	(void)out;
+	(void)meter;
+}
+
+bool meter_describe(struct buf *out, struct meter *meter)
+{
+	(void)out;
+	(void)meter;
+	return false;
 }
