@@ -85,6 +85,7 @@ int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds,
 		.payload = buf_span(&request),
 		.seconds = seconds,
 		.halt = plan->options->halt,
+		.patience = boot->patience,
 	};
 
 	return link_call(boot->link, &call, &reply, err);

@@ -23,6 +23,7 @@ struct boot {
 	struct cache_entry spill; /* shown as GUEST_SPILL, if there is one */
 	size_t slots;		  /* how many jobs may run at once */
 	double slowness;
+	double patience; /* as in struct stall: unless 0, a boot that stalls is given up early */
 };
 
 #define AUTO_BOOT AUTO(boot_release) struct boot

@@ -1,6 +1,7 @@
 #include "sandbox/link.h"
 
 #include "sandbox/protocol.h"
+#include "sandbox/stall.h"
 #include "util/file.h"
 #include "util/parallel.h"
 #include "util/text.h"
@@ -30,7 +31,9 @@ struct link {
 	pthread_cond_t changed;
 	struct waiter *waiters;
 	uint32_t last_id;
-	char *lost; /* why the guest is lost; NULL while it is not */
+	pid_t program;	/* 0 until it has started */
+	bool is_silent; /* a call has waited in vain, so the program is being ended */
+	char *lost;	/* why the guest is lost; NULL while it is not */
 };
 
 static void mark_lost(struct link *link, const char *reason)
@@ -100,16 +103,35 @@ static void listen_to(struct link *link, int log_fd, struct buf *log)
 	mark_lost(link, "sent nonsense, and was shut down");
 }
 
-/* Bubblewrap ends when its child does, and is the one to reap it. False if the program has no child. */
-static bool kill_child_of(pid_t program)
+/* What bubblewrap runs; or 0 if the program has no child. */
+static pid_t child_of(pid_t program)
 {
 	AUTO_FREE char *path = xformat("/proc/%d/task/%d/children", program, program);
 	AUTO_BUF children = {0};
 
 	file_read(&children, path, KIB, &(struct error){0});
-	pid_t child = (pid_t)strtol(buf_text(&children), NULL, 10);
+	return (pid_t)strtol(buf_text(&children), NULL, 10);
+}
+
+/* Bubblewrap ends when its child does, and is the one to reap it. False if the program has no child. */
+static bool kill_child_of(pid_t program)
+{
+	pid_t child = child_of(program);
 
 	return child > 0 && kill(child, SIGKILL) == 0;
+}
+
+/* The processor time of the program, or of what it runs if it is bubblewrap. Negative if it is not known. */
+static double processor_seconds(pid_t program)
+{
+	pid_t child = program ? child_of(program) : 0;
+	struct timespec used;
+	clockid_t clock;
+
+	if (!program || clock_getcpuclockid(child > 0 ? child : program, &clock) != 0 ||
+	    clock_gettime(clock, &used) < 0)
+		return -1;
+	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
 /* Every process that the program started holds the log open, so its end is theirs. */
@@ -119,11 +141,30 @@ static void drain_log(int fd, struct buf *log)
 		continue;
 }
 
+static void describe_end(struct buf *out, struct link *link, struct span log)
+{
+	LOCKED(&link->mutex);
+
+	if (link->is_silent)
+		buf_printf(out, "stopped answering, and was shut down%s", log.len ? "; it had said: " : "");
+	else
+		buf_puts(out, log.len ? "stopped: " : "stopped unexpectedly");
+	text_one_line(out, log);
+}
+
+static void note_program(struct link *link, pid_t program)
+{
+	LOCKED(&link->mutex);
+
+	link->program = program;
+}
+
 static void serve_until_exit(struct link *link, pid_t program, int log_fd)
 {
 	AUTO_BUF log = {0};
 	AUTO_BUF reason = {0};
 
+	note_program(link, program);
 	listen_to(link, log_fd, &log);
 	if (kill_child_of(program))
 		drain_log(log_fd, &log);
@@ -132,8 +173,7 @@ static void serve_until_exit(struct link *link, pid_t program, int log_fd)
 	drain_log(log_fd, &log);
 	while (waitpid(program, NULL, 0) < 0 && errno == EINTR)
 		continue;
-	buf_puts(&reason, log.len ? "stopped: " : "stopped unexpectedly");
-	text_one_line(&reason, span_trim(buf_span(&log)));
+	describe_end(&reason, link, span_trim(buf_span(&log)));
 	mark_lost(link, buf_text(&reason));
 }
 
@@ -234,17 +274,21 @@ static void pass_progress_on(struct link *link, struct waiter *waiter, const str
 }
 
 /* Returns true if it stopped waiting only because `cancel` has halted. */
-static bool await_answer(struct link *link, struct waiter *waiter, const struct listener *listener,
+static bool await_answer(struct link *link, struct waiter *waiter, const struct link_request *call,
 			 const struct halt *halt, const struct halt *cancel)
 {
 	LOCKED(&link->mutex);
+	struct stall stall = {.patience = call->patience};
 	struct error err;
 
 	while (!waiter->answer && !link->lost && halt_check(halt, &err) == 0) {
 		if (halt_check(cancel, &err) < 0)
 			return true;
 		condition_wait(&link->changed, &link->mutex);
-		pass_progress_on(link, waiter, listener);
+		pass_progress_on(link, waiter, call->listener);
+		if (call->patience > 0 &&
+		    stall_observe(&stall, clock_seconds(), processor_seconds(link->program)))
+			break;
 	}
 	return false;
 }
@@ -260,6 +304,18 @@ static void remove_waiter(struct link *link, struct waiter *waiter)
 	*place = waiter->next;
 }
 
+/* Closing the channel makes the link's thread end the program, read its last words, and give the reason. */
+static int give_up_waiting(struct link *link, struct error *err)
+{
+	LOCKED(&link->mutex);
+
+	link->is_silent = true;
+	shutdown(link->channel, SHUT_RDWR);
+	while (!link->lost)
+		pthread_cond_wait(&link->changed, &link->mutex);
+	return error_set(err, ERROR_FATAL, "the sandbox %s", link->lost);
+}
+
 int link_call(struct link *link, const struct link_request *call, struct buf *reply, struct error *err)
 {
 	struct halt time_limit = {.deadline = clock_seconds() + call->seconds, .parent = call->halt};
@@ -268,9 +324,9 @@ int link_call(struct link *link, const struct link_request *call, struct buf *re
 
 	add_waiter(link, &waiter);
 	send_frame(link, (struct frame){call->type, waiter.id, call->payload}, &time_limit);
-	if (await_answer(link, &waiter, call->listener, &time_limit, call->cancel)) {
+	if (await_answer(link, &waiter, call, &time_limit, call->cancel)) {
 		send_frame(link, (struct frame){FRAME_CANCEL, waiter.id, span_of("")}, &time_limit);
-		await_answer(link, &waiter, call->listener, &time_limit, NULL);
+		await_answer(link, &waiter, call, &time_limit, NULL);
 	}
 	remove_waiter(link, &waiter);
 	AUTO_BUF payload = waiter.payload;
@@ -282,7 +338,7 @@ int link_call(struct link *link, const struct link_request *call, struct buf *re
 	if (halt_check(call->halt, err) < 0)
 		return -1;
 	if (!waiter.answer)
-		return link_abandon(link, "stopped answering, and was shut down", err);
+		return give_up_waiting(link, err);
 	text_one_line(&complaint, span_head(buf_span(&payload), LOG_LIMIT));
 	if (waiter.answer == FRAME_REFUSED)
 		return error_set(err, ERROR_INPUT, "%s", buf_text(&complaint));

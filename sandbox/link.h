@@ -32,6 +32,7 @@ struct link_request {
 	const struct listener *listener; /* may be NULL */
 	/* Once this halts, the guest is told to stop the job. The call goes on waiting for its answer. */
 	const struct halt *cancel;
+	double patience; /* as in struct stall: unless 0, a guest that stalls is lost early */
 };
 
 /* Gives the payload of the guest's FRAME_DONE. Any thread may call. Once the guest is lost, all fail. */

@@ -49,17 +49,37 @@ static int make_disk(const struct boot_plan *plan, struct error *err)
 	return process_output(NULL, &process, err);
 }
 
+/*
+ * An emulated boot fails now and then through no fault of the kernel's. Linux measures its timer for a tenth
+ * of a second, and hangs if the host pauses QEMU for as long at that moment; no option tells it the rate.
+ * It also rewrites its own code as it boots, which can crash it under QEMU before 8.1. The last attempt has
+ * all the time that a slow machine may need.
+ */
+static int boot_emulated(struct boot *out, struct qemu qemu, const struct boot_plan *plan, struct error *err)
+{
+	static const double patience[] = {1, 2, 0};
+
+	qemu.accelerated = false;
+	for (size_t attempt = 0; attempt < COUNT(patience); attempt++) {
+		qemu.patience = patience[attempt];
+		if (qemu_boot(out, &qemu, plan, err) == 0)
+			return 0;
+		if (err->kind != ERROR_FATAL)
+			break;
+	}
+	return -1;
+}
+
 static int boot_with_fallback(struct boot *out, struct sandbox_probe *found, struct qemu qemu,
 			      const struct boot_plan *plan, struct error *err)
 {
 	found->kvm_problem = kvm_problem();
-	qemu.accelerated = !found->kvm_problem;
+	if (found->kvm_problem)
+		return boot_emulated(out, qemu, plan, err);
+	qemu.accelerated = true;
 	if (qemu_boot(out, &qemu, plan, err) == 0)
 		return 0;
-	if (!qemu.accelerated || err->kind != ERROR_FATAL)
-		return -1;
-	qemu.accelerated = false;
-	if (qemu_boot(out, &qemu, plan, err) < 0)
+	if (err->kind != ERROR_FATAL || boot_emulated(out, qemu, plan, err) < 0)
 		return -1;
 	kvm_remember_failure();
 	found->kvm_problem = xstrdup("no guest would boot under KVM");

@@ -17,9 +17,12 @@
 /* x86-64-v2, which wheels and distributions have begun to assume. Emulated AVX would only be slower. */
 #define EMULATED_PROCESSOR "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"
 
-/* A panic, as when the guest's first process ends, is a reboot, and so the end of QEMU. */
+/*
+ * The console shows warnings, which explain a boot that hangs; a search for a PCI bus would add false ones.
+ * A panic, as when the guest's first process ends, is a reboot, and so the end of QEMU.
+ */
 #define KERNEL_OPTIONS                                                                                       \
-	"console=ttyS0 quiet loglevel=1 panic=-1 reboot=t mitigations=off init_on_alloc=0 cryptomgr.notests"
+	"console=ttyS0 loglevel=5 pci=off panic=-1 reboot=t mitigations=off init_on_alloc=0 cryptomgr.notests"
 
 /* The emulated guest reads the host's time-stamp counter, and hangs if it has to measure the rate itself. */
 static double counter_khz(void)
@@ -149,6 +152,7 @@ int qemu_boot(struct boot *out, const struct qemu *qemu, const struct boot_plan 
 
 	boot.slots = MIN(boot.slots, MOST_PROCESSORS);
 	boot.slowness = qemu->accelerated ? 1 : EMULATION_SLOWNESS;
+	boot.patience = qemu->patience;
 	/* The guest sees files with the owners that QEMU sees. Confined, root need not stay root. */
 	boot.config.uid = qemu->confined && !geteuid() ? GUEST_USER : geteuid();
 	boot.config.gid = qemu->confined && !geteuid() ? GUEST_USER : getegid();

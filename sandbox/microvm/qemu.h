@@ -11,6 +11,7 @@ struct qemu {
 	const char *kernel; /* an entry from kernel_obtain */
 	bool confined;	    /* inside bubblewrap */
 	bool accelerated;
+	double patience; /* as in struct boot */
 };
 
 int qemu_boot(struct boot *out, const struct qemu *qemu, const struct boot_plan *plan, struct error *err);
