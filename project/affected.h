@@ -5,7 +5,7 @@
 #include "project/project.h"
 
 enum reach {
-	REACH_ALL, /* the change cannot be traced, so the whole suite must run */
+	REACH_ALL, /* the change cannot be traced, or reaches nearly every test */
 	REACH_SOME,
 	REACH_NONE,
 };
@@ -35,9 +35,5 @@ struct affected_query {
 /* The caller checks the filesets afterwards. */
 void affected_find(struct affected *out, const struct affected_query *query);
 
-/* How one language selects tests. */
-struct test_selector {
-	void (*select)(struct affected *out, const struct affected_query *query);
-};
-
+/* project/affected_selector.h says what these are. */
 extern const struct test_selector python_selector, node_selector, go_selector, rust_selector;

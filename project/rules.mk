@@ -1,4 +1,5 @@
 $(BUILD)/project/languages/node_tests.o: project/languages/node_reporter.cjs
+$(BUILD)/project/languages/node_affected.o: project/languages/node_types.cjs
 $(BUILD)/project/environment/conda.o: project/environment/conda.sh
 
 # Debian has no TOML parser in C, so one file is C++.

@@ -139,3 +139,16 @@ void go_add_inputs(struct stack_draft *draft)
 		add_all(&modules, modules.items[i], &module.replacements);
 	}
 }
+
+char *go_package_of(struct fileset *files, const char *path)
+{
+	AUTO_FREE char *root = fileset_nearest(files, path, "go.mod");
+	AUTO_FREE char *module =
+		root ? regex_first(local_read(files, root, "go.mod"), "^module\\s+\"?([^\\s\"]+)") : NULL;
+
+	if (!module)
+		return NULL;
+	struct span below = span_skip(path_folder(path), strlen(root));
+
+	return xformat("%s%s%.*s", module, below.len && !*root ? "/" : "", SPAN_ARGS(below));
+}

@@ -9,3 +9,6 @@ void go_read_needs(struct stack_draft *draft);
 
 /* Makes set-up depend on the go.mod of each module that is taken from the tree. */
 void go_add_inputs(struct stack_draft *draft);
+
+/* The import path of the package that holds `path`, by the nearest go.mod; NULL if there is none. */
+char *go_package_of(struct fileset *files, const char *path);

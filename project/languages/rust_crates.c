@@ -48,6 +48,17 @@ static void add_globs(struct strvec *out, const cJSON *manifest)
 	}
 }
 
+void rust_dependencies(struct rust_dependencies *out, const cJSON *manifest)
+{
+	AUTO(tables_release) struct tables tables = tables_of(manifest);
+	const cJSON *dependency;
+
+	EACH(table, &tables.found)
+		cJSON_ArrayForEach(dependency, *table)
+			if (dependency->string)
+				*PUSH(out) = dependency;
+}
+
 /* Appends `top`, the members of its workspace, and every crate that one of them takes by its path. */
 static void find_crates(struct strvec *out, struct fileset *files, const char *top)
 {
@@ -56,13 +67,11 @@ static void find_crates(struct strvec *out, struct fileset *files, const char *t
 	add_globs(&globs, local_document(files, top, MANIFEST));
 	local_members(out, files, top, &globs, MANIFEST);
 	for (size_t i = 0; i < out->len; i++) {
-		AUTO(tables_release)
-		struct tables tables = tables_of(local_document(files, out->items[i], MANIFEST));
-		const cJSON *dependency;
+		AUTO(array_release) struct rust_dependencies dependencies = {0};
 
-		EACH(table, &tables.found)
-			cJSON_ArrayForEach(dependency, *table)
-				local_add(out, out->items[i], json_text(dependency, "path"));
+		rust_dependencies(&dependencies, local_document(files, out->items[i], MANIFEST));
+		EACH(dependency, &dependencies)
+			local_add(out, out->items[i], json_text(*dependency, "path"));
 	}
 }
 

@@ -12,3 +12,11 @@ bool rust_needs_setup(struct fileset *files);
 
 /* Makes set-up depend on the manifests of the crate in `folder`, and of all that it takes from the tree. */
 void rust_add_inputs(struct stack_draft *draft, const char *folder);
+
+struct rust_dependencies {
+	const cJSON **items;
+	size_t len;
+};
+
+/* Appends a manifest's dependencies of every kind. Each is a member of a table, so its key is its name. */
+void rust_dependencies(struct rust_dependencies *out, const cJSON *manifest);

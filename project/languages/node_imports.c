@@ -1,0 +1,228 @@
+/*
+ * A module goes by its path from the top, as in "module:/src/a", and by each ending of that path, as in
+ * "module:a", which is how aliases are guessed. An import that fits no file and no dependency may load
+ * anything.
+ */
+#include "project/languages/node_imports.h"
+
+#include "project/file_kind.h"
+#include "project/language.h"
+#include "project/languages/local.h"
+#include "project/languages/node_packages.h"
+#include "util/path.h"
+
+#define EXTENSIONS ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .json"
+
+/* A pattern that starts with this finds nothing in a comment that starts its line. */
+#define OUTSIDE_COMMENTS "^[ \\t]*+(?://(?!/ *<reference).*+|/\\*(?:[^*]++|\\*(?!/))*+)(*SKIP)(*FAIL)|"
+#define LOADER                                                                                               \
+	"(?:(?<![.\\w$])(?:require(?:\\.resolve)?|import)|\\.(?:(?:require|import)(?:Actual|Mock)))\\s*+(?:<.*?>)?"
+#define LITERAL "(?:\"[^\"\\n]*+\"|'[^'\\n]*+'|`[^`$]*+`)"
+
+static const char imported[] =
+	OUTSIDE_COMMENTS "(?:(?<![.\\w$\"'-])(?:from|import)\\s*+|" LOADER "\\(\\s*+|"
+			 "\\b(?:vi|jest)\\.\\w*[mM]ock\\w*\\(\\s*+)[\"'`]([^\\s\"'`$]++)[\"'`]";
+static const char quoted[] = OUTSIDE_COMMENTS QUOTED_NAME;
+static const char loads_anything[] = OUTSIDE_COMMENTS LOADER
+	"\\((?!\\s*+" LITERAL "\\s*+[,)])|\\brequire\\.(?:context|main\\.require)\\b|"
+	"\\bmodule\\.require\\b|\\bimport\\.meta\\.glob|\\b(?:Bun\\.spawn|Deno\\.Command)|\\bnew Worker\\(|"
+	"\\bcreateRequire\\((?<!\\brequire = createRequire\\()|(?:=>?|[(,])\\s*require\\s*[),;]";
+static const char lists_folders[] =
+	"\\b__dirname\\b|\\bimport\\.meta\\.(?:url|dirname)|\\bcwd\\(|[\"'](?:node:)?(?:fs|fs/promises|fs-extra|[\\w-]*glob\\w*)[\"']";
+
+/* These start programs, or load and bundle files that they are given. */
+static const char loaders[] =
+	"child_process cluster worker_threads vm execa cross-spawn shelljs tinyexec nano-spawn zx jiti esbuild rollup "
+	"webpack vite rolldown wrangler miniflare ts-morph piscina tinypool require-all require-dir require-directory";
+
+static const char built_in[] =
+	"assert async_hooks buffer bun child_process cluster console constants crypto dgram diagnostics_channel dns domain "
+	"events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl "
+	"stream string_decoder timers tls tty url util v8 vm worker_threads zlib";
+
+/* TypeScript imports a.ts as a.js, so an extension says nothing of which file is meant. */
+static struct span without_extension(const char *path)
+{
+	struct span stem = span_of(path);
+
+	if (path_is_listed(path, EXTENSIONS))
+		stem.len -= strlen(kind_extension(path)) + 1;
+	if (span_ends(stem, ".d"))
+		stem.len -= strlen(".d");
+	return stem;
+}
+
+static void add_names(struct graph_file *file, struct span path)
+{
+	strvec_pushf(&file->names, "module:/%.*s", SPAN_ARGS(path));
+	for (struct span part; path.len; span_next(&path, '/', &part))
+		strvec_pushf(&file->names, "module:%.*s", SPAN_ARGS(path));
+}
+
+void node_name_file(struct trace *trace, struct graph_file *file)
+{
+	(void)trace;
+	add_names(file, without_extension(file->path));
+	/* A folder stands for its index, or for what its manifest names. */
+	if (starts_with(path_name(file->path), "index.") || streq(path_name(file->path), NODE_MANIFEST))
+		add_names(file, path_folder(file->path));
+}
+
+static char *relative_name(const char *folder, const char *specifier)
+{
+	AUTO_FREE char *path = local_join(folder, specifier);
+
+	return xformat("module:/%.*s", SPAN_ARGS(without_extension(path)));
+}
+
+/* Takes the name over. Returns whether any file has it. */
+static bool mention(struct trace *trace, struct graph_file *file, char *name)
+{
+	strvec_adopt(&file->mentions, name);
+	return graph_has_name(&trace->graph, name);
+}
+
+/* The version that the nearest manifest which knows of a package asks for, or NULL. */
+static const char *declared_version(struct trace *trace, const char *path, const char *package)
+{
+	for (AUTO_FREE char *folder = xstrdup(path); *folder;) {
+		folder[path_folder(folder).len] = '\0';
+		const cJSON *manifest = local_document(trace->query->head, folder, NODE_MANIFEST);
+
+		if (streq(json_text(manifest, "name"), package))
+			return "workspace:";
+		for (const char *const *key = STRINGS("dependencies", "devDependencies",
+						      "optionalDependencies", "peerDependencies");
+		     *key; key++)
+			if (json_text(json_get(manifest, *key), package))
+				return json_text(json_get(manifest, *key), package);
+	}
+	return NULL;
+}
+
+/* Whether the package is one that the project takes from another folder of the tree. */
+static bool is_local(struct trace *trace, const char *package, const char *version)
+{
+	EACH(folder, &trace->query->project->uses)
+		if (streq(json_text(local_document(trace->query->head, *folder, NODE_MANIFEST), "name"),
+			  package))
+			return true;
+	return graph_test(&trace->graph, span_of(version),
+			  "\\A(?:workspace:|file:|link:|portal:|[./]|\\*\\z)");
+}
+
+/* The package of a/b is a, and that of @a/b/c is @a/b. */
+static char *package_of(const char *specifier)
+{
+	size_t len = strcspn(specifier, "/");
+
+	if (*specifier == '@' && specifier[len])
+		len += 1 + strcspn(specifier + len + 1, "/");
+	return span_dup((struct span){specifier, len});
+}
+
+/* An alias such as @/a/b, #a/b or a/b most likely leads to a path that ends as it does. */
+static bool mention_alias(struct trace *trace, struct graph_file *file, const char *specifier)
+{
+	const char *slash = strchr(specifier, '/');
+	bool found = mention(
+		trace, file,
+		xformat("module:%.*s", SPAN_ARGS(without_extension(specifier + strspn(specifier, "@#~$/")))));
+
+	if (slash && !found)
+		found = mention(trace, file, xformat("module:%.*s", SPAN_ARGS(without_extension(slash + 1))));
+	trace->graph.has_guesses |= !path_is_aside(trace_path(trace, file));
+	return found;
+}
+
+/* Returns whether the graph shows all that the import can load. */
+static bool mention_bare(struct trace *trace, struct graph_file *file, const char *specifier)
+{
+	const char *name = specifier + (starts_with(specifier, "node:") ? strlen("node:") : 0);
+	AUTO_FREE char *package = package_of(name);
+	const char *version = declared_version(trace, file->path, package);
+	bool is_settings = graph_test(&trace->graph, span_of(file->path), NODE_RUNNER_SETTINGS);
+
+	if (path_is_listed(package, loaders) && !strchr(package, '/') && !is_settings)
+		return false;
+	if (strchr(specifier, ':'))
+		return !starts_with(specifier, "virtual:");
+	if (version)
+		return !is_local(trace, package, version);
+	if ((path_is_listed(package, built_in) && !strchr(package, '/')) || starts_with(package, "@jest/"))
+		return true;
+	return mention_alias(trace, file, specifier);
+}
+
+/* Returns whether the graph shows all that the import can load. */
+static bool mention_relative(struct trace *trace, struct graph_file *file, const char *specifier)
+{
+	AUTO_FREE char *folder = span_dup(path_folder(file->path));
+	AUTO_FREE char *target = local_join(folder, specifier);
+	const char *entry = json_text(local_document(trace->query->head, target, NODE_MANIFEST), "main");
+
+	return mention(trace, file, relative_name(folder, specifier)) &&
+	       (!entry || mention(trace, file, relative_name(target, entry)));
+}
+
+void node_mention_setting(struct graph_file *file, const char *folder, const char *word)
+{
+	struct span path = span_of(word);
+
+	span_eat(&path, "<rootDir>");
+	if (!path.data[strspn(path.data, "./")])
+		return;
+	strvec_adopt(&file->mentions, relative_name(folder, path.data));
+	/* The path may be put together from parts, or start in another folder. */
+	if (path_is_listed(word, EXTENSIONS) && !starts_with(path_name(word), "index."))
+		graph_mention_path(file, path, false);
+}
+
+void node_read_settings(struct trace *trace, struct graph_file *file, const char *folder, struct span text)
+{
+	AUTO_STRVEC words = {0};
+
+	graph_find(&words, &trace->graph, file, text, "[\\w.<@/][\\w.>@/-]*+");
+	EACH(word, &words)
+		if (strpbrk(*word, "./"))
+			node_mention_setting(file, folder, *word);
+	/* Plugins and aliases give imports other targets, and can add imports of their own. */
+	if (!path_is_aside(trace_path(trace, file)))
+		trace->graph.has_guesses |=
+			graph_test(&trace->graph, text, "\\b(?:plugins|alias|moduleNameMapper)\\b");
+}
+
+static void read_source(struct trace *trace, struct graph_file *file, const char *folder, struct span text)
+{
+	struct graph *graph = &trace->graph;
+	bool may_list = graph_test(graph, text, lists_folders);
+	AUTO_STRVEC strings = {0};
+
+	/* Libraries such as proxyquire load a module by a relative path too. */
+	graph_find(&strings, graph, file, text, quoted);
+	EACH(string, &strings) {
+		if (starts_with(*string, "./") || starts_with(*string, "../"))
+			strvec_adopt(&file->mentions, relative_name(folder, *string));
+		if (may_list)
+			graph_mention_path(file, span_of(*string), true);
+	}
+	if (graph_test(graph, text, loads_anything))
+		strvec_push(&file->mentions, ANY_SOURCE);
+}
+
+void node_read_file(struct trace *trace, struct graph_file *file, struct span text)
+{
+	AUTO_FREE char *folder = span_dup(path_folder(file->path));
+	AUTO_STRVEC specifiers = {0};
+
+	graph_find(&specifiers, &trace->graph, file, text, imported);
+	EACH(specifier, &specifiers) {
+		(*specifier)[strcspn(*specifier, "?")] = '\0';
+		if (!(**specifier == '.' ? mention_relative : mention_bare)(trace, file, *specifier))
+			strvec_push(&file->mentions, ANY_SOURCE);
+	}
+	if (graph_test(&trace->graph, span_of(file->path), NODE_RUNNER_SETTINGS))
+		node_read_settings(trace, file, folder, text);
+	else if (language_of(file->path))
+		read_source(trace, file, folder, text);
+}
