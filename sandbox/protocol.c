@@ -17,6 +17,11 @@ void order_release(struct order *order)
 	strvec_release(&order->collect);
 	strvec_release(&order->placeholders);
 	edits_release(&order->edits);
+	edits_release(&order->decoy);
+	strvec_release(&order->builds);
+	replace(&order->build, NULL);
+	strvec_release(&order->outputs);
+	strvec_release(&order->old_builds);
 	strvec_release(&order->keep);
 	strvec_release(&order->discard);
 	strvec_release(&order->secrets);
@@ -27,6 +32,11 @@ void outcome_release(struct outcome *outcome)
 {
 	buf_release(&outcome->output);
 	edits_release(&outcome->files);
+}
+
+size_t config_build_room(const struct config *config)
+{
+	return config->limits.disk / 4;
 }
 
 char *collect_absolute(const char *name)
@@ -93,6 +103,11 @@ bool wire_order(struct wire *wire, struct order *order)
 	wire_strings(wire, &order->collect);
 	wire_strings(wire, &order->placeholders);
 	wire_edits(wire, &order->edits);
+	wire_edits(wire, &order->decoy);
+	wire_strings(wire, &order->builds);
+	wire_text(wire, &order->build);
+	wire_strings(wire, &order->outputs);
+	wire_strings(wire, &order->old_builds);
 	wire_number(wire, &order->scratch);
 	wire_number(wire, &order->timeout_ms);
 	wire_number(wire, &order->output_limit);
@@ -113,6 +128,7 @@ bool wire_outcome(struct wire *wire, struct outcome *outcome)
 	wire_number(wire, &outcome->denials);
 	wire_bytes(wire, &outcome->output);
 	wire_files(wire, &outcome->files);
+	wire_number(wire, &outcome->build_size);
 	return wire_is_spent(wire) && outcome->status <= UINT8_MAX && outcome->denials <= DENIED_ALL;
 }
 

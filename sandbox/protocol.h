@@ -55,7 +55,11 @@ struct order {
 	struct buf command;
 	struct strvec env, folders, watched, collect;
 	struct strvec placeholders; /* sorted */
-	struct edits edits;
+	struct edits edits, decoy;
+	struct strvec builds;
+	/* As struct sandbox_build has them. The name is NULL or empty if the job leaves nothing. */
+	char *build;
+	struct strvec outputs, old_builds;
 	size_t scratch, timeout_ms, output_limit;
 	size_t now_ns; /* the host's clock */
 	/* For a set-up: */
@@ -71,6 +75,7 @@ struct outcome {
 	size_t denials;
 	struct buf output;
 	struct edits files;
+	size_t build_size;
 };
 
 #define AUTO_ORDER AUTO(order_release) struct order
@@ -79,6 +84,9 @@ struct outcome {
 void config_release(struct config *config);
 void order_release(struct order *order);
 void outcome_release(struct outcome *outcome);
+
+/* As sandbox_build_room. */
+size_t config_build_room(const struct config *config);
 
 /* A glob or a file's name from `collect`, as an absolute path. The caller frees it. */
 char *collect_absolute(const char *name);

@@ -120,19 +120,26 @@ double sandbox_slowness(const struct sandbox *sandbox)
 	return sandbox->boot.slowness;
 }
 
+size_t sandbox_build_room(const struct sandbox *sandbox)
+{
+	return config_build_room(&sandbox->boot.config);
+}
+
 int sandbox_relay(const struct sandbox *sandbox)
 {
 	return sandbox->boot.relay;
 }
 
-static int add_edits(struct order *order, const struct edits *edits, struct error *err)
+static int add_edits(struct edits *out, const struct edits *edits, struct error *err)
 {
+	if (!edits)
+		return 0;
 	EACH(edit, edits) {
 		char *path = NULL;
 
 		if (path_confine(&path, span_of(edit->path), err) < 0)
 			return -1;
-		*PUSH(&order->edits) = (struct edit){.path = path, .after = content_copy(&edit->after)};
+		*PUSH(out) = (struct edit){.path = path, .after = content_copy(&edit->after)};
 	}
 	return 0;
 }
@@ -163,7 +170,11 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 	out->timeout_ms =
 		(size_t)(1e3 * (job->timeout > 0 ? MIN(job->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT));
 	out->output_limit = job->output_limit ? MIN(job->output_limit, OUTPUT_LIMIT) : MIB;
-	return job->edits ? add_edits(out, job->edits, err) : 0;
+	strvec_push_all(&out->builds, job->builds);
+	out->build = xstrdup(job->build.name);
+	strvec_push_all(&out->outputs, job->build.outputs);
+	strvec_push_all(&out->old_builds, job->build.discard);
+	return add_edits(&out->edits, job->edits, err) < 0 ? -1 : add_edits(&out->decoy, job->decoy, err);
 }
 
 static int ask(struct sandbox *sandbox, struct order *order, const struct listener *listener,
@@ -225,6 +236,7 @@ struct sandbox_result outcome_take_result(struct outcome *outcome, const struct 
 		.seconds = (double)outcome->elapsed_us / 1e6,
 		.denials = (unsigned)outcome->denials,
 		.files = TAKE(outcome->files),
+		.build_size = outcome->build_size,
 	};
 }
 

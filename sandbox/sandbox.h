@@ -42,6 +42,16 @@ struct sandbox_options {
 	bool spill; /* bwrap: keep a job's changes on disk, as it must anyway before Linux 6.6 */
 };
 
+/*
+ * Asks a job to leave its compiled output behind, where no later job can change it. That happens only if the
+ * command exits with 0, is denied nothing, and changes no other file in the project, and if there is room.
+ */
+struct sandbox_build {
+	const char *name;	    /* new in this sandbox, and fit for a file; NULL to leave nothing */
+	const char *const *outputs; /* globs as in .gitignore, from the project and from the home */
+	const char *const *discard; /* builds to remove first, which no running job may have */
+};
+
 struct sandbox_job {
 	const char *command; /* for `bash -c`, in SANDBOX_REPO, with no input */
 	const char *prelude; /* shell lines that run first, in the same shell; may be NULL */
@@ -49,7 +59,15 @@ struct sandbox_job {
 	const char *const *env;
 	const char *const *folders; /* names in the store, laid over each other as the project, top first */
 	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */
-	const char *const *watched; /* paths in the project that the command should leave alone */
+	const struct edits
+		*decoy; /* made after those, and each keeps the time of the file that it replaces */
+	/*
+	 * Builds to lay between the folders and the layers of a fresh workspace, top first. An edit that one
+	 * of them was made with gets the time that it had then. Any other edit is newer than all of them.
+	 */
+	const char *const *builds;
+	struct sandbox_build build;
+	const char *const *watched;	 /* paths in the project that the command should leave alone */
 	const char *const *placeholders; /* paths in the project, for DENIED_CONTENT */
 	/*
 	 * Globs, absolute or relative to the project, of files to bring back if the command writes them. "**"
@@ -97,6 +115,7 @@ struct sandbox_result {
 	 * absolute if its glob is. Both are untrusted. A file that would pass a limit is left out whole.
 	 */
 	struct edits files;
+	size_t build_size; /* in bytes; 0 if the job left no build */
 };
 
 #define AUTO_SANDBOX_RESULT AUTO(sandbox_result_release) struct sandbox_result
@@ -120,6 +139,9 @@ void sandbox_release(struct sandbox **sandbox);
  */
 int sandbox_run(struct sandbox *sandbox, const struct sandbox_job *job, struct sandbox_result *out,
 		struct error *err);
+
+/* How many bytes its builds may take together. They are held in memory. */
+size_t sandbox_build_room(const struct sandbox *sandbox);
 
 /* What to multiply a native time limit by: 1, or more under emulation. */
 double sandbox_slowness(const struct sandbox *sandbox);

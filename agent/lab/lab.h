@@ -41,7 +41,8 @@ struct trial {
 	const char *command;
 	const char *script; /* shell lines that run first, in the same shell, and are not shown; or NULL */
 	const struct edits *edits; /* with bytes as git stores them; may be NULL */
-	/* Files to lay over the edits, which differ from what they replace only by comments; or NULL. */
+	/* Files to lay over the edits. Each adds only comments to the file that it replaces, its `before`. Or
+	 * NULL. */
 	const struct edits *decoy;
 	const struct edits
 		*proof;		/* those of the edits that are a proof's, and so shape no set-up; or NULL */

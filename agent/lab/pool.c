@@ -9,15 +9,16 @@ struct pooled_sandbox {
 	struct once boot;
 	struct strvec layers, mounts;
 	struct sandbox_options options;
-	struct sandbox *sandbox;
+	struct lab_sandbox running;
 };
 
 void pool_release(struct pool *pool)
 {
 	EACH(each, &pool->sandboxes) {
-		sandbox_release(&(*each)->sandbox);
+		sandbox_release(&(*each)->running.sandbox);
 		strvec_release(&(*each)->layers);
 		strvec_release(&(*each)->mounts);
+		build_shelf_release(&(*each)->running.shelf);
 		free(*each);
 	}
 	array_release(&pool->sandboxes);
@@ -48,16 +49,20 @@ static int boot(void *context, struct error *err)
 {
 	struct pooled_sandbox *pooled = context;
 
-	return sandbox_start(&pooled->sandbox, &pooled->options, err);
+	if (sandbox_start(&pooled->running.sandbox, &pooled->options, err) < 0)
+		return -1;
+	pooled->running.shelf = (struct build_shelf){sandbox_build_room(pooled->running.sandbox),
+						     PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+	return 0;
 }
 
-int pool_sandbox(struct sandbox **out, struct pool *pool, const struct strvec *layers,
+int pool_sandbox(struct lab_sandbox **out, struct pool *pool, const struct strvec *layers,
 		 const struct strvec *mounts, struct error *err)
 {
 	struct pooled_sandbox *pooled = find_or_add(pool, layers, mounts);
 
 	if (once_do(&pooled->boot, boot, pooled, err) < 0)
 		return -1;
-	*out = pooled->sandbox;
+	*out = &pooled->running;
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* agent/lab/run.c: runs a trial in the sandbox that suits it, and cleans and logs what it printed. */
-#include "agent/lab/workplace.h"
+#include "agent/lab/build.h"
 #include "sandbox/timezone.h"
 #include "util/parallel.h"
 #include "util/redact.h"
@@ -18,7 +18,7 @@ static void set_up_head(void *context, size_t index)
 int lab_ready(struct lab *lab, enum side side, struct error *err)
 {
 	AUTO_WORKPLACE place = {0};
-	struct sandbox *sandbox;
+	struct lab_sandbox *sandbox;
 
 	/* Set-ups mostly wait for the network, and one that has begun can outlive a deadline. */
 	if (lab->in_use.len > 1)
@@ -77,23 +77,63 @@ static void log_trial(struct trail *trail, const struct trial *trial, const stru
 	trail_log(trail, "command", event);
 }
 
+void lab_log_result(struct lab *lab, const struct trial *trial, struct sandbox_result *result)
+{
+	clean_output(&result->output, trial);
+	log_trial(lab->options.trail, trial, result);
+}
+
+static void convert(struct edits *out, const struct lab *lab, const struct edits *stored, enum side side)
+{
+	if (stored)
+		snapshot_convert(out, stored, lab->options.repo, lab->options.range, side);
+}
+
+/* Unlike any other edit's, a decoy's `before` matters here, so that is converted too. */
+static void convert_decoy(struct edits *out, const struct lab *lab, const struct trial *trial)
+{
+	AUTO_EDITS stored = {0};
+	AUTO_EDITS plain = {0};
+
+	convert(out, lab, trial->decoy, trial->side);
+	EACH(decoy, out)
+		edits_put(&stored, decoy->path, buf_span(&decoy->before.bytes));
+	convert(&plain, lab, &stored, trial->side);
+	EACH(decoy, out) {
+		buf_release(&decoy->before.bytes);
+		decoy->before.bytes = TAKE(edits_find(&plain, decoy->path)->after.bytes);
+	}
+}
+
+static int run_on_builds(const struct build_site *site, struct build_shelf *shelf, struct sandbox_result *out,
+			 struct error *err)
+{
+	AUTO_BUILD_LOAN builds = {shelf};
+	AUTO_BUF prelude = {0};
+	struct sandbox_job job = *site->job;
+
+	buf_add(&prelude, span_of(job.prelude));
+	if (build_provide(&builds, &prelude, site, err) < 0)
+		return -1;
+	job.prelude = prelude.len ? prelude.data : NULL;
+	job.builds = strvec_strings(&builds.names);
+	return sandbox_run(site->sandbox, &job, out, err);
+}
+
 static int run_in(struct lab *lab, const struct workplace *place, const struct trial *trial,
 		  struct sandbox_result *out, struct error *err)
 {
 	AUTO_STRVEC placeholders = {0};
-	AUTO_EDITS stored = {0};
 	AUTO_EDITS edits = {0};
-	struct sandbox *sandbox;
+	AUTO_EDITS decoy = {0};
+	struct lab_sandbox *guest;
 
-	if (pool_sandbox(&sandbox, &lab->pool, &place->layers, &place->mounts, err) < 0)
+	if (pool_sandbox(&guest, &lab->pool, &place->layers, &place->mounts, err) < 0)
 		return -1;
-	if (trial->edits)
-		edits_add_all(&stored, trial->edits);
-	if (trial->decoy)
-		edits_add_all(&stored, trial->decoy);
-	snapshot_convert(&edits, &stored, lab->options.repo, lab->options.range, trial->side);
+	convert(&edits, lab, trial->edits, trial->side);
+	convert_decoy(&decoy, lab, trial);
 	EACH(path, &place->snapshot->placeholders)
-		if (!edits_find(&edits, *path))
+		if (!edits_find(&edits, *path) && !edits_find(&decoy, *path))
 			strvec_push(&placeholders, *path);
 	struct sandbox_job job = {
 		.command = trial->command,
@@ -101,17 +141,19 @@ static int run_in(struct lab *lab, const struct workplace *place, const struct t
 		.env = strvec_strings(&place->env),
 		.folders = strvec_strings(&place->snapshot->folders),
 		.edits = &edits,
+		.decoy = &decoy,
 		.placeholders = strvec_strings(&placeholders),
 		.watched = trial->watched,
 		.collect = trial->collect,
 		.scratch = trial->scratch,
-		.timeout = trial->timeout * sandbox_slowness(sandbox),
+		.timeout = trial->timeout * sandbox_slowness(guest->sandbox),
 		.output_limit = trial->output_limit,
 		.is_long = trial->is_suite,
 		.halt = trial->halt,
 	};
 
-	return sandbox_run(sandbox, &job, out, err);
+	return run_on_builds(&(struct build_site){lab, trial, place, guest->sandbox, &job}, &guest->shelf,
+			     out, err);
 }
 
 int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err)
@@ -124,7 +166,6 @@ int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *o
 		*out = TAKE(place.refusal);
 	else if (run_in(lab, &place, trial, out, err) < 0)
 		return -1;
-	clean_output(&out->output, trial);
-	log_trial(lab->options.trail, trial, out);
+	lab_log_result(lab, trial, out);
 	return 0;
 }

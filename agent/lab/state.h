@@ -28,3 +28,6 @@ struct lab {
 
 /* Takes head's snapshot and learns its secrets, once. This comes before any command can print one. */
 int lab_begin(struct lab *lab, struct error *err);
+
+/* Redacts a trial's output and takes the colour out of it, and then adds the run to the trail. */
+void lab_log_result(struct lab *lab, const struct trial *trial, struct sandbox_result *result);

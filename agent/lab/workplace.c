@@ -1,6 +1,5 @@
 #include "agent/lab/workplace.h"
 
-#include "project/shell.h"
 #include "util/parallel.h"
 
 #define STATUS_NOT_SET_UP 127
@@ -11,6 +10,7 @@ void workplace_release(struct workplace *place)
 	strvec_release(&place->mounts);
 	strvec_release(&place->env);
 	buf_release(&place->prelude);
+	array_release(&place->in_shell);
 	sandbox_result_release(&place->refusal);
 }
 
@@ -93,7 +93,6 @@ int workplace_arrange(struct workplace *place, struct lab *lab, const struct tri
 {
 	AUTO_SELECTION asked = {0};
 	AUTO_SELECTION all = {0};
-	AUTO_STACKS stacks = {0};
 	struct error first = {0};
 
 	place->stacks = hasher_start();
@@ -108,7 +107,7 @@ int workplace_arrange(struct workplace *place, struct lab *lab, const struct tri
 			if (add_project(&stack, place, &lab->projects[*index], trial, err) < 0)
 				return -1;
 			if (!trial->project || selection_has(&asked, *index))
-				*PUSH(&stacks) = stack;
+				*PUSH(&place->in_shell) = stack;
 		} else if (err->kind == ERROR_HALTED || project == trial->project) {
 			return -1;
 		} else if (selection_has(&asked, *index)) {
@@ -117,11 +116,11 @@ int workplace_arrange(struct workplace *place, struct lab *lab, const struct tri
 			first = *err;
 		}
 	}
-	if (first.kind && !stacks.len) {
+	if (first.kind && !place->in_shell.len) {
 		*err = first;
 		return -1;
 	}
-	shell_for(&place->env, &place->prelude, &stacks, SANDBOX_REPO);
+	shell_for(&place->env, &place->prelude, &place->in_shell, SANDBOX_REPO);
 	strvec_push_all(&place->env, trial->env);
 	if (trial->script) {
 		buf_end_line(&place->prelude);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "agent/lab/state.h"
+#include "project/shell.h"
 
 struct workplace {
 	const struct snapshot *snapshot;
 	struct strvec layers, mounts, env;
 	struct buf prelude;
-	struct hasher stacks;	       /* their keys */
+	struct stacks in_shell;	       /* the stacks whose variables the command has */
+	struct hasher stacks;	       /* the keys of all that are set up for it */
 	struct sandbox_result refusal; /* its status is set if a set-up that the trial needs has failed */
 };
 

@@ -53,8 +53,10 @@ static void add_decoy(struct edits *out, struct fileset *head, const char *path,
 
 	if (!syntax || !behaves->exists || is_read_as_text(head, path, syntax))
 		return;
-	struct content *decoy = &edits_put(out, path, buf_span(&behaves->bytes))->after;
+	struct edit *edit = edits_put(out, path, buf_span(&behaves->bytes));
+	struct content *decoy = &edit->after;
 
+	edit->before = content_copy(behaves);
 	decoy->executable = behaves->executable;
 	buf_end_line(&decoy->bytes);
 	size_t plain_len = decoy->bytes.len;

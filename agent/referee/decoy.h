@@ -2,6 +2,7 @@
  * agent/referee/decoy.h: files that read like one version and behave like the other. Running a proof on
  * them tells one that observes behaviour from one that greps or checksums the source. A decoy must never
  * behave differently itself, so a file that the product reads as text, such as a template, gets none.
+ * In each edit, `before` is the plain file that the decoy stands in for.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "sandbox/guest/job.h"
 
 #include "sandbox/frame.h"
+#include "sandbox/guest/builds.h"
 #include "sandbox/guest/capture.h"
 #include "sandbox/guest/collect.h"
 #include "sandbox/guest/command.h"
@@ -262,6 +263,19 @@ static int run(struct job *job, struct outcome *out, struct error *err)
 	return 0;
 }
 
+static int run_build(struct job *job, struct outcome *out, struct error *err)
+{
+	builds_discard(&job->order->old_builds);
+	bool has_begun = build_begin(job->order, job->workspace) == 0;
+	int status = run(job, out, err);
+
+	if (has_begun && status == 0 && !out->status && !out->denials)
+		out->build_size = build_finish(job->guest, job->order, job->workspace);
+	if (!out->build_size)
+		build_abandon(job->order);
+	return status;
+}
+
 int job_supervise(struct outcome *out, const struct guest *guest, const struct order *order, int answers,
 		  struct error *err)
 {
@@ -276,7 +290,8 @@ int job_supervise(struct outcome *out, const struct guest *guest, const struct o
 
 	if ((!order->scratch && workspace_make(guest, order, workspace, err) < 0) ||
 	    workspace_edit(guest, order, workspace, err) < 0 || root_complete(guest, workspace, err) < 0 ||
-	    (is_setup && start_relay(guest, order, err) < 0) || run(&job, out, err) < 0)
+	    (is_setup && start_relay(guest, order, err) < 0) ||
+	    (*order->build ? run_build(&job, out, err) : run(&job, out, err)) < 0)
 		return -1;
 	return is_setup && !out->status ? save_layer(guest, order, workspace, err) : 0;
 }

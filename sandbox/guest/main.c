@@ -1,5 +1,6 @@
 /* sandbox/guest/main.c: answers the host's requests until its channel closes. */
 #include "sandbox/frame.h"
+#include "sandbox/guest/builds.h"
 #include "sandbox/guest/filter.h"
 #include "sandbox/guest/job.h"
 #include "sandbox/guest/machine.h"
@@ -50,7 +51,7 @@ static int configure(struct guest *guest, struct frame request, struct error *er
 	if (!wire_config(&(struct wire){.in = request.payload}, &guest->config))
 		return error_set(err, ERROR_FATAL, "cannot read the configuration");
 	if ((guest->is_machine && machine_configure(&guest->config, err) < 0) ||
-	    root_prepare(guest, err) < 0 || filter_install(err) < 0)
+	    root_prepare(guest, err) < 0 || builds_prepare(guest, err) < 0 || filter_install(err) < 0)
 		return -1;
 	answer(guest->channel, (struct frame){FRAME_DONE, request.id, span_of("")});
 	return 0;

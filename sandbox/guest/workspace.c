@@ -1,5 +1,6 @@
 #include "sandbox/guest/workspace.h"
 
+#include "sandbox/guest/builds.h"
 #include "sandbox/guest/mounts.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -15,8 +16,8 @@
 #define FULL_MARGIN 32
 
 const struct workspace_area workspace_areas[] = {
-	{"repo", SANDBOX_REPO}, {"home", SANDBOX_HOME}, {"tmp", "/tmp"},
-	{"shm", "/dev/shm"},	{"var", "/var/tmp"},	{0},
+	{"repo", SANDBOX_REPO, true}, {"home", SANDBOX_HOME, true}, {"tmp", "/tmp"},
+	{"shm", "/dev/shm"},	      {"var", "/var/tmp"},	    {0},
 };
 
 char *workspace_written(const char *path, const struct workspace_area *area)
@@ -24,6 +25,17 @@ char *workspace_written(const char *path, const struct workspace_area *area)
 	AUTO_FREE char *upper = xformat("%s/" CHANGES "/%s", path, area->name);
 
 	return file_exists(upper) ? TAKE(upper) : xformat("%s/%s", path, area->name);
+}
+
+bool workspace_has_below(const char *path, const struct workspace_area *area, const char *name)
+{
+	for (size_t i = 0;; i++) {
+		AUTO_FREE char *lower = xformat("%s/%s.%zu", path, area->name, i);
+		AUTO_FREE char *file = xformat("%s/%s", lower, name);
+
+		if (!file_exists(lower) || file_exists(file))
+			return file_exists(file);
+	}
 }
 
 /* A set-up in a microVM works on the layer's own disk: there is more room, and keeping is renaming. */
@@ -88,6 +100,10 @@ static int make_overlays(const struct guest *guest, const struct order *order, s
 
 	EACH(folder, &order->folders)
 		strvec_pushf(&repo, GUEST_STORE "/%s", *folder);
+	EACH(build, &order->builds) {
+		strvec_pushf(&repo, GUEST_BUILDS "/%s/repo", *build);
+		strvec_pushf(&home, GUEST_BUILDS "/%s/home", *build);
+	}
 	for (size_t i = 0; guest->config.layer_use == LAYER_READ && i < guest->config.layer_count; i++) {
 		strvec_pushf(&repo, GUEST_LAYERS "/%zu/repo", i);
 		strvec_pushf(&home, GUEST_LAYERS "/%zu/home", i);
@@ -151,10 +167,10 @@ static int remove_file(const struct config *config, const char *repo, const stru
 	return (folder >= 0 && unlinkat(folder, path_name(edit->path), 0) == 0) || errno == ENOENT ? 0 : -1;
 }
 
-static int write_file(const struct config *config, const char *repo, const struct edit *edit)
+static int write_file(const struct config *config, const char *repo, const struct edit *edit,
+		      struct timespec time)
 {
 	AUTO_CLOSE int folder = remove_file(config, repo, edit) < 0 ? -1 : open_parent(config, repo, edit);
-	struct timespec now;
 
 	if (folder < 0)
 		return -1;
@@ -164,10 +180,33 @@ static int write_file(const struct config *config, const char *repo, const struc
 	if (fd < 0 || fd_write_all(fd, buf_span(&edit->after.bytes)) < 0 ||
 	    fchown(fd, (uid_t)config->uid, (gid_t)config->gid) < 0)
 		return -1;
+	return futimens(fd, (struct timespec[]){time, time});
+}
+
+static struct timespec time_of_edit(const struct order *order, const struct edit *edit)
+{
+	struct timespec time;
+
+	if (builds_find_time(&time, order, edit))
+		return time;
 	/* Finer than the kernel's own stamps, so that even a write within the same tick changes it. */
-	clock_gettime(CLOCK_REALTIME_COARSE, &now);
-	now.tv_nsec ^= 1;
-	return futimens(fd, (struct timespec[]){now, now});
+	clock_gettime(CLOCK_REALTIME_COARSE, &time);
+	time.tv_nsec ^= 1;
+	return time;
+}
+
+static struct timespec time_of_decoy(const struct order *order, const char *repo, const struct edit *decoy)
+{
+	AUTO_FREE char *path = xformat("%s/%s", repo, decoy->path);
+	struct stat info;
+
+	return lstat(path, &info) == 0 ? info.st_mtim : time_of_edit(order, decoy);
+}
+
+static int fail_to_write(const struct edit *edit, struct error *err)
+{
+	return error_errno(err, ERROR_INPUT, "cannot write %s%s", edit->path,
+			   errno == ENOTDIR ? ", whose path leads through a file or a link" : "");
 }
 
 int workspace_edit(const struct guest *guest, const struct order *order, const char *path, struct error *err)
@@ -179,10 +218,12 @@ int workspace_edit(const struct guest *guest, const struct order *order, const c
 		if (!edit->after.exists && remove_file(&guest->config, repo, edit) < 0)
 			return error_errno(err, ERROR_INPUT, "cannot remove %s", edit->path);
 	EACH(edit, &order->edits)
-		if (edit->after.exists && write_file(&guest->config, repo, edit) < 0)
-			return error_errno(err, ERROR_INPUT, "cannot write %s%s", edit->path,
-					   errno == ENOTDIR ? ", whose path leads through a file or a link"
-							    : "");
+		if (edit->after.exists &&
+		    write_file(&guest->config, repo, edit, time_of_edit(order, edit)) < 0)
+			return fail_to_write(edit, err);
+	EACH(decoy, &order->decoy)
+		if (write_file(&guest->config, repo, decoy, time_of_decoy(order, repo, decoy)) < 0)
+			return fail_to_write(decoy, err);
 	return 0;
 }
 
