@@ -14,6 +14,16 @@
 
 #define MAKE_VENV "python3 -m venv ~/venv"
 
+/*
+ * Putting pip into a new environment takes longer than installing a client, above all under emulation. So the
+ * host's pip does the work if it is recent enough to install elsewhere.
+ */
+#define INSTALL_CLIENT                                                                                                  \
+	"if python3 -Ic 'import pip; exit(int(pip.__version__.split(\".\")[0]) < 23)' 2>/dev/null\n"                    \
+	"then python3 -m venv --without-pip ~/.clients && assay_pip=(python3 -Im pip --python ~/.clients/bin/python)\n" \
+	"else python3 -m venv ~/.clients && assay_pip=(~/.clients/bin/pip)\n"                                           \
+	"fi && \"${assay_pip[@]}\""
+
 /* A set-up while it is being written. */
 struct install {
 	struct stack_draft *draft;
@@ -280,8 +290,8 @@ void python_install_clients(struct stack_draft *draft, struct span commands)
 		    toolchains_source(draft->toolchains, client->name) == TOOL_MISSING &&
 		    !local_declared(draft, client->name, VERSION_CHOSEN))
 			buf_printf(&draft->preparation,
-				   "python3 -m venv ~/.clients && ~/.clients/bin/pip install -q %s && "
-				   "mkdir -p ~/.local/bin &&\nln -s ~/.clients/bin/%s ~/.local/bin/\n",
+				   INSTALL_CLIENT " install -q %s && mkdir -p ~/.local/bin &&\n"
+						  "ln -s ~/.clients/bin/%s ~/.local/bin/\n",
 				   client->packages, client->name);
 	}
 }
