@@ -1,7 +1,5 @@
 #include "project/build.h"
 
-const struct build_recipe go_build, rust_build, c_build;
-
 void build_plan_release(struct build_plan *plan)
 {
 	buf_release(&plan->command);

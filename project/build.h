@@ -14,10 +14,11 @@
 struct build_request {
 	const struct stacks *stacks; /* those of the run's projects that are in this language */
 	struct fileset *files;	     /* the whole tree, without the edits */
+	const char *top;	     /* where the sandbox has that */
 	const char *command;	     /* it starts at the top of the tree */
 	const struct edits *edits;   /* such as a fix; all but the proof's */
 	const struct edits *proof;
-	/* Laid over the edits. `before` is the file that each replaces, and whose time it keeps. */
+	/* Laid over the edits. `before` is the file that each replaces. */
 	const struct edits *decoy;
 	bool is_suite;
 	bool is_repeated; /* the same command is expected to run on the same tree again */
@@ -25,13 +26,15 @@ struct build_request {
 
 struct build_plan {
 	/*
-	 * What makes the build. It runs with the variables and prelude of the run, and is kept if it exits
+	 * What makes the build. It runs with the variables and services of the run, and is kept if it exits
 	 * with 0. If this is empty, the run only gets the builds that there are.
 	 */
 	struct buf command;
 	/* What the build is made with. A run's edit with the same bytes gets the time that it had there. */
 	struct edits edits;
 	struct buf script; /* shell lines to run before the run's own command, if it gets a build */
+	/* On a build, a decoy keeps the time of the file that it replaces, so the tool sees no change. */
+	bool backdates_decoy;
 };
 
 #define AUTO_BUILD_PLAN AUTO(build_plan_release) struct build_plan

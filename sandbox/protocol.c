@@ -104,6 +104,7 @@ bool wire_order(struct wire *wire, struct order *order)
 	wire_strings(wire, &order->placeholders);
 	wire_edits(wire, &order->edits);
 	wire_edits(wire, &order->decoy);
+	wire_flag(wire, &order->backdates_decoy);
 	wire_strings(wire, &order->builds);
 	wire_text(wire, &order->build);
 	wire_strings(wire, &order->outputs);

@@ -56,6 +56,7 @@ struct order {
 	struct strvec env, folders, watched, collect;
 	struct strvec placeholders; /* sorted */
 	struct edits edits, decoy;
+	bool backdates_decoy;
 	struct strvec builds;
 	/* As struct sandbox_build has them. The name is NULL or empty if the job leaves nothing. */
 	char *build;

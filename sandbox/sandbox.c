@@ -170,6 +170,7 @@ int order_make(struct order *out, const struct sandbox_job *job, struct error *e
 	out->timeout_ms =
 		(size_t)(1e3 * (job->timeout > 0 ? MIN(job->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT));
 	out->output_limit = job->output_limit ? MIN(job->output_limit, OUTPUT_LIMIT) : MIB;
+	out->backdates_decoy = job->backdates_decoy;
 	strvec_push_all(&out->builds, job->builds);
 	out->build = xstrdup(job->build.name);
 	strvec_push_all(&out->outputs, job->build.outputs);

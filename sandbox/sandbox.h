@@ -59,8 +59,8 @@ struct sandbox_job {
 	const char *const *env;
 	const char *const *folders; /* names in the store, laid over each other as the project, top first */
 	const struct edits *edits;  /* made before the command starts, from `after` alone; may be NULL */
-	const struct edits
-		*decoy; /* made after those, and each keeps the time of the file that it replaces */
+	const struct edits *decoy;  /* made after those; may be NULL */
+	bool backdates_decoy;	    /* each of its files keeps the time of the one that it replaces */
 	/*
 	 * Builds to lay between the folders and the layers of a fresh workspace, top first. An edit that one
 	 * of them was made with gets the time that it had then. Any other edit is newer than all of them.

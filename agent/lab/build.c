@@ -4,6 +4,25 @@
 
 #define BUILD_OUTPUT_LIMIT (16 * KIB)
 
+/* What the builds add to a job. */
+struct supply {
+	struct build_loan builds;
+	struct buf prelude; /* the job's own and the trial's script come first */
+	bool backdates_decoy;
+};
+
+static void supply_release(struct supply *supply)
+{
+	build_loan_release(&supply->builds);
+	buf_release(&supply->prelude);
+}
+
+static void add_lines(struct buf *prelude, struct span lines)
+{
+	buf_end_line(prelude);
+	buf_add(prelude, lines);
+}
+
 static void hash_edit(struct hasher *hasher, const struct edit *edit)
 {
 	const struct content *file = &edit->after;
@@ -51,9 +70,10 @@ static struct build_label label_of(const struct build_site *site, const struct l
 	return label;
 }
 
-static int make(const struct build_site *site, struct build_shelf *shelf, const struct build_label *label,
-		const struct build_plan *plan, struct sandbox_build build, struct error *err)
+static int make(const struct build_site *site, const struct build_label *label, const struct build_plan *plan,
+		struct sandbox_build build, struct error *err)
 {
+	struct build_shelf *shelf = &site->guest->shelf;
 	AUTO_BUILD_LOAN start = {shelf};
 	AUTO_STRVEC unwanted = {0};
 	AUTO_SANDBOX_RESULT result = {0};
@@ -73,7 +93,7 @@ static int make(const struct build_site *site, struct build_shelf *shelf, const 
 	job.output_limit = BUILD_OUTPUT_LIMIT;
 	job.builds = strvec_strings(&start.names);
 	job.build = build;
-	int status = sandbox_run(site->sandbox, &job, &result, err);
+	int status = sandbox_run(site->guest->sandbox, &job, &result, err);
 
 	build_shelf_settle(shelf, build.name, result.build_size, status < 0 && err->kind == ERROR_HALTED);
 	if (status < 0)
@@ -82,12 +102,12 @@ static int make(const struct build_site *site, struct build_shelf *shelf, const 
 	return 0;
 }
 
-static int provide_for(struct build_loan *loan, struct buf *script, const struct build_site *site,
-		       const struct language *language, const struct build_request *request,
-		       struct error *err)
+static int provide_for(struct supply *supply, const struct build_site *site, const struct language *language,
+		       const struct build_request *request, struct error *err)
 {
 	AUTO_BUILD_PLAN plan = {0};
 	struct sandbox_build build = {.outputs = language->build->outputs};
+	struct build_loan *loan = &supply->builds;
 	size_t before = loan->names.len;
 
 	if (!language->build->plan(&plan, request) || fileset_check(request->files, &(struct error){0}) < 0)
@@ -96,13 +116,13 @@ static int provide_for(struct build_loan *loan, struct buf *script, const struct
 
 	/* The lab's own halt ends the build that this may wait for. */
 	if (build_shelf_claim(&build.name, loan->shelf, &label, site->trial->halt, err) < 0 ||
-	    (build.name && make(site, loan->shelf, &label, &plan, build, err) < 0))
+	    (build.name && make(site, &label, &plan, build, err) < 0))
 		return -1;
 	build_shelf_lend(loan, &label);
-	if (loan->names.len > before && plan.script.len) {
-		buf_end_line(script);
-		buf_add(script, buf_span(&plan.script));
-	}
+	if (loan->names.len == before)
+		return 0;
+	add_lines(&supply->prelude, buf_span(&plan.script));
+	supply->backdates_decoy |= plan.backdates_decoy;
 	return 0;
 }
 
@@ -115,14 +135,14 @@ static void part_edits(struct edits *own, struct edits *proof, const struct buil
 	}
 }
 
-int build_provide(struct build_loan *loan, struct buf *script, const struct build_site *site,
-		  struct error *err)
+static int provide(struct supply *supply, const struct build_site *site, struct error *err)
 {
 	const struct trial *trial = site->trial;
 	AUTO_FILESET files = {0};
 	AUTO_EDITS edits = {0};
 	AUTO_EDITS proof = {0};
 	struct build_request request = {.files = &files,
+					.top = SANDBOX_REPO,
 					.command = trial->command,
 					.edits = &edits,
 					.proof = &proof,
@@ -145,8 +165,23 @@ int build_provide(struct build_loan *loan, struct buf *script, const struct buil
 		if (!files.repo && lab_files(site->lab, trial->side, &files, &(struct error){0}) < 0)
 			return 0;
 		request.stacks = &stacks;
-		if (provide_for(loan, script, site, *language, &request, err) < 0)
+		if (provide_for(supply, site, *language, &request, err) < 0)
 			return -1;
 	}
 	return 0;
+}
+
+int build_and_run(const struct build_site *site, struct sandbox_result *out, struct error *err)
+{
+	AUTO(supply_release) struct supply supply = {.builds.shelf = &site->guest->shelf};
+	struct sandbox_job job = *site->job;
+
+	add_lines(&supply.prelude, span_of(job.prelude));
+	add_lines(&supply.prelude, span_of(site->trial->script));
+	if (provide(&supply, site, err) < 0)
+		return -1;
+	job.prelude = supply.prelude.len ? supply.prelude.data : NULL;
+	job.builds = strvec_strings(&supply.builds.names);
+	job.backdates_decoy = supply.backdates_decoy;
+	return sandbox_run(site->guest->sandbox, &job, out, err);
 }

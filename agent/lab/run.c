@@ -40,6 +40,7 @@ int lab_key(struct digest *out, struct lab *lab, const struct trial *trial, stru
 	hasher_add_all(&place.stacks, strvec_strings(&place.layers));
 	hasher_add_all(&place.stacks, strvec_strings(&place.env));
 	hasher_add_all(&place.stacks, strvec_strings(&place.mounts));
+	hasher_add(&place.stacks, span_of(trial->script));
 	*out = hasher_finish(&place.stacks);
 	return 0;
 }
@@ -105,21 +106,6 @@ static void convert_decoy(struct edits *out, const struct lab *lab, const struct
 	}
 }
 
-static int run_on_builds(const struct build_site *site, struct build_shelf *shelf, struct sandbox_result *out,
-			 struct error *err)
-{
-	AUTO_BUILD_LOAN builds = {shelf};
-	AUTO_BUF prelude = {0};
-	struct sandbox_job job = *site->job;
-
-	buf_add(&prelude, span_of(job.prelude));
-	if (build_provide(&builds, &prelude, site, err) < 0)
-		return -1;
-	job.prelude = prelude.len ? prelude.data : NULL;
-	job.builds = strvec_strings(&builds.names);
-	return sandbox_run(site->sandbox, &job, out, err);
-}
-
 static int run_in(struct lab *lab, const struct workplace *place, const struct trial *trial,
 		  struct sandbox_result *out, struct error *err)
 {
@@ -152,8 +138,7 @@ static int run_in(struct lab *lab, const struct workplace *place, const struct t
 		.halt = trial->halt,
 	};
 
-	return run_on_builds(&(struct build_site){lab, trial, place, guest->sandbox, &job}, &guest->shelf,
-			     out, err);
+	return build_and_run(&(struct build_site){lab, trial, place, guest, &job}, out, err);
 }
 
 int lab_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err)

@@ -122,10 +122,6 @@ int workplace_arrange(struct workplace *place, struct lab *lab, const struct tri
 	}
 	shell_for(&place->env, &place->prelude, &place->in_shell, SANDBOX_REPO);
 	strvec_push_all(&place->env, trial->env);
-	if (trial->script) {
-		buf_end_line(&place->prelude);
-		buf_puts(&place->prelude, trial->script);
-	}
 	if (trees_snapshot(&place->snapshot, &lab->trees, trial->side, err) < 0)
 		return error_set(err, err->kind == ERROR_HALTED ? ERROR_HALTED : ERROR_FATAL, "%s",
 				 err->message);

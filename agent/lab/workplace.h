@@ -7,7 +7,7 @@
 struct workplace {
 	const struct snapshot *snapshot;
 	struct strvec layers, mounts, env;
-	struct buf prelude;
+	struct buf prelude;	       /* without the trial's script, which its builds do not run */
 	struct stacks in_shell;	       /* the stacks whose variables the command has */
 	struct hasher stacks;	       /* the keys of all that are set up for it */
 	struct sandbox_result refusal; /* its status is set if a set-up that the trial needs has failed */

@@ -200,7 +200,7 @@ static struct timespec time_of_decoy(const struct order *order, const char *repo
 	AUTO_FREE char *path = xformat("%s/%s", repo, decoy->path);
 	struct stat info;
 
-	return lstat(path, &info) == 0 ? info.st_mtim : time_of_edit(order, decoy);
+	return order->backdates_decoy && lstat(path, &info) == 0 ? info.st_mtim : time_of_edit(order, decoy);
 }
 
 static int fail_to_write(const struct edit *edit, struct error *err)

@@ -250,6 +250,78 @@ TEST(makes_edits)
 	}
 }
 
+static bool is_kept(void **state, const char *name, struct sandbox_job job)
+{
+	job.build.name = name;
+	job.build.outputs = job.build.outputs ? job.build.outputs : STRINGS("*.o", "cache");
+	AUTO_SANDBOX_RESULT result = run_job(sandbox_of(state), job);
+
+	return result.build_size;
+}
+
+TEST(later_jobs_get_a_build_and_cannot_change_it)
+{
+	assert_true(is_kept(state, "one",
+			    (struct sandbox_job){"echo 1 >src/a.o; mkdir ~/cache; echo 2 >~/cache/b; "
+						 "ln -s b ~/cache/c; echo >~/log"}));
+	for (int again = 0; again < 2; again++)
+		assert_prints(sandbox_of(state), "1\n2\n",
+			      "cat src/a.o ~/cache/c; echo x >src/a.o; rm -r ~/cache; test ! -e ~/log",
+			      .builds = STRINGS("one"));
+	assert_true(is_kept(state, "two",
+			    (struct sandbox_job){"echo 3 >~/cache/b; rm src/a.o", .builds = STRINGS("one")}));
+	assert_prints(sandbox_of(state), "3\n", "cat ~/cache/c; test ! -e src/a.o",
+		      .builds = STRINGS("two", "one"));
+	assert_false(is_kept(state, "anew",
+			     (struct sandbox_job){"rm -r ~/cache; mkdir ~/cache; echo >~/cache/d",
+						  .builds = STRINGS("one")}));
+}
+
+TEST(a_build_that_cannot_stand_in_for_its_command_is_not_kept)
+{
+	AUTO_EDITS edits = {0};
+
+	edits_put(&edits, "src/b", span_of("edited\n"));
+	for (const char *const *command =
+		     STRINGS("true", "echo >a.o; false", "echo >a.o; echo >generated",
+			     "echo >a.o; echo >src/a", "echo >a.o; echo >src/b", "echo >a.o; rm src/a");
+	     *command; command++)
+		if (is_kept(state, "bad", (struct sandbox_job){*command, .edits = &edits}))
+			fail_msg("kept after: %s", *command);
+	assert_false(
+		is_kept(state, "bad", (struct sandbox_job){"echo >src/a", .build.outputs = STRINGS("src")}));
+}
+
+TEST(an_edit_is_older_than_the_output_only_if_that_was_made_from_it)
+{
+	AUTO_EDITS built = {0};
+	AUTO_EDITS other = {0};
+	AUTO_EDITS decoy = {0};
+
+	edits_put(&built, "src/a", span_of("one\n"));
+	edits_put(&built, "out", span_of(""))->after.exists = false;
+	edits_put(&other, "src/a", span_of("two\n"));
+	edits_put(&decoy, "src/a", span_of("one # two\n"));
+	edits_put(&decoy, "src/b", span_of("b # two\n"));
+	assert_true(is_kept(state, "timed",
+			    (struct sandbox_job){"sleep 0.02; echo >a.o; sleep 0.02", .edits = &built}));
+	assert_prints(sandbox_of(state), "one # two\n", "cat src/a; [ src/a -ot a.o -a src/b -ot a.o ]",
+		      .edits = &built, .decoy = &decoy, .backdates_decoy = true, .builds = STRINGS("timed"));
+	assert_prints(sandbox_of(state), "", "[ src/a -nt a.o ]", .edits = &other,
+		      .builds = STRINGS("timed"));
+}
+
+TEST(builds_stay_within_their_room)
+{
+	struct sandbox_job large = {"head -c 5M /dev/zero >a.o"};
+
+	assert_int_equal(sandbox_build_room(sandbox_of(state)), 8 * MIB);
+	assert_true(is_kept(state, "first", large));
+	assert_false(is_kept(state, "second", large));
+	large.build.discard = STRINGS("first");
+	assert_true(is_kept(state, "third", large));
+}
+
 TEST(notices_touched_files)
 {
 	static const char *const rows[][2] = {
@@ -479,6 +551,10 @@ int main(int count, char **arguments)
 		cmocka_unit_test(jobs_run_side_by_side),
 		cmocka_unit_test(long_jobs_leave_a_slot_and_can_be_halted),
 		cmocka_unit_test(makes_edits),
+		cmocka_unit_test(later_jobs_get_a_build_and_cannot_change_it),
+		cmocka_unit_test(a_build_that_cannot_stand_in_for_its_command_is_not_kept),
+		cmocka_unit_test(an_edit_is_older_than_the_output_only_if_that_was_made_from_it),
+		cmocka_unit_test(builds_stay_within_their_room),
 		cmocka_unit_test(notices_touched_files),
 		cmocka_unit_test(sees_only_what_it_is_shown),
 		cmocka_unit_test(has_what_tools_need),
