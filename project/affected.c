@@ -106,6 +106,19 @@ static bool may_link_to_folder(const char *path)
 	return !strchr(name, '.') && !isupper((unsigned char)*name);
 }
 
+/* A change to tests alone is nothing that a computed import or a program could load. */
+static void name_any_source(struct trace *trace)
+{
+	bool only_tests = true;
+
+	EACH(file, &trace->graph.files)
+		only_tests &= file->is_test_case || !file->is_changed;
+	EACH(file, &trace->graph.files)
+		if (!only_tests && !file->is_test_case &&
+		    path_is_listed(file->path, selector_of(trace)->traced))
+			strvec_push(&file->names, ANY_SOURCE);
+}
+
 /* Finds out which sources are tests, and names each file. False if a link hides the sources behind it. */
 static bool name_files(struct trace *trace)
 {
@@ -132,12 +145,14 @@ static bool name_files(struct trace *trace)
 				graph_test(&trace->graph, buf_span(&content.bytes), language->defines_test);
 			file->is_test = by_path || file->defines_tests;
 			file->is_test_case = by_path && file->defines_tests;
-			if (!file->is_test_case)
-				strvec_push(&file->names, ANY_SOURCE);
 		}
-		graph_name_path(file);
+		/* A compiled program can read a source by its path, but cannot load it and what it imports.
+		 */
+		if (file->is_changed || !language->selector->is_compiled)
+			graph_name_path(file);
 		language->selector->name_file(trace, file);
 	}
+	name_any_source(trace);
 	graph_index_names(&trace->graph);
 	return true;
 }
@@ -213,7 +228,11 @@ static bool needs_whole_suite(struct trace *trace)
 			reached += file->defines_tests && file->is_reached;
 		}
 	}
-	return reaches_settings(trace) || (reached && reached * 100 >= tests * NEARLY_ALL_PERCENT);
+	if (reaches_settings(trace))
+		return true;
+	/* A file among the tests that none of them loads is there for some reason that the graph does not
+	 * show. */
+	return reached ? reached * 100 >= tests * NEARLY_ALL_PERCENT : trace_reaches_tests(trace);
 }
 
 static enum reach narrow_steps(struct trace *trace, struct shell_steps *steps)

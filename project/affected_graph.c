@@ -19,12 +19,27 @@ void graph_release(struct graph *graph)
 	array_release(&graph->patterns);
 }
 
+/* Words such as "test" and "*.py" are common, and only a test has reason to read the text of other tests. */
+static void add_group(struct strvec *out, bool of_tests, const char *kind, struct span name)
+{
+	strvec_pushf(out, "%s%s:%.*s", of_tests ? "test " : "", kind, SPAN_ARGS(name));
+}
+
 void graph_name_path(struct graph_file *file)
 {
 	strvec_pushf(&file->names, "file:%s", path_name(file->path));
-	strvec_pushf(&file->names, "extension:%s", kind_extension(file->path));
+	if (file->is_test_case && !file->is_changed)
+		return;
+	add_group(&file->names, file->is_test_case, "extension", span_of(kind_extension(file->path)));
 	for (struct span rest = path_folder(file->path), part; span_next(&rest, '/', &part);)
-		strvec_pushf(&file->names, "folder:%.*s", SPAN_ARGS(part));
+		add_group(&file->names, file->is_test_case, "folder", part);
+}
+
+static void mention_group(struct graph_file *file, const char *kind, const char *name)
+{
+	add_group(&file->mentions, false, kind, span_of(name));
+	if (file->is_test_case)
+		add_group(&file->mentions, true, kind, span_of(name));
 }
 
 void graph_mention_path(struct graph_file *file, struct span text, bool lists_folders)
@@ -36,7 +51,7 @@ void graph_mention_path(struct graph_file *file, struct span text, bool lists_fo
 	if (!lists_folders)
 		return;
 	if (strchr(name, '.') && (*name == '.' || strpbrk(name, PLACEHOLDERS)))
-		strvec_pushf(&file->mentions, "extension:%s", kind_extension(name));
+		mention_group(file, "extension", kind_extension(name));
 	/* The innermost folder that is spelled out holds whatever the rest of the path comes to. */
 	char *placeholder = strpbrk(path, PLACEHOLDERS);
 
@@ -44,7 +59,7 @@ void graph_mention_path(struct graph_file *file, struct span text, bool lists_fo
 		*placeholder = '\0';
 	if (placeholder || !*name)
 		path[path_folder(path).len] = '\0';
-	strvec_pushf(&file->mentions, "folder:%s", path_name(path));
+	mention_group(file, "folder", path_name(path));
 }
 
 static int compare_entries(const void *a, const void *b)

@@ -17,6 +17,7 @@ struct graph_file {
 	bool is_test;	   /* it is named or placed like a test, or defines one */
 	bool is_test_case; /* it does both, so it is neither a helper nor product code */
 	bool is_changed;
+	bool is_guessed; /* it may load other files than its mentions say, as through an alias */
 	bool is_reached; /* it is changed, or may load a file that is reached */
 	bool is_tested;	 /* it is a test, or one that is tested mentions it other than as ANY_SOURCE */
 };
@@ -42,7 +43,6 @@ struct graph {
 	ARRAY(struct graph_file) files;
 	struct graph_index names;
 	ARRAY(struct graph_pattern) patterns;
-	bool has_guesses; /* the runner may resolve imports in ways that the graph could only guess */
 };
 
 #define AUTO_GRAPH AUTO(graph_release) struct graph

@@ -14,6 +14,7 @@ struct trace {
 	struct graph graph;
 	struct graph_file *runner; /* stands for the test runner: if it is reached, so is every test */
 	struct buf script;	   /* as in struct affected */
+	size_t lists;		   /* how many lists of tests the script holds */
 };
 
 /* Patterns are searched for in a file's path from the project's root. Any member but a function may be NULL.

@@ -123,7 +123,7 @@ static enum reach narrow_step(struct trace *trace, struct shell_step *step)
 		local_add_word(&list, *package);
 	}
 	replace(&step->spellings.items[pattern_place(step)],
-		xformat("$(go list -e -find ./... | grep -Fx%s)", buf_text(&list)));
+		xformat("$(go list -e -find ./... | grep -Fx%s || echo ./...)", buf_text(&list)));
 	return REACH_SOME;
 }
 

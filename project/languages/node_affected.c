@@ -40,12 +40,13 @@ static bool is_source(const struct graph_file *file)
 	return path_is_listed(file->path, SOURCES);
 }
 
-static bool reaches_sources(const struct trace *trace)
+/* Whether a test that the graph leaves out might be reached after all. */
+static bool rests_on_guesses(const struct trace *trace)
 {
 	EACH(file, &trace->graph.files)
-		if (file->is_reached && is_source(file))
+		if (file->is_guessed && file->is_tested && !file->is_reached)
 			return true;
-	return false;
+	return trace->runner->is_guessed;
 }
 
 /* Makes the script fill a shell array with those of the paths that the tree has, and returns its expansion.
@@ -63,10 +64,9 @@ static char *list_in_script(struct trace *trace, const char *name, const struct 
 /* Each step has an array of its own, since the script sets them all before the first step runs. */
 static char *list_for_step(struct trace *trace, const struct strvec *paths)
 {
-	AUTO_FREE char *name = xstrdup("affected");
+	AUTO_FREE char *name =
+		++trace->lists > 1 ? xformat("affected%zu", trace->lists) : xstrdup("affected");
 
-	for (int i = 2; strstr(buf_text(&trace->script), name); i++)
-		replace(&name, xformat("affected%d", i));
 	return list_in_script(trace, name, paths);
 }
 
@@ -105,6 +105,17 @@ static void drop_words(struct call *call, const struct strvec *words)
 	step->spellings = TAKE(kept);
 }
 
+/* Any other operand could be a command of the runner's, or the value of an option. */
+static bool names_path(const struct trace *trace, const struct shell_step *step, const char *operand)
+{
+	AUTO_FREE char *path = local_join(step->folder, operand);
+
+	EACH(file, &trace->graph.files)
+		if (path_is_within(file->path, path))
+			return true;
+	return false;
+}
+
 /*
  * `vitest related` transforms every test and all that it imports, which can take longer than the tests that
  * it selects. So it is asked only where the graph has had to guess.
@@ -113,13 +124,14 @@ static enum reach narrow_vitest(struct trace *trace, struct call *call)
 {
 	struct strvec *spellings = &call->step->spellings;
 	AUTO_STRVEC dropped = TAKE(call->operands);
-	bool guessed = trace->graph.has_guesses;
+	bool guessed = rests_on_guesses(trace);
 
 	EACH(operand, &dropped)
 		if (operand > dropped.items || !streq(*operand, "run"))
 			strvec_push(&call->operands, *operand);
-	if (guessed && call->operands.len)
-		return REACH_ALL;
+	EACH(filter, &call->operands)
+		if (guessed || !names_path(trace, call->step, *filter))
+			return REACH_ALL;
 	AUTO_FREE char *list = list_reached(trace, call);
 
 	if (!list)
@@ -158,7 +170,7 @@ static enum reach narrow_mocha(struct trace *trace, struct call *call)
 {
 	size_t before = call->step->spellings.len;
 
-	if (trace->graph.has_guesses)
+	if (rests_on_guesses(trace))
 		return REACH_ALL;
 	if (!trace_reaches_tests(trace))
 		return REACH_NONE;
@@ -199,7 +211,7 @@ static enum reach narrow_node(struct trace *trace, struct call *call)
 {
 	AUTO_STRVEC paths = {0};
 
-	if (trace->graph.has_guesses || !strvec_has(&call->step->words, "--test"))
+	if (rests_on_guesses(trace) || !strvec_has(&call->step->words, "--test"))
 		return REACH_ALL;
 	/* What a folder or ** means depends on the release of Node, and on whether the shell expands it. */
 	EACH(operand, &call->operands)
@@ -239,15 +251,19 @@ static bool only_checks(struct trace *trace, const struct shell_step *step)
 static enum reach narrow_tsc(struct trace *trace, struct call *call)
 {
 	struct strvec *spellings = &call->step->spellings;
+	AUTO_STRVEC changed = {0};
 
 	if (call->operands.len || !only_checks(trace, call->step))
 		return REACH_ALL;
-	if (!reaches_sources(trace))
+	EACH(file, &trace->graph.files)
+		if (file->is_changed && is_source(file))
+			strvec_push(&changed, file->path);
+	if (!changed.len)
 		return REACH_NONE;
-	/* Only the program itself can take the place of tsc, and only an exact graph shows what to check. */
-	if (call->program || trace->graph.has_guesses)
+	/* A launcher cannot call a function of the shell. */
+	if (call->program)
 		return REACH_SOME;
-	AUTO_FREE char *list = list_reached(trace, call);
+	AUTO_FREE char *list = list_in_script(trace, "assay_changed", &changed);
 
 	buf_puts(&trace->script, "printf %s");
 	local_add_word(&trace->script, type_checker_source().data);

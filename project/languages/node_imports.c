@@ -13,27 +13,43 @@
 
 #define EXTENSIONS ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .json"
 
+/* What stands for a version where a package imports itself by its name. */
+#define OWN_PACKAGE "workspace:."
+
 /* A pattern that starts with this finds nothing in a comment that starts its line. */
 #define OUTSIDE_COMMENTS "^[ \\t]*+(?://(?!/ *<reference).*+|/\\*(?:[^*]++|\\*(?!/))*+)(*SKIP)(*FAIL)|"
 #define LOADER                                                                                               \
 	"(?:(?<![.\\w$])(?:require(?:\\.resolve)?|import)|\\.(?:(?:require|import)(?:Actual|Mock)))\\s*+(?:<.*?>)?"
 #define LITERAL "(?:\"[^\"\\n]*+\"|'[^'\\n]*+'|`[^`$]*+`)"
 
-static const char imported[] =
-	OUTSIDE_COMMENTS "(?:(?<![.\\w$\"'-])(?:from|import)\\s*+|" LOADER "\\(\\s*+|"
-			 "\\b(?:vi|jest)\\.\\w*[mM]ock\\w*\\(\\s*+)[\"'`]([^\\s\"'`$]++)[\"'`]";
+/* Nothing but the end of the statement follows `from "a"`, unless those words stand in a sentence. */
+static const char imported[] = OUTSIDE_COMMENTS
+	"(?<![.\\w$\"'-])(?:from|import)\\s*+[\"']([^\\s\"']++)[\"'](?=[ \\t]*+(?:[;<]|$|/[/*]|with\\b|assert\\b))|"
+	"(?:" LOADER "|\\b(?:vi|jest)\\.\\w*[mM]ock\\w*)\\(\\s*+[\"'`]([^\\s\"'`]++)[\"'`]";
+static const char imported_variable[] = OUTSIDE_COMMENTS LOADER "\\(\\s*+(\\w++)\\s*+[,)]";
 static const char quoted[] = OUTSIDE_COMMENTS QUOTED_NAME;
 static const char loads_anything[] = OUTSIDE_COMMENTS LOADER
-	"\\((?!\\s*+" LITERAL "\\s*+[,)])|\\brequire\\.(?:context|main\\.require)\\b|"
+	"\\((?!\\s*+(?:" LITERAL "|\\w++)\\s*+[,)])|\\brequire\\.(?:context|main\\.require)\\b|"
 	"\\bmodule\\.require\\b|\\bimport\\.meta\\.glob|\\b(?:Bun\\.spawn|Deno\\.Command)|\\bnew Worker\\(|"
 	"\\bcreateRequire\\((?<!\\brequire = createRequire\\()|(?:=>?|[(,])\\s*require\\s*[),;]";
 static const char lists_folders[] =
 	"\\b__dirname\\b|\\bimport\\.meta\\.(?:url|dirname)|\\bcwd\\(|[\"'](?:node:)?(?:fs|fs/promises|fs-extra|[\\w-]*glob\\w*)[\"']";
 
-/* These start programs, or load and bundle files that they are given. */
-static const char loaders[] =
-	"child_process cluster worker_threads vm execa cross-spawn shelljs tinyexec nano-spawn zx jiti esbuild rollup "
-	"webpack vite rolldown wrangler miniflare ts-morph piscina tinypool require-all require-dir require-directory";
+static const char launchers[] =
+	"child_process cluster worker_threads vm execa cross-spawn shelljs tinyexec nano-spawn zx jiti ts-morph piscina "
+	"tinypool require-all require-dir require-directory";
+
+/* A bundler loads the source that it is given, which may be any if the file that calls it spells none out. */
+static const char imports_bundler[] = "[\"'](?:esbuild|rollup|webpack|vite|rolldown|wrangler|miniflare)[\"']";
+
+/* Settings also list files to match or to leave out, which they do not load. */
+static const char setting_word[] =
+	"\\b(?:\\w*(?:[eE]xclude|[iI]nclude|Ignore)\\w*|collectCoverageFrom|testMatch)[\"']?\\s*:\\s*"
+	"(\\[(?:[^][]++|(?1))*+\\])(*SKIP)(*FAIL)|[\\w.<@/][\\w.>@/-]*+";
+
+/* These give imports other targets, or add imports that the source does not have. */
+static const char alters_imports[] =
+	"(?i)\\b(?:alias|moduleNameMapper|resolver|resolveId|unplugin|nuxt|macros?|inject)\\b|auto-?import|\\btransform *\\(";
 
 static const char built_in[] =
 	"assert async_hooks buffer bun child_process cluster console constants crypto dgram diagnostics_channel dns domain "
@@ -90,7 +106,7 @@ static const char *declared_version(struct trace *trace, const char *path, const
 		const cJSON *manifest = local_document(trace->query->head, folder, NODE_MANIFEST);
 
 		if (streq(json_text(manifest, "name"), package))
-			return "workspace:";
+			return OWN_PACKAGE;
 		for (const char *const *key = STRINGS("dependencies", "devDependencies",
 						      "optionalDependencies", "peerDependencies");
 		     *key; key++)
@@ -131,7 +147,7 @@ static bool mention_alias(struct trace *trace, struct graph_file *file, const ch
 
 	if (slash && !found)
 		found = mention(trace, file, xformat("module:%.*s", SPAN_ARGS(without_extension(slash + 1))));
-	trace->graph.has_guesses |= !path_is_aside(trace_path(trace, file));
+	file->is_guessed |= found;
 	return found;
 }
 
@@ -143,10 +159,13 @@ static bool mention_bare(struct trace *trace, struct graph_file *file, const cha
 	const char *version = declared_version(trace, file->path, package);
 	bool is_settings = graph_test(&trace->graph, span_of(file->path), NODE_RUNNER_SETTINGS);
 
-	if (path_is_listed(package, loaders) && !strchr(package, '/') && !is_settings)
+	if (path_is_listed(package, launchers) && !strchr(package, '/') && !is_settings)
 		return false;
 	if (strchr(specifier, ':'))
 		return !starts_with(specifier, "virtual:");
+	if (streq(version, OWN_PACKAGE))
+		return mention_alias(trace, file,
+				     streq(name, package) ? "src/index" : name + strlen(package) + 1);
 	if (version)
 		return !is_local(trace, package, version);
 	if ((path_is_listed(package, built_in) && !strchr(package, '/')) || starts_with(package, "@jest/"))
@@ -182,47 +201,86 @@ void node_read_settings(struct trace *trace, struct graph_file *file, const char
 {
 	AUTO_STRVEC words = {0};
 
-	graph_find(&words, &trace->graph, file, text, "[\\w.<@/][\\w.>@/-]*+");
+	graph_find(&words, &trace->graph, file, text, setting_word);
 	EACH(word, &words)
 		if (strpbrk(*word, "./"))
 			node_mention_setting(file, folder, *word);
-	/* Plugins and aliases give imports other targets, and can add imports of their own. */
 	if (!path_is_aside(trace_path(trace, file)))
-		trace->graph.has_guesses |=
-			graph_test(&trace->graph, text, "\\b(?:plugins|alias|moduleNameMapper)\\b");
+		trace->runner->is_guessed |= graph_test(&trace->graph, text, alters_imports);
 }
 
-static void read_source(struct trace *trace, struct graph_file *file, const char *folder, struct span text)
+/* Mentions the source at a path from the file's folder or from the project's root. Returns whether there is
+ * one. */
+static bool mention_exact_path(struct trace *trace, struct graph_file *file, const char *folder,
+			       const char *path)
 {
-	struct graph *graph = &trace->graph;
-	bool may_list = graph_test(graph, text, lists_folders);
+	bool found = false;
+
+	for (const char *const *start = STRINGS(folder, trace->query->project->root); *start; start++)
+		if (strchr(path, '/') && language_of(path) && local_has(trace->query->head, *start, path))
+			found |= mention(trace, file, relative_name(*start, path));
+	return found;
+}
+
+static void read_strings(struct trace *trace, struct graph_file *file, const char *folder, struct span text)
+{
+	bool bundles = graph_test(&trace->graph, text, imports_bundler), names_entry = false;
+	bool may_list = bundles || graph_test(&trace->graph, text, lists_folders);
 	AUTO_STRVEC strings = {0};
 
-	/* Libraries such as proxyquire load a module by a relative path too. */
-	graph_find(&strings, graph, file, text, quoted);
+	graph_find(&strings, &trace->graph, file, text, quoted);
 	EACH(string, &strings) {
+		/* Libraries such as proxyquire load a module by a relative path too. */
 		if (starts_with(*string, "./") || starts_with(*string, "../"))
 			strvec_adopt(&file->mentions, relative_name(folder, *string));
-		if (may_list)
+		if (may_list && mention_exact_path(trace, file, folder, *string))
+			names_entry = true;
+		else if (may_list)
 			graph_mention_path(file, span_of(*string), true);
 	}
-	if (graph_test(graph, text, loads_anything))
+	if (bundles && !names_entry)
 		strvec_push(&file->mentions, ANY_SOURCE);
+}
+
+/* Appends what the file imports through constants. False if it imports through any other variable. */
+static bool add_constants(struct strvec *out, struct trace *trace, struct graph_file *file, struct span text)
+{
+	AUTO_STRVEC variables = {0};
+
+	graph_find(&variables, &trace->graph, file, text, imported_variable);
+	EACH(name, &variables) {
+		AUTO_FREE char *constant = xformat("\\bconst %.200s = [\"']([^\\s\"']+)[\"'];?$", *name);
+		AUTO_FREE char *use = xformat("(?<![.\\w])%.200s\\b", *name);
+		AUTO_STRVEC uses = {0};
+		size_t before = out->len;
+
+		/* Any third use of the name might declare another variable. */
+		regex_all(out, text, constant);
+		regex_all(&uses, text, use);
+		if (out->len == before || uses.len != 2)
+			return false;
+	}
+	return true;
 }
 
 void node_read_file(struct trace *trace, struct graph_file *file, struct span text)
 {
 	AUTO_FREE char *folder = span_dup(path_folder(file->path));
 	AUTO_STRVEC specifiers = {0};
+	bool is_traced = add_constants(&specifiers, trace, file, text);
 
 	graph_find(&specifiers, &trace->graph, file, text, imported);
 	EACH(specifier, &specifiers) {
 		(*specifier)[strcspn(*specifier, "?")] = '\0';
-		if (!(**specifier == '.' ? mention_relative : mention_bare)(trace, file, *specifier))
-			strvec_push(&file->mentions, ANY_SOURCE);
+		is_traced &= (**specifier == '.' ? mention_relative : mention_bare)(trace, file, *specifier);
 	}
 	if (graph_test(&trace->graph, span_of(file->path), NODE_RUNNER_SETTINGS))
 		node_read_settings(trace, file, folder, text);
-	else if (language_of(file->path))
-		read_source(trace, file, folder, text);
+	else
+		read_strings(trace, file, folder, text);
+	/* A runner that checks types applies these declarations to files that do not import them. */
+	if (file->is_changed && graph_test(&trace->graph, text, "^declare global\\b"))
+		strvec_push(&trace->runner->mentions, ANY_SOURCE);
+	if (!is_traced || graph_test(&trace->graph, text, loads_anything))
+		strvec_push(&file->mentions, ANY_SOURCE);
 }

@@ -90,14 +90,6 @@ static bool renames_packages(struct trace *trace)
 	return false;
 }
 
-/* Django loads models, settings, URLs and commands by their names, for every test. */
-static bool uses_django(struct trace *trace, const struct shell_step *step, struct span options)
-{
-	return runner_of(step) == RUNNER_DJANGO || regex_test(options, "DJANGO_SETTINGS|--ds[ =]") ||
-	       fileset_any_matches(trace->query->head, "conftest\\.py",
-				   "DJANGO_SETTINGS|\\bdjango\\.(?:setup|conf)\\b");
-}
-
 static bool read_step(struct trace *trace, const struct shell_step *step)
 {
 	AUTO_BUF options = {0};
@@ -109,7 +101,7 @@ static bool read_step(struct trace *trace, const struct shell_step *step)
 	gather_options(&options, trace, step);
 	python_mention_modules(trace, trace->runner, buf_span(&options), "(?<![\\w-])-p[\\s\"',]*" MODULE);
 	read_entry_points(trace);
-	if (uses_django(trace, step, buf_span(&options)))
+	if (runner_of(step) == RUNNER_DJANGO || strstr(buf_text(&options), "DJANGO_SETTINGS"))
 		strvec_push(&trace->runner->mentions, ANY_SOURCE);
 	return true;
 }
@@ -178,7 +170,7 @@ static enum reach narrow_step(struct trace *trace, struct shell_step *step)
 
 const struct test_selector python_selector = {
 	.traced = ".py",
-	.read = ".cfg .conf .ini .json .toml .yaml .yml",
+	.read = ".cfg .conf .ini .json .pyx .toml .yaml .yml",
 	.untraced = "(?:\\A|/)(?:conftest|setup|noxfile|manage|\\w*_build|build_\\w*)\\.py\\z",
 	.settings = "(?:\\A|/)(?:(?:site|user)customize\\.py\\z|(?:migrations|alembic)/)",
 	.name_file = python_name_file,

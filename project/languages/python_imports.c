@@ -4,6 +4,7 @@
  */
 #include "project/languages/python_imports.h"
 
+#include "project/file_kind.h"
 #include "util/path.h"
 
 #define NAME "[\\w\\x80-\\xff]++"
@@ -19,13 +20,23 @@ static const char loads_anything[] =
 	"\\b(?:import_module|__import__|import_string|importorskip)\\b(?!\\(\\s*[\"']\\w[\\w.]*[\"']\\s*\\)|[ ,]*$)|"
 	"(?<![.\\w])exec\\(|\\b(?:walk_packages|iter_modules|resolve_name|find_modules|autodiscover\\w*|runpy|"
 	"spec_from_\\w+|module_from_spec|SourceFileLoader|load_source|(?:iter_|load_)?entry_points?(?=\\()|loadTestsFromNames?|"
-	"subprocess|create_subprocess_\\w+|pexpect|plumbum|pytester|testdir|script_runner|sys\\.executable|"
+	"subprocess|create_subprocess_\\w+|pexpect|plumbum|testfile|DocFileSuite|Sybil|mktestdocs|pytest_examples|nbformat|pytester|testdir|script_runner|sys\\.executable|"
 	"os\\.(?:system|popen|exec\\w+|spawn\\w+|posix_spawnp?))\\b|\\.(?:scan|discover)\\(|"
 	"\\bfrom os import .*\\b(?:system|popen)\\b|^(?:import|from) sh\\b";
 
 static const char lists_folders[] =
 	"\\b(?:__file__|__path__|pathlib|os\\.path|r?glob|listdir|scandir|walk|open|"
 	"resources|rootdir|rootpath)\\b";
+
+/* Packages often have modules of these names, which a bare import never means. */
+static const char standard_modules[] =
+	"abc asyncio collections copy datetime email enum functools http inspect io json "
+	"logging math os random re string sys time types typing warnings";
+
+static bool is_module(const struct graph_file *file)
+{
+	return path_is_listed(file->path, ".py .pyx");
+}
 
 /* a/b.py and a/b/__init__.py both give a.b. */
 static char *dotted(struct span path)
@@ -34,6 +45,8 @@ static char *dotted(struct span path)
 		path.len -= strlen("/__init__.py");
 	else if (span_ends(path, ".py"))
 		path.len -= strlen(".py");
+	else if (span_ends(path, ".pyx"))
+		path.len -= strlen(".pyx");
 	char *name = span_dup(path);
 
 	for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
@@ -55,7 +68,7 @@ static bool is_in_package(const struct trace *trace, const char *path, size_t of
  */
 void python_name_file(struct trace *trace, struct graph_file *file)
 {
-	if (!ends_with(file->path, ".py"))
+	if (!is_module(file))
 		return;
 	AUTO_FREE char *module = dotted(span_of(file->path));
 	size_t len = strlen(module);
@@ -63,9 +76,14 @@ void python_name_file(struct trace *trace, struct graph_file *file)
 	for (size_t start = 0; start < len; start += strcspn(module + start, ".") + 1) {
 		const char *name = module + start;
 		size_t end = strcspn(name, ".");
+		AUTO_FREE char *first = span_dup((struct span){name, end});
+		bool is_top = !is_in_package(trace, file->path, start);
 
-		strvec_pushf(&file->names, "module:%s", name);
-		if (!is_in_package(trace, file->path, start))
+		if (is_top || !path_is_listed(first, standard_modules))
+			strvec_pushf(&file->names, "module:%s", name);
+		if (file->is_test_case)
+			continue;
+		if (is_top)
 			strvec_pushf(&file->names, "package:%.*s", (int)end, name);
 		while (name[end]) {
 			end += 1 + strcspn(name + end + 1, ".");
@@ -166,7 +184,7 @@ void python_read_file(struct trace *trace, struct graph_file *file, struct span 
 	AUTO_STRVEC strings = {0};
 
 	/* Settings and data name modules for others to load, as those of logging do. */
-	if (!ends_with(file->path, ".py")) {
+	if (!is_module(file)) {
 		python_mention_modules(trace, file, text, DOTTED_NAME "|" NAME "(?=:\\w)");
 		return;
 	}
@@ -181,6 +199,9 @@ void python_read_file(struct trace *trace, struct graph_file *file, struct span 
 		read_string(file, *string, may_list);
 	if (graph_test(graph, text, loads_anything))
 		strvec_push(&file->mentions, ANY_SOURCE);
+	/* Django loads models, settings, URLs and commands by their names, for every test. */
+	if (strvec_has(&file->mentions, "module:django") && !path_is_aside(trace_path(trace, file)))
+		strvec_push(&trace->runner->mentions, ANY_SOURCE);
 	/* The hooks and plugins of a conftest.py act on tests outside its folder too. */
 	if (streq(path_name(file->path), "conftest.py") &&
 	    graph_test(graph, text, "^(?:def )?pytest_\\w+|\\bimport \\*"))
