@@ -1,4 +1,7 @@
 $(BUILD)/project/languages/node_tests.o: project/languages/node_reporter.cjs
+$(BUILD)/project/languages/go_coverage.o: project/languages/go_coverage.sh project/languages/go_coverage_wrapper.sh
+$(BUILD)/project/languages/node_coverage.o: project/languages/node_coverage.sh project/languages/node_coverage.cjs
+$(BUILD)/project/languages/python_coverage.o: project/languages/python_coverage.sh project/languages/python_coverage.py
 $(BUILD)/project/languages/node_affected.o: project/languages/node_types.cjs
 $(BUILD)/project/environment/conda.o: project/environment/conda.sh
 

@@ -220,7 +220,6 @@ const struct language language_c = {
 					    " is up to date|Nothing to be done for " MAKE_TARGET ")"}},
 	.read_needs = read_needs,
 	.build = &c_build,
-	.coverage = &c_coverage,
 	.toolchains = {{"cc", "cc"},
 		       {"CMake", "cmake", "cmake", .compatible = true},
 		       {"Make", "make", "make", .compatible = true},

@@ -4,8 +4,8 @@
  */
 #include "project/languages/go_tests.h"
 
+#include "project/languages/go_modules.h"
 #include "util/json.h"
-#include "util/path.h"
 #include "util/regex.h"
 
 static const char *const verdicts[] = {
@@ -71,21 +71,6 @@ static void read_events(struct test_report *out, struct span lines)
 	}
 }
 
-/* The import path of the package that holds `path`, by the nearest go.mod; NULL if there is none. */
-static char *package_of(struct fileset *files, const char *path)
-{
-	AUTO_FREE char *root = fileset_nearest(files, path, "go.mod");
-	AUTO_FREE char *manifest = root ? xformat("%s%sgo.mod", root, *root ? "/" : "") : NULL;
-	AUTO_FREE char *module =
-		root ? regex_first(fileset_read(files, manifest), "^module\\s+\"?([^\\s\"]+)") : NULL;
-
-	if (!module)
-		return NULL;
-	struct span below = span_skip(path_folder(path), strlen(root));
-
-	return xformat("%s%s%.*s", module, below.len && !*root ? "/" : "", SPAN_ARGS(below));
-}
-
 /* Go names no files, so this lists each test function of the tree under the id that it would have. */
 static void list_functions(struct test_report *out, struct fileset *files)
 {
@@ -93,7 +78,7 @@ static void list_functions(struct test_report *out, struct fileset *files)
 
 	fileset_find(&paths, files, "[^/\\n]*_test\\.go");
 	EACH(path, &paths) {
-		AUTO_FREE char *package = package_of(files, *path);
+		AUTO_FREE char *package = go_package_of(files, *path);
 		AUTO_STRVEC names = {0};
 
 		if (package)

@@ -199,7 +199,6 @@ const struct language language_rust = {
 	.read_needs = rust_read_needs,
 	.selector = &rust_selector,
 	.build = &rust_build,
-	.coverage = &rust_coverage,
 	.toolchains = {{"Rust", "cargo", "rust", .variable = "RUSTUP_TOOLCHAIN",
 			.choice = RUSTUP "/settings.toml", .installs = STRINGS(RUSTUP "/toolchains/"),
 			.manager = "rustup", .compatible = true}},
