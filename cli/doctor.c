@@ -3,6 +3,7 @@
 #include "agent/review/client.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/hook/forecast.h"
 #include "llm/probe.h"
 #include "report/words.h"
 #include "sandbox/probe.h"
@@ -25,6 +26,7 @@ struct doctor {
 	struct settings settings;
 	size_t failures;
 	bool sandbox_fails;
+	double suite_seconds; /* of the longest suite that has been run; or 0 */
 };
 
 static PRINTF(4, 5) void report(struct doctor *doctor, enum health health, const char *name,
@@ -231,6 +233,18 @@ static void check_projects(struct doctor *doctor)
 		}
 		report_readiness(doctor, stack, &readiness);
 	}
+	EACH(suite, &session.suites.in_use)
+		doctor->suite_seconds = fmax(doctor->suite_seconds, (*suite)->sides[SIDE_HEAD].first.seconds);
+}
+
+static void check_deadline(struct doctor *doctor)
+{
+	AUTO_BUF words = {0};
+	enum forecast forecast =
+		forecast_push(&words, doctor->repo, &doctor->settings, doctor->suite_seconds);
+
+	if (forecast != FORECAST_NONE)
+		report(doctor, forecast == FORECAST_FITS ? WELL : NOTE, "deadline", "%s", buf_text(&words));
 }
 
 static void check_cache(struct doctor *doctor)
@@ -266,8 +280,10 @@ static int run(const struct invocation *invocation)
 	check_bwrap(&doctor);
 	doctor.sandbox_fails = doctor.failures;
 	check_model(&doctor);
-	if (doctor.repo)
+	if (doctor.repo) {
 		check_projects(&doctor);
+		check_deadline(&doctor);
+	}
 	check_cache(&doctor);
 	return doctor.failures ? EXIT_BLOCKED : EXIT_CLEAN;
 }

@@ -1,6 +1,7 @@
 /* cli/hook/install.c: `assay hook install` and `assay hook uninstall`. */
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/hook/forecast.h"
 #include "cli/hook/script.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -135,6 +136,20 @@ static void explain(const struct site *site)
 	tell("`git push` now reviews what it pushes, and stops for a confirmed bug. `git push --no-verify` skips that.");
 }
 
+/* Bad settings are left for the hook and `assay doctor` to report. */
+static void warn_of_emulation(void)
+{
+	AUTO_REPO *repo = NULL;
+	AUTO_SETTINGS settings = {0};
+	AUTO_BUF words = {0};
+	struct error ignored;
+
+	if (repo_open(&repo, NULL, &ignored) == 0 &&
+	    settings_load(&settings, repo, NULL, NULL, &ignored) == 0 &&
+	    forecast_push(&words, repo, &settings, 0) > FORECAST_FITS)
+		tell("%s", buf_text(&words));
+}
+
 static int run_install(const struct invocation *invocation)
 {
 	AUTO(site_release) struct site site = {0};
@@ -145,11 +160,13 @@ static int run_install(const struct invocation *invocation)
 		return console_fail(&err, EXIT_USAGE);
 	if (calls_assay(&site)) {
 		tell("%s already runs `assay hook run`, so it is left as it is.", site.path);
+		warn_of_emulation();
 		return EXIT_CLEAN;
 	}
 	if (install(&site, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
 	explain(&site);
+	warn_of_emulation();
 	return EXIT_CLEAN;
 }
 
