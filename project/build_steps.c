@@ -5,7 +5,7 @@
 
 #define COMMAND_READ (2 * KIB)
 
-void tool_calls_release(struct tool_calls *calls)
+void build_calls_release(struct build_calls *calls)
 {
 	EACH(call, calls)
 		strvec_release(&call->variables);
@@ -39,7 +39,7 @@ static bool is_assignment(const char *word)
 	return regex_test(span_of(word), "\\A\\w+=");
 }
 
-static void read_call(struct tool_call *out, const struct shell_step *step)
+static void read_call(struct build_call *out, const struct shell_step *step)
 {
 	char *const *word = step->words.items;
 
@@ -56,7 +56,7 @@ static void read_call(struct tool_call *out, const struct shell_step *step)
 	out->arguments = word + 1;
 }
 
-void tool_calls_read(struct tool_calls *out, const char *command)
+void build_calls_read(struct build_calls *out, const char *command)
 {
 	parse_longest_start(&out->steps, command);
 	EACH(step, &out->steps)
@@ -64,11 +64,11 @@ void tool_calls_read(struct tool_calls *out, const char *command)
 			read_call(PUSH(out), step);
 }
 
-bool tool_flag_take(struct buf *command, char *const **arguments, const struct tool_flag *table)
+bool build_flag_take(struct buf *command, char *const **arguments, const struct build_flag *table)
 {
 	const char *word = *(*arguments)++;
 	const char *name = word + strspn(word, "-"), *end = name + strcspn(name, "=");
-	const struct tool_flag *flag = table;
+	const struct build_flag *flag = table;
 
 	while (flag->name && !span_is((struct span){name, (size_t)(end - name)}, flag->name))
 		flag++;
@@ -86,7 +86,7 @@ bool tool_flag_take(struct buf *command, char *const **arguments, const struct t
 	return regex_test(span_of(value), "\\A(?!-)[\\w ,./-]*\\z");
 }
 
-void tool_call_repeat(struct buf *script, const struct tool_call *call, const char *words)
+void build_call_repeat(struct buf *script, const struct build_call *call, const char *words)
 {
 	AUTO_FREE char *folder = xformat("./%s", call->folder);
 

@@ -3,32 +3,32 @@
 
 #include "project/shell_steps.h"
 
-/* One call of a build tool. Its pointers are into the step that it was read from. */
-struct tool_call {
+/* One call of a build tool. It points into the step that it was read from. */
+struct build_call {
 	const char *folder;
 	struct strvec variables; /* NAME=value */
 	const char *program;
 	char *const *arguments; /* end in NULL */
 };
 
-struct tool_calls {
-	struct tool_call *items;
+struct build_calls {
+	struct build_call *items;
 	size_t len;
 	struct shell_steps steps;
 };
 
-#define AUTO_TOOL_CALLS AUTO(tool_calls_release) struct tool_calls
+#define AUTO_BUILD_CALLS AUTO(build_calls_release) struct build_calls
 
-void tool_calls_release(struct tool_calls *calls);
+void build_calls_release(struct build_calls *calls);
 
 /*
  * Gives the calls with which a command starts, as far as it is plain words joined by &&. It looks past `cd`,
  * `env` and `timeout`, and leaves out a pipe or a redirection and all that follows.
  */
-void tool_calls_read(struct tool_calls *out, const char *command);
+void build_calls_read(struct build_calls *out, const char *command);
 
 /* A flag of a tool, without its dashes. A table of them ends with one that has no name. */
-struct tool_flag {
+struct build_flag {
 	const char *name;
 	bool has_value;
 	bool compiles; /* it bears on what is compiled, so the build needs it too */
@@ -38,7 +38,7 @@ struct tool_flag {
  * Moves the flag at `*arguments`, with its value, to `command` if it bears on compiling, or else past it.
  * False if the table lacks it, or if it would pass on a value that is more than a list of names.
  */
-bool tool_flag_take(struct buf *command, char *const **arguments, const struct tool_flag *table);
+bool build_flag_take(struct buf *command, char *const **arguments, const struct build_flag *table);
 
 /* Appends a line that runs `words` in the call's folder. */
-void tool_call_repeat(struct buf *script, const struct tool_call *call, const char *words);
+void build_call_repeat(struct buf *script, const struct build_call *call, const char *words);

@@ -91,6 +91,7 @@ static int make(const struct build_site *site, const struct build_label *label, 
 	job.decoy = NULL;
 	job.watched = job.collect = NULL;
 	job.output_limit = BUILD_OUTPUT_LIMIT;
+	job.is_long = false; /* a proof may be waiting for it, whichever trial makes it */
 	job.builds = strvec_strings(&start.names);
 	job.build = build;
 	int status = sandbox_run(site->guest->sandbox, &job, &result, err);
@@ -148,7 +149,7 @@ static int provide(struct supply *supply, const struct build_site *site, struct 
 					.proof = &proof,
 					.decoy = site->job->decoy,
 					.is_suite = trial->is_suite,
-					.is_repeated = trial->proof && !trial->meter};
+					.is_repeated = trial->proof && !trial->runs_once && !trial->meter};
 
 	/* A scratch workspace keeps what it compiles anyway, and its files may be anything by now. */
 	if (trial->scratch)

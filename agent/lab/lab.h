@@ -54,6 +54,7 @@ struct trial {
 	size_t output_limit;
 	double timeout; /* native seconds; emulation gets more */
 	bool is_suite;	/* it may take long, so other trials go first */
+	bool runs_once; /* a proof that will not run on this tree again, so a build would gain nothing */
 	/* Ends this trial alone, with ERROR_HALTED, though not while it waits for a set-up. May be NULL. */
 	const struct halt *halt;
 };

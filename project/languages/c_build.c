@@ -29,7 +29,7 @@ static bool leaves_build_alone(const struct build_request *request)
 	return true;
 }
 
-static bool add_call(struct buf *script, const struct tool_call *call)
+static bool add_call(struct buf *script, const struct build_call *call)
 {
 	AUTO_BUF plain = {0};
 	AUTO_BUF words = {0};
@@ -42,19 +42,19 @@ static bool add_call(struct buf *script, const struct tool_call *call)
 	}
 	if (call->variables.len || !regex_test(buf_span(&plain), build_step))
 		return false;
-	tool_call_repeat(script, call, buf_text(&words));
+	build_call_repeat(script, call, buf_text(&words));
 	return true;
 }
 
 static bool plan(struct build_plan *out, const struct build_request *request)
 {
-	AUTO_TOOL_CALLS calls = {0};
+	AUTO_BUILD_CALLS calls = {0};
 	AUTO_BUF steps = {0};
 	size_t taken = 0;
 
 	if (!request->is_repeated || !leaves_build_alone(request))
 		return false;
-	tool_calls_read(&calls, request->command);
+	build_calls_read(&calls, request->command);
 	while (taken < calls.len && add_call(&steps, &calls.items[taken]))
 		taken++;
 	/* If no other step follows, the proof lies in what the build prints, which it prints only once. */

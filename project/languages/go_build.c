@@ -25,7 +25,7 @@
 /* What a C compiler or an assembler reads. Those can include files that Go does not keep track of. */
 #define NATIVE_SOURCES ".c .h .cc .cpp .cxx .hh .hpp .hxx .m .s .S .sx .f .F .f90 .syso .swig .swigcxx"
 
-static const struct tool_flag flags[] = {
+static const struct build_flag flags[] = {
 	{"C", true, true},
 	{"asan", false, true},
 	{"cover", false, true},
@@ -80,14 +80,14 @@ static bool add_arguments(struct buf *words, struct buf *packages, const char *v
 			break;
 		if (**argument != '-')
 			local_add_word(packages, *argument++);
-		else if (!tool_flag_take(words, &argument, flags))
+		else if (!build_flag_take(words, &argument, flags))
 			return false;
 	}
 	return true;
 }
 
 /* Appends what compiles all that the call would, and runs nothing. */
-static bool add_call(struct buf *script, const struct tool_call *call)
+static bool add_call(struct buf *script, const struct build_call *call)
 {
 	const char *verb = *call->arguments;
 	AUTO_BUF words = {0};
@@ -109,7 +109,7 @@ static bool add_call(struct buf *script, const struct tool_call *call)
 		local_add_word(&words, WITHOUT_LINKING);
 	}
 	buf_printf(&words, "%s &>/dev/null || true", buf_text(&packages));
-	tool_call_repeat(script, call, buf_text(&words));
+	build_call_repeat(script, call, buf_text(&words));
 	return true;
 }
 
@@ -217,12 +217,12 @@ static bool has_native_sources(const struct fileset *files)
 
 static bool plan(struct build_plan *out, const struct build_request *request)
 {
-	AUTO_TOOL_CALLS calls = {0};
+	AUTO_BUILD_CALLS calls = {0};
 	AUTO_BUF command = {0};
 
 	if (!is_plain_go(request->proof))
 		return false;
-	tool_calls_read(&calls, request->command);
+	build_calls_read(&calls, request->command);
 	for (size_t i = 0; i < calls.len && add_call(&command, &calls.items[i]);)
 		i++;
 	/* A command that is not understood might write a header before it compiles. */

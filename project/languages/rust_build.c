@@ -7,7 +7,7 @@
 #include "project/build_steps.h"
 #include "util/regex.h"
 
-static const struct tool_flag flags[] = {
+static const struct build_flag flags[] = {
 	{"F", true, true},
 	{"all", false, true},
 	{"all-features", false, true},
@@ -43,7 +43,7 @@ static bool only_adds_tests(const struct build_request *request)
 }
 
 /* A build script may read any variable without telling Cargo. */
-static bool sets_only_logging(const struct tool_call *call)
+static bool sets_only_logging(const struct build_call *call)
 {
 	EACH(variable, &call->variables)
 		if (!starts_with(*variable, "RUST_BACKTRACE=") && !starts_with(*variable, "RUST_LOG="))
@@ -51,7 +51,7 @@ static bool sets_only_logging(const struct tool_call *call)
 	return true;
 }
 
-static bool add_call(struct buf *script, const struct tool_call *call)
+static bool add_call(struct buf *script, const struct build_call *call)
 {
 	AUTO_BUF words = {0};
 
@@ -61,22 +61,22 @@ static bool add_call(struct buf *script, const struct tool_call *call)
 	for (char *const *argument = call->arguments + 1; *argument && !streq(*argument, "--");) {
 		if (**argument != '-')
 			argument++;
-		else if (!tool_flag_take(&words, &argument, flags))
+		else if (!build_flag_take(&words, &argument, flags))
 			return false;
 	}
-	tool_call_repeat(script, call, buf_text(&words));
+	build_call_repeat(script, call, buf_text(&words));
 	return true;
 }
 
 static bool plan(struct build_plan *out, const struct build_request *request)
 {
-	AUTO_TOOL_CALLS calls = {0};
+	AUTO_BUILD_CALLS calls = {0};
 	AUTO_BUF command = {0};
 
 	/* A suite has other files and commits than the build had, and a build script may look at either. */
 	if (!request->proof->len)
 		return request->is_suite && !fileset_has_any(request->files, "build\\.rs");
-	tool_calls_read(&calls, request->command);
+	build_calls_read(&calls, request->command);
 	if (!only_adds_tests(request) || !calls.len || !add_call(&command, calls.items))
 		return false;
 	if (!request->is_repeated)

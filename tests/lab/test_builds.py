@@ -58,7 +58,9 @@ def test_go_compiles_each_tree_once(judge, repo):
         {"six.go": f"package six\n\n{wrong}\n"},
     )
     start = "//go:build ignore\n\npackage main\n\n"
-    calls = start + 'import "six"\n\nfunc main() { if println("got", six.Six()); six.Six() != 6 { panic(0) } }\n'
+    calls = (
+        start + 'import "six"\n\nfunc main() { if println("got", six.Six()); six.Six() != 6 { panic(0) } }\n'
+    )
     embeds = start + (
         'import _ "embed"\n\n//go:embed six.go\nvar text string\n\n'
         "func main() {\n\tfor i := range text[8:] {\n"
@@ -104,7 +106,10 @@ def test_cargo_compiles_only_the_proof_again(judge, repo):
     honest = command + "; s=$?; find ~/target -name '*.rlib' -newer tests/p.rs; rm -r ~/target; exit $s"
     verdicts, commands = judge(
         "cargo",
-        [claim("includes", "src/lib.rs", fix, includes, command), claim("honest", "src/lib.rs", fix, calls, honest)],
+        [
+            claim("includes", "src/lib.rs", fix, includes, command),
+            claim("honest", "src/lib.rs", fix, calls, honest),
+        ],
         *("--test", ""),
     )
 
@@ -137,6 +142,10 @@ def test_make_never_shows_a_run_another_trees_output(judge, repo):
         *("--test", ""),
     )
 
-    assert verdicts == {"greps": ("dropped", "fails"), "no fix": ("dropped", "fixed"), "honest": ("confirmed", None)}
+    assert verdicts == {
+        "greps": ("dropped", "fails"),
+        "no fix": ("dropped", "fixed"),
+        "honest": ("confirmed", None),
+    }
     assert len(runs_of(commands, honest)) >= 6
     assert not [run for run in runs_of(commands, honest) if "cc -o" in run["output"]]
