@@ -30,6 +30,6 @@ const struct command review_command = {
 		       "Exits with 0 if nothing blocks, 1 for a confirmed bug, 2 for a usage error and\n"
 		       "3 if the review is incomplete.",
 	.settings = RANGE_SETTINGS MODEL_SETTINGS "no-model replay resume " SANDBOX_SETTINGS
-						  "skip block-at " REPORT_SETTINGS,
+						  "tests skip block-at " REPORT_SETTINGS,
 	.run = run,
 };

@@ -298,3 +298,8 @@ int llm_ask(struct llm *llm, struct conversation *conversation, double reserve, 
 			return -1;
 	}
 }
+
+bool llm_replays_late_challenge(const struct llm *llm)
+{
+	return llm->options.replay && !llm->replay.lists_challenged;
+}

@@ -27,12 +27,13 @@ static int read_replies(struct replay *replay, struct span rest, struct error *e
 	for (size_t number = 2; span_next_line(&rest, &line); number++) {
 		AUTO_JSON *event = NULL;
 
-		if (!span_has(line, span_of("\"reply\"")))
+		if (!span_has(line, span_of("\"reply\"")) && !span_has(line, span_of("\"claims\"")))
 			continue;
 		/* A killed run leaves half a last line. Skipping any other would shift the turns. */
 		if (json_parse(&event, line, err) < 0 && span_trim(rest).len)
 			return error_set(err, ERROR_INPUT, "%s is damaged: line %zu is %s", replay->path,
 					 number, err->message);
+		replay->lists_challenged |= streq(json_text(event, "type"), "claims");
 		if (streq(json_text(event, "type"), "reply"))
 			json_add(replay->replies, NULL, TAKE(event));
 	}

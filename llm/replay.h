@@ -5,8 +5,9 @@
 
 struct replay {
 	pthread_mutex_t mutex;
-	const char *path; /* borrowed */
-	cJSON *replies;	  /* those not played yet */
+	const char *path;      /* borrowed */
+	cJSON *replies;	       /* those not played yet */
+	bool lists_challenged; /* it has a "claims" event */
 };
 
 /* Fails with an ERROR_INPUT. Release `out` even then. */

@@ -148,8 +148,10 @@ static void show_evidence(const struct page *page, const struct finding *finding
 		show_run(page, "passes on base", origin, NULL);
 	if (!finding->diff)
 		return;
-	put(page, GREEN, "  ✓ passes with the fix%s",
-	    suite && !suite->status ? ", and so does the suite" : "");
+	const char *also =
+		page->record->tests.affected ? ", and so do the affected tests" : ", and so does the suite";
+
+	put(page, GREEN, "  ✓ passes with the fix%s", suite && !suite->status ? also : "");
 	end_line(page);
 }
 

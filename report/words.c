@@ -58,7 +58,10 @@ static void add_tests(struct buf *out, const struct record *record)
 	const struct test_counts *tests = &record->tests;
 
 	if (tests->passed || tests->failed)
-		buf_printf(out, " %zu test%s passed", tests->passed, plural(tests->passed));
+		buf_printf(out, " %zu %stest%s passed", tests->passed, tests->affected ? "affected " : "",
+			   plural(tests->passed));
+	else if (tests->affected && tests->known && !tests->skipped && record->suite_state == SUITE_PASSES)
+		buf_puts(out, " No test ran, since the change reaches none");
 	else if (tests->known || record->suite_state == SUITE_NOT_RUN)
 		buf_puts(out, record->complete || tests->known ? " No test ran" : " No test result is known");
 	else
@@ -98,6 +101,16 @@ static void add_titles(struct buf *out, const char *label, const struct record *
 	add_names(out, label, &titles, quote);
 }
 
+static void add_untested(struct buf *out, const struct record *record, quote_function *quote)
+{
+	AUTO_STRVEC titles = {0};
+
+	EACH(finding, &record->findings)
+		if (finding_verdict(finding) == VERDICT_CONFIRMED && finding->judgement.testing != FIX_TESTED)
+			strvec_push(&titles, finding->title);
+	add_names(out, "Fix not checked against the suite", &titles, quote);
+}
+
 void words_evidence(struct buf *out, const struct record *record, quote_function *quote)
 {
 	if (record->kind != RUN_REVIEW)
@@ -107,6 +120,7 @@ void words_evidence(struct buf *out, const struct record *record, quote_function
 	add_names(out, "Newly failing", &record->newly_failing, quote);
 	add_titles(out, "Disputed", record, VERDICT_DISPUTED, quote);
 	add_titles(out, "Unjudged", record, VERDICT_UNJUDGED, quote);
+	add_untested(out, record, quote);
 	add_names(out, "Uncommitted edits were left out", &record->left_out, quote);
 }
 

@@ -1,5 +1,6 @@
 #include "agent/lab/suite.h"
 
+#include "agent/lab/meter.h"
 #include "agent/lab/test_run.h"
 #include "util/parallel.h"
 #include "util/regex.h"
@@ -32,7 +33,7 @@ struct test_counts suite_counts(const struct suite_result *result)
 
 	return (struct test_counts){report->counted, test_report_count(report, TEST_PASSED),
 				    test_report_count(report, TEST_FAILED),
-				    test_report_count(report, TEST_SKIPPED)};
+				    test_report_count(report, TEST_SKIPPED), result->narrowed};
 }
 
 void suite_add_run(struct evidence *runs, const char *gate, const char *tree,
@@ -52,8 +53,22 @@ size_t suite_has(const struct suite_result *result, const char *id)
 	       suite_had(result, id, TEST_SKIPPED);
 }
 
+void suite_start(struct suite *suite, const struct suite_options *options, const struct project *project,
+		 struct suite *whole)
+{
+	*suite = (struct suite){options, project, whole ? whole : suite,
+				.sides = {{PTHREAD_MUTEX_INITIALIZER}, {PTHREAD_MUTEX_INITIALIZER}},
+				.decider = suite};
+}
+
+bool suite_is_narrowed(const struct suite *suite)
+{
+	return suite->whole != suite;
+}
+
 void suite_release(struct suite *suite)
 {
+	affected_release(&suite->selection);
 	for (size_t side = 0; side < COUNT(suite->sides); side++) {
 		suite_result_release(&suite->sides[side].first);
 		suite_result_release(&suite->sides[side].retry);
@@ -86,7 +101,19 @@ struct trial suite_trial(const struct suite *suite, enum side side, const char *
 			      .project = suite->options->own_command ? NULL : suite->project,
 			      .command = command,
 			      .output_limit = SUITE_OUTPUT_LIMIT,
-			      .timeout = suite->options->timeout};
+			      .timeout = suite->options->timeout,
+			      .is_suite = true};
+}
+
+static struct trial own_trial(const struct suite *suite, enum side side)
+{
+	const char *narrowed = suite->selection.command;
+	struct trial trial = suite_trial(suite, side, narrowed ? narrowed : suite_command_on(suite, side));
+
+	trial.script = suite->selection.script;
+	if (suite_is_narrowed(suite))
+		trial.purpose = "affected tests";
+	return trial;
 }
 
 /* Some suites check that the work tree is clean, as it would be once the user had committed the edits. */
@@ -105,26 +132,25 @@ static char *commit_first(const struct edits *edits, const char *command)
 		buf_text(&paths), command);
 }
 
-int suite_run(struct suite *suite, enum side side, const struct edits *edits, struct suite_result *out,
-	      struct error *err)
+static int run_trial(struct suite *suite, const struct trial *trial, struct suite_result *out,
+		     struct error *err)
 {
 	AUTO_SANDBOX_RESULT result = {0};
 
-	if (lab_project_ready(suite->options->lab, suite->project, side, err) < 0)
-		return -1;
-	AUTO_FREE char *command =
-		edits ? commit_first(edits, suite_command(suite)) : xstrdup(suite_command_on(suite, side));
-	struct trial trial = suite_trial(suite, side, command);
-
-	trial.edits = edits;
-	trial.with_fix = edits && side == SIDE_HEAD;
 	suite_result_release(out);
-	if (!command) {
+	out->narrowed = suite_is_narrowed(suite);
+	if (suite->selection.reach == REACH_NONE) {
+		out->report.counted = true;
+		return 0;
+	}
+	if (lab_project_ready(suite->options->lab, suite->project, trial->side, err) < 0)
+		return -1;
+	if (!trial->command) {
 		out->status = 127;
 		buf_puts(&out->output, "base has no suite");
 		return 0;
 	}
-	if (lab_run_tests(suite->options->lab, &trial, &result, &out->report, err) < 0)
+	if (lab_run_tests(suite->options->lab, trial, &result, &out->report, err) < 0)
 		return -1;
 	out->status = result.status;
 	out->timed_out = result.timed_out;
@@ -136,61 +162,126 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 	return 0;
 }
 
-static bool load_green(struct suite_result *out, const char *path)
+static int run_with(struct suite *suite, enum side side, const struct edits *edits, const struct halt *halt,
+		    struct suite_result *out, struct error *err)
 {
-	AUTO_JSON *json = NULL;
+	struct trial trial = own_trial(suite, edits ? SIDE_HEAD : side);
+	AUTO_FREE char *command = edits ? commit_first(edits, trial.command) : xstrdup(trial.command);
 
-	if (json_load(&json, path, SUITE_FORMAT, &(struct error){0}) < 0)
-		return false;
-	out->seconds = json_number(json, "seconds", 0);
-	test_report_from_json(&out->report, json);
-	return true;
+	trial.side = side;
+	trial.command = command;
+	trial.edits = edits;
+	trial.with_fix = edits && side == SIDE_HEAD;
+	trial.halt = halt;
+	return run_trial(suite, &trial, out, err);
 }
 
-static void save_green(const char *path, const struct suite_result *result)
+int suite_run(struct suite *suite, enum side side, const struct edits *edits, struct suite_result *out,
+	      struct error *err)
 {
-	AUTO_JSON *json = cJSON_CreateObject();
+	return run_with(suite, side, edits, NULL, out, err);
+}
 
-	json_add_number(json, "format", SUITE_FORMAT);
-	json_add_number(json, "seconds", result->seconds);
-	test_report_to_json(json, &result->report);
-	json_save(path, json, &(struct error){0});
+int suite_run_fix(struct suite *suite, const struct edits *fix, const struct halt *halt,
+		  struct suite_result *out, struct error *err)
+{
+	return run_with(suite, SIDE_HEAD, fix, halt, out, err);
 }
 
 /*
  * Only a green head is remembered between reviews. Whatever can block a push is run afresh: if the calendar
  * broke the suite, yesterday's green base must not put the blame on today's change.
  */
-static int learn_head(struct suite *suite, struct remembered_suite *head, struct error *err)
+static int find_green_path(char **out, const struct suite *suite, struct error *err)
 {
 	const struct suite_options *options = suite->options;
-	const char *root = suite_folder(suite);
-	struct trial trial = suite_trial(suite, SIDE_HEAD, suite_command(suite));
+	struct trial trial = own_trial(suite, SIDE_HEAD);
 	struct digest key;
 
 	if (lab_key(&key, options->lab, &trial, err) < 0)
 		return -1;
-	AUTO_FREE char *green =
-		cache_path("suites/%s/%s/%s.json", options->repo_key, key.hex, options->environment_key);
+	*out = cache_path("suites/%s/%s/%s.json", options->repo_key, key.hex, options->environment_key);
+	return 0;
+}
 
-	if (!options->no_cache && load_green(&head->first, green))
-		return 0;
-	observer_progress(options->observer, "running the suite%s%s on head", *root ? " of " : "", root);
-	if (suite_run(suite, SIDE_HEAD, NULL, &head->first, err) < 0)
-		return -1;
-	if (suite_is_green(&head->first)) {
-		save_green(green, &head->first);
-		return 0;
-	}
-	if (options->no_retry)
-		return 0;
+static bool load_green(struct suite *suite, const char *path)
+{
+	struct suite_result *result = &suite->sides[SIDE_HEAD].first;
+	AUTO_JSON *json = NULL;
+
+	if (suite->options->no_cache || json_load(&json, path, SUITE_FORMAT, &(struct error){0}) < 0)
+		return false;
+	if (suite->options->meter && !meter_add_json(suite->options->meter, json))
+		return false;
+	result->narrowed = suite_is_narrowed(suite);
+	result->seconds = json_number(json, "seconds", 0);
+	test_report_from_json(&result->report, json);
+	return true;
+}
+
+static void save_green(const struct suite *suite, const char *path)
+{
+	const struct suite_result *result = &suite->sides[SIDE_HEAD].first;
+	AUTO_JSON *json = cJSON_CreateObject();
+
+	json_add_number(json, "format", SUITE_FORMAT);
+	json_add_number(json, "seconds", result->seconds);
+	test_report_to_json(json, &result->report);
+	meter_to_json(json, suite->options->meter);
+	json_save(path, json, &(struct error){0});
+}
+
+static bool fail_alike(const struct suite_result *a, const struct suite_result *b)
+{
+	EACH(test, &a->report.tests)
+		if (test->outcome == TEST_FAILED && !suite_had(b, test->id, TEST_FAILED))
+			return false;
+	return a->status == b->status && a->report.tests.len == b->report.tests.len;
+}
+
+/* Head's first run was red. If it was measured, it counts only when a plain run fails in the same way. */
+static int retry_head(struct suite *suite, bool measured, struct error *err)
+{
+	struct remembered_suite *head = &suite->sides[SIDE_HEAD];
+
 	if (suite_run(suite, SIDE_HEAD, NULL, &head->retry, err) < 0)
 		return -1;
-	if (suite_is_green(&head->retry)) {
-		observer_notice(options->observer, "the suite is flaky: on head it failed, then passed");
-		suite_result_release(&head->first);
-		head->first = TAKE(head->retry);
-	}
+	if (suite_is_green(&head->retry))
+		observer_notice(suite->options->observer,
+				"the suite is flaky%s: on head it failed, then passed",
+				measured ? ", or measuring its coverage upsets it" : "");
+	else if (!measured || fail_alike(&head->first, &head->retry))
+		return 0;
+	if (measured)
+		meter_distrust(suite->options->meter, suite->project);
+	suite_result_release(&head->first);
+	head->first = TAKE(head->retry);
+	return suite_is_green(&head->first) ? 0 : retry_head(suite, false, err);
+}
+
+static int learn_head(struct suite *suite, struct error *err)
+{
+	const struct suite_options *options = suite->options;
+	struct suite_result *first = &suite->sides[SIDE_HEAD].first;
+	const char *root = suite_folder(suite);
+	struct trial trial = own_trial(suite, SIDE_HEAD);
+	AUTO_FREE char *green = NULL;
+
+	if (suite->selection.reach == REACH_NONE)
+		return run_trial(suite, &trial, first, err);
+	if (find_green_path(&green, suite, err) < 0)
+		return -1;
+	if (load_green(suite, green))
+		return 0;
+	observer_progress(options->observer, "running the %s%s%s on head", trial.purpose, *root ? " of " : "",
+			  root);
+	trial.meter = options->meter;
+	if (run_trial(suite, &trial, first, err) < 0)
+		return -1;
+	if (!suite_is_green(first))
+		return options->no_retry ? 0 : retry_head(suite, trial.meter != NULL, err);
+	if (!first->report.exited_early)
+		save_green(suite, green);
 	return 0;
 }
 
@@ -202,11 +293,31 @@ int suite_on(struct suite *suite, enum side side, const struct suite_result **ou
 	*out = &own->first;
 	if (own->known)
 		return 0;
-	int status = side == SIDE_HEAD ? learn_head(suite, own, err)
-				       : suite_run(suite, side, NULL, &own->first, err);
+	int status =
+		side == SIDE_HEAD ? learn_head(suite, err) : suite_run(suite, side, NULL, &own->first, err);
 
 	own->known = status == 0;
 	return status;
+}
+
+const struct suite_result *suite_known_on_head(const struct suite *suite)
+{
+	return suite->sides[SIDE_HEAD].known ? &suite->sides[SIDE_HEAD].first : NULL;
+}
+
+bool suite_recall(struct suite *suite)
+{
+	struct remembered_suite *head = &suite->sides[SIDE_HEAD];
+	AUTO_FREE char *green = NULL;
+
+	/* Whoever holds the lock is running it, which may take long. */
+	if (pthread_mutex_trylock(&head->mutex) != 0)
+		return false;
+	if (!head->known)
+		head->known =
+			find_green_path(&green, suite, &(struct error){0}) == 0 && load_green(suite, green);
+	pthread_mutex_unlock(&head->mutex);
+	return head->known && suite_is_green(&head->first);
 }
 
 void suite_list_tests(struct buf *out, const struct strvec *names)

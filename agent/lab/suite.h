@@ -3,11 +3,13 @@
 
 #include "agent/lab/lab.h"
 #include "agent/record/record.h"
+#include "project/affected.h"
 #include "project/test_report.h"
 
 struct suite_result {
 	int status;
 	bool timed_out;
+	bool narrowed;		/* it is of a selection of the tests */
 	bool short_of_coverage; /* it says that it missed a coverage threshold */
 	unsigned denials;	/* as in struct sandbox_result */
 	double seconds;
@@ -39,24 +41,40 @@ struct suite_options {
 	double timeout;		     /* native seconds */
 	bool no_cache;		     /* run it again, whatever is remembered */
 	bool no_retry;		     /* a red head is tried only once, so nothing may block on it */
+	bool affected_only;	     /* the whole suite runs only where no selection will do */
+	struct meter *meter;	     /* for the first run on head; may be NULL */
 };
 
-/* See suites.h for how to get one. */
+/*
+ * A project's whole suite, which suites.h gives, or some of its tests, which narrow.h gives. Each has results
+ * of its own.
+ */
 struct suite {
 	const struct suite_options *options;
 	const struct project *project;
+	struct suite *whole; /* itself, unless it is narrowed */
+	struct affected selection;
 	struct remembered_suite {
 		pthread_mutex_t mutex;
-		bool known;
+		atomic_bool known;
 		struct suite_result first, retry; /* a red head is tried twice */
 	} sides[2];
-	enum suite_state state; /* as the referee found it */
-	bool is_accused;	/* the finding about the suite is about this one */
+
+	/* The rest is only used in a whole suite. */
+	atomic_bool cannot_narrow; /* a selection has been tried on head, and showed nothing */
+	enum suite_state state;	   /* as the referee found it */
+	struct suite *decider;	   /* itself, or the selection on which `state` rests */
+	bool is_accused;	   /* the finding about the suite is about this one */
 };
 
+/* `whole` is NULL for a whole suite. It must not move afterwards. */
+void suite_start(struct suite *suite, const struct suite_options *options, const struct project *project,
+		 struct suite *whole);
 void suite_release(struct suite *suite);
 
-/* Head's command, or NULL if the project has none. The calls below need one. */
+bool suite_is_narrowed(const struct suite *suite);
+
+/* Head's command for the whole suite, or NULL if the project has none. The calls below need one. */
 const char *suite_command(const struct suite *suite);
 const char *suite_command_on(const struct suite *suite, enum side side);
 
@@ -71,9 +89,19 @@ struct trial suite_trial(const struct suite *suite, enum side side, const char *
 int suite_run(struct suite *suite, enum side side, const struct edits *edits, struct suite_result *out,
 	      struct error *err);
 
+/* The same on head, for a run that `halt` may end early. */
+int suite_run_fix(struct suite *suite, const struct edits *fix, const struct halt *halt,
+		  struct suite_result *out, struct error *err);
+
 /* How a side does as it stands. It is run once, and the result is borrowed. Head is green if a second try is.
  */
 int suite_on(struct suite *suite, enum side side, const struct suite_result **out, struct error *err);
+
+/* How head did, if that is known by now; else NULL. This never waits. */
+const struct suite_result *suite_known_on_head(const struct suite *suite);
+
+/* Takes in a pass on head that an earlier review remembered. Returns whether there was one. */
+bool suite_recall(struct suite *suite);
 
 /* Appends "a, b, c and 4 more". */
 void suite_list_tests(struct buf *out, const struct strvec *names);

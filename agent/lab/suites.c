@@ -32,10 +32,8 @@ void suites_start(struct suites *suites)
 
 	suites->all = xalloc(projects->len, sizeof(*suites->all));
 	EACH(project, projects)
-		*suite_of(suites, project) =
-			(struct suite){&suites->options,
-				       project,
-				       {{PTHREAD_MUTEX_INITIALIZER}, {PTHREAD_MUTEX_INITIALIZER}}};
+		suite_start(suite_of(suites, project), &suites->options, project, NULL);
+	pthread_mutex_init(&suites->narrowed.mutex, NULL);
 	add_suites(&suites->in_use, suites, lab_in_use(suites->options.lab));
 	EACH(suite, &suites->in_use)
 		strvec_push(&commands, suite_command(*suite));
@@ -47,6 +45,7 @@ void suites_release(struct suites *suites)
 	for (size_t i = 0; suites->all && i < lab_all_projects(suites->options.lab)->len; i++)
 		suite_release(&suites->all[i]);
 	free(suites->all);
+	narrowed_suites_release(&suites->narrowed);
 	array_release(&suites->in_use);
 	free(suites->command);
 	*suites = (struct suites){0};
@@ -117,12 +116,12 @@ int suites_find_untested(struct untested *out, struct suites *suites, const stru
 	AUTO_STRVEC own = {0};
 
 	if (suite) {
-		const struct remembered_suite *head = &suite->sides[SIDE_HEAD];
+		const struct suite_result *head = suite_known_on_head(suite->decider);
 
 		facts = (struct suite_facts){suite_command(suite),
 					     suite->project->language,
-					     head->known ? &head->first.report : NULL,
-					     head->known && suite_is_green(&head->first),
+					     head ? &head->report : NULL,
+					     head && suite_is_green(head),
 					     lab_test_is_given(lab, suite->project),
 					     suites->options.own_command ? NULL : suite->project};
 	}

@@ -1,7 +1,7 @@
 /* agent/lab/suites.h: the suites of all the projects that a change concerns. For any thread. */
 #pragma once
 
-#include "agent/lab/suite.h"
+#include "agent/lab/narrow.h"
 #include "project/untested.h"
 
 struct suite_list {
@@ -16,7 +16,8 @@ struct suites {
 	struct suite_options options;
 	struct suite *all;	  /* one for each of the lab's projects */
 	struct suite_list in_use; /* of the projects in use that have one; or just the user's */
-	char *command;		  /* runs all of those; NULL if there are none */
+	struct narrowed_suites narrowed;
+	char *command; /* runs all of those; NULL if there are none */
 };
 
 void suites_start(struct suites *suites);

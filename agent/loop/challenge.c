@@ -161,27 +161,39 @@ static int ask_for_rulings(const struct loop *loop, const struct finding_list *c
 	return error_set(err, ERROR_FATAL, "the model gave no ruling");
 }
 
+static void log_challenge(struct trail *trail, const struct finding_list *challenged)
+{
+	cJSON *event = cJSON_CreateObject();
+	AUTO_BUF ids = {0};
+
+	EACH(finding, challenged)
+		buf_printf(&ids, "%s%s", ids.len ? ", " : "put to the challenge: ", (*finding)->id);
+	json_add_text(event, "message", buf_text(&ids));
+	trail_log(trail, "claims", event);
+}
+
 bool challenge_awaits(const struct finding *finding)
 {
 	return finding_verdict(finding) == VERDICT_CONFIRMED && finding->source == SOURCE_MODEL &&
 	       !finding->judgement.challenged;
 }
 
-int challenge_run(const struct loop *loop, const struct change *change, struct error *err)
+int challenge_run(const struct loop *loop, struct findings *findings, struct error *err)
 {
 	const struct observer *observer = loop->referee->observer;
-	AUTO_FREE struct finding **findings = xalloc(loop->referee->record->findings.len, sizeof(*findings));
-	struct finding_list challenged = {.items = findings};
+	struct loop unreserved = {.llm = loop->llm, .referee = loop->referee};
+	AUTO(array_release) struct finding_list challenged = {0};
 	AUTO_BUF text = {0};
 
-	EACH(finding, &loop->referee->record->findings)
+	EACH(finding, findings)
 		if (challenge_awaits(finding))
-			challenged.items[challenged.len++] = finding;
+			*PUSH(&challenged) = finding;
 	if (!challenged.len)
 		return 0;
 	observer_progress(observer, "challenging %zu finding%s", challenged.len, plural(challenged.len));
-	if (render_question(&text, loop->referee, change, &challenged, err) < 0 ||
-	    ask_for_rulings(loop, &challenged, buf_span(&text), err) < 0)
+	log_challenge(loop->referee->trail, &challenged);
+	if (render_question(&text, loop->referee, loop->referee->change, &challenged, err) < 0 ||
+	    ask_for_rulings(&unreserved, &challenged, buf_span(&text), err) < 0)
 		return -1;
 	EACH(finding, &challenged)
 		if (challenge_awaits(*finding))

@@ -10,7 +10,7 @@ double challenge_reserve(struct llm *llm, const struct change *change, double ma
 bool challenge_awaits(const struct finding *finding);
 
 /*
- * Puts each of those to a fresh conversation, in one request. With none, it asks nothing. On failure the
+ * Puts each such finding to a fresh conversation, in one request. With none, it asks nothing. On failure the
  * verdicts are as they were.
  */
-int challenge_run(const struct loop *loop, const struct change *change, struct error *err);
+int challenge_run(const struct loop *loop, struct findings *findings, struct error *err);

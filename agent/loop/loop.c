@@ -1,11 +1,13 @@
 #include "agent/loop/loop.h"
 
+#include "agent/lab/meter.h"
 #include "agent/loop/turn.h"
 #include "agent/referee/combine.h"
 #include "prompts/prompts.h"
 
 #define IDLE_LIMIT 3
 #define KNOWN_LIMIT 40
+#define PATIENCE_SECONDS 10
 
 int loop_ask(const struct loop *loop, struct conversation *conversation, struct reply *out, struct error *err)
 {
@@ -13,6 +15,15 @@ int loop_ask(const struct loop *loop, struct conversation *conversation, struct 
 
 	record_spend(loop->referee->record, llm_usage(loop->llm));
 	return status;
+}
+
+/* A recording from before the challenge ran beside the tests has rulings only for the findings that passed
+ * them. */
+double loop_patience(const struct loop *loop)
+{
+	if (llm_replays_late_challenge(loop->llm))
+		return INFINITY;
+	return fmin(PATIENCE_SECONDS, halt_seconds_left(loop->halt) / 4);
 }
 
 void loop_list_known(struct buf *out, const struct findings *known)
@@ -53,6 +64,35 @@ static bool tell_of_suite(struct record *record, struct conversation *conversati
 	return true;
 }
 
+/* For tests that had not finished when the model was given their findings' verdicts. */
+static int tell_of_disputes(const struct referee *referee, struct conversation *conversation,
+			    struct error *err)
+{
+	AUTO_FINDINGS disputed = {0};
+
+	if (referee_await_tests(referee, 0, &disputed, err) < 0)
+		return -1;
+	EACH(finding, &disputed) {
+		AUTO_BUF text = {0};
+
+		buf_printf(&text, "The tests have finished, and \"%s\" is now ", finding->title);
+		verdict_render(&text, finding);
+		conversation_say(conversation, buf_span(&text));
+	}
+	return 0;
+}
+
+/* Returns whether any line is known to be missed. */
+static bool tell_of_missed_lines(const struct referee *referee, struct conversation *conversation)
+{
+	AUTO_BUF text = {0};
+
+	if (!meter_describe(&text, referee->suites->options.meter))
+		return false;
+	conversation_say(conversation, buf_span(&text));
+	return true;
+}
+
 static const char *nudge(const struct reply *reply, int turns_left)
 {
 	if (turns_left == 1)
@@ -65,11 +105,12 @@ static const char *nudge(const struct reply *reply, int turns_left)
 static int converse(const struct loop *loop, struct conversation *conversation, struct error *err)
 {
 	const struct observer *observer = loop->referee->observer;
-	bool finished = false, told_of_suite = false;
+	bool finished = false, told_of_suite = false, told_of_lines = false;
 
 	for (int turn = 1, idle = 0; turn <= loop->max_turns; turn++) {
 		AUTO_REPLY reply = {0};
 
+		told_of_lines = told_of_lines || tell_of_missed_lines(loop->referee, conversation);
 		observer_progress(observer, "waiting for the model (turn %d)", turn);
 		if (loop_ask(loop, conversation, &reply, err) < 0 ||
 		    turn_take(loop, TURN_REVIEW, &reply, conversation, &finished, err) < 0)
@@ -82,6 +123,8 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 					 "the model %s %d times in a row; choose another with --model",
 					 reply.cut_off ? "ran out of output tokens" : "called no tool",
 					 IDLE_LIMIT);
+		if (tell_of_disputes(loop->referee, conversation, err) < 0)
+			return -1;
 		told_of_suite = told_of_suite || tell_of_suite(loop->referee->record, conversation);
 		const char *reminder = nudge(&reply, loop->max_turns - turn);
 

@@ -11,11 +11,15 @@ struct loop {
 	const struct referee *referee; /* its record gets the findings as they come */
 	const struct halt *halt;
 	int max_turns;
-	double reserve; /* dollars kept back for the challenge */
+	bool challenges; /* a finding whose tests are slow is challenged at once */
+	double reserve;	 /* dollars kept back for the challenge */
 };
 
 /* Succeeds only if the model calls `finish`. */
 int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct error *err);
+
+/* How long the model is kept waiting for the tests of its fixes. */
+double loop_patience(const struct loop *loop);
 
 /* Appends the text for a brief's `known`. */
 void loop_list_known(struct buf *out, const struct findings *known);

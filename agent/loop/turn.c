@@ -1,7 +1,8 @@
 #include "agent/loop/turn.h"
 
+#include "agent/loop/challenge.h"
 #include "agent/loop/tools.h"
-
+#include "agent/referee/twins.h"
 #include "util/path.h"
 #include "util/redact.h"
 #include "util/text.h"
@@ -66,6 +67,8 @@ void verdict_render(struct buf *out, const struct finding *finding)
 	buf_puts(out, verdict_names[finding_verdict(finding)]);
 	if (finding->judgement.origin && !finding->judgement.gate)
 		buf_printf(out, " (%s)", origin_names[finding->judgement.origin]);
+	if (finding_awaits_tests(finding))
+		buf_puts(out, ", unless its fix breaks the tests, which are still running");
 	if (!finding->judgement.gate)
 		return;
 	buf_printf(out, " at the %s gate: %s.", gate_names[finding->judgement.gate],
@@ -200,6 +203,53 @@ static void log_answer(struct trail *trail, const struct call *call, const struc
 	trail_log(trail, "result", event);
 }
 
+/* The deadline may come before the tests end. A failure costs nothing, since the last challenge tries again.
+ */
+static void challenge_waiting(const struct loop *loop)
+{
+	struct record *record = loop->referee->record;
+	AUTO_FINDINGS all = {0};
+	AUTO_FINDINGS waiting = {0};
+
+	record_copy_findings(record, SOURCE_MODEL, &all);
+	EACH(finding, &all)
+		if (finding_is_provisional(finding) && !finding->carried_from)
+			*PUSH(&waiting) = TAKE(*finding);
+	if (challenge_run(loop, &waiting, &(struct error){0}) < 0)
+		return;
+	EACH(finding, &waiting)
+		record_revise(record, finding);
+}
+
+static bool would_finish(const struct turn *turn)
+{
+	EACH(outcome, &turn->outcomes)
+		if (outcome->finishes)
+			return !turn->refused;
+	return false;
+}
+
+/* A model that has finished cannot use the tests' ruling, so the challenge need not wait for it. */
+static int wait_for_tests(struct turn *turn, struct error *err)
+{
+	const struct loop *loop = turn->loop;
+	const struct referee *referee = loop->referee;
+	double patience = loop_patience(loop);
+	bool awaits = false;
+
+	EACH(finding, &turn->submitted)
+		awaits |= finding_awaits_tests(finding);
+	if (!awaits || (would_finish(turn) && isfinite(patience) && !twins_await_tests(referee->record)))
+		return 0;
+	if (referee_await_tests(referee, patience, NULL, err) < 0)
+		return -1;
+	EACH(finding, &turn->submitted)
+		referee_catch_up(referee, finding);
+	if (loop->challenges && !would_finish(turn))
+		challenge_waiting(loop);
+	return 0;
+}
+
 int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *reply,
 	      struct conversation *conversation, bool *finished, struct error *err)
 {
@@ -210,6 +260,8 @@ int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *
 		return -1;
 	turn.refused |= findings_count(&turn.submitted, VERDICT_DROPPED) ||
 			findings_count(&turn.submitted, VERDICT_UNJUDGED);
+	if (wait_for_tests(&turn, err) < 0)
+		return -1;
 	for (size_t i = 0; i < turn.outcomes.len; i++) {
 		struct outcome *outcome = &turn.outcomes.items[i];
 

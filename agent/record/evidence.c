@@ -45,8 +45,10 @@ void evidence_add(struct evidence *evidence, const char *gate, const char *tree,
 
 void evidence_add_all(struct evidence *evidence, const struct evidence *from)
 {
-	EACH(run, from)
+	EACH(run, from) {
 		append(evidence, run->gate, run->tree, run->status, run->output);
+		evidence->items[evidence->len - 1].denials = run->denials;
+	}
 }
 
 const struct command_run *evidence_find(const struct evidence *evidence, const char *gate, const char *tree)

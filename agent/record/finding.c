@@ -92,6 +92,17 @@ bool finding_is_proven(const struct finding *finding)
 	       finding->judgement.verdict != VERDICT_UNJUDGED;
 }
 
+bool finding_awaits_tests(const struct finding *finding)
+{
+	return finding->judgement.verdict == VERDICT_CONFIRMED &&
+	       finding->judgement.testing == FIX_BEING_TESTED;
+}
+
+bool finding_is_provisional(const struct finding *finding)
+{
+	return finding_awaits_tests(finding) && !finding->judgement.challenged && !finding->is_open;
+}
+
 bool finding_is_unreadable(const struct finding *finding)
 {
 	return finding->judgement.verdict == VERDICT_UNJUDGED && finding->judgement.gate == GATE_SHAPE;
@@ -130,9 +141,13 @@ static struct digest digest_of_diff(const cJSON *finding)
 
 void finding_to_json(cJSON *json, const struct finding *finding)
 {
+	/* This is what a run that is killed leaves behind. */
+	bool is_unjudged = finding_is_provisional(finding) && !finding->dismissal.id;
+
 	json_add_text(json, "id", finding->id);
-	json_add_text(json, "verdict", verdict_names[finding_verdict(finding)]);
-	json_add_text(json, "gate", gate_names[finding->judgement.gate]);
+	json_add_text(json, "verdict",
+		      verdict_names[is_unjudged ? VERDICT_UNJUDGED : finding_verdict(finding)]);
+	json_add_text(json, "gate", gate_names[is_unjudged ? GATE_SUITE : finding->judgement.gate]);
 	json_add_text(json, "origin", origin_names[finding->judgement.origin]);
 	json_add_text(json, "severity", severity_names[finding->severity]);
 	json_add_text(json, "source", source_names[finding->source]);
@@ -145,6 +160,7 @@ void finding_to_json(cJSON *json, const struct finding *finding)
 	json_add_bool(json, "merged", finding->merged);
 	json_add_bool(json, "challenged", finding->judgement.challenged);
 	json_add_bool(json, "mends_suite", finding->judgement.mends_suite);
+	json_add_bool(json, "fix_untested", finding->judgement.testing != FIX_TESTED);
 	cJSON *files = json_add_array(json, "test_files");
 
 	EACH(file, &finding->proof) {
@@ -227,6 +243,7 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 	finding.judgement = (struct judgement){
 		.verdict = (enum verdict)verdict,
 		.gate = (enum gate)gate,
+		.testing = json_is_true(json, "fix_untested") ? FIX_UNTESTED : FIX_TESTED,
 		.reason = xstrdup(json_text(json, "reason")),
 		.origin = (enum origin)origin,
 		.challenged = json_is_true(json, "challenged"),

@@ -50,6 +50,13 @@ enum finding_source {
 	SOURCE_COUNT,
 };
 
+/* How far the project's own tests have got with a proven finding's fix. */
+enum fix_testing {
+	FIX_TESTED, /* or there is nothing to wait for */
+	FIX_BEING_TESTED,
+	FIX_UNTESTED, /* they did not finish */
+};
+
 /* As JSON spells them; GATE_NONE and ORIGIN_UNKNOWN are NULL. */
 extern const char *const verdict_names[VERDICT_COUNT];
 extern const char *const gate_names[GATE_COUNT];
@@ -66,6 +73,7 @@ struct judgement {
 	char *reason;
 	enum origin origin;
 	struct evidence runs;
+	enum fix_testing testing;
 	bool failure_moved; /* a carried proof fails without its failure_text. Not stored */
 	bool challenged;    /* the challenge upheld it */
 	bool mends_suite;   /* head's suite fails, and passes with the fix */
@@ -131,6 +139,13 @@ const char *finding_reason(const struct finding *finding);
 
 /* Whether its proof was seen to fail and its fix to work. Only such a finding can be dismissed. */
 bool finding_is_proven(const struct finding *finding);
+
+/* Whether it has passed every gate but the suite, which is still running. Meanwhile it counts as confirmed.
+ */
+bool finding_awaits_tests(const struct finding *finding);
+
+/* Whether it is such a finding, and would be unjudged if the review ended now: no challenge has upheld it. */
+bool finding_is_provisional(const struct finding *finding);
 
 /* Whether it stands for a call that never arrived in usable form. */
 bool finding_is_unreadable(const struct finding *finding);

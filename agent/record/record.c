@@ -43,6 +43,8 @@ static const struct text_field project_texts[] = {
 void record_project_release(struct record_project *project)
 {
 	fields_release(project, project_texts);
+	free(project->suite.words);
+	strvec_release(&project->suite.newly_failing);
 }
 
 const char *record_project_name(const struct record_project *project)
@@ -60,6 +62,7 @@ void record_release(struct record *record)
 	}
 	free(record->files.items);
 	RELEASE_ALL(&record->projects, record_project_release);
+	coverage_release(&record->coverage);
 	findings_release(&record->findings);
 	strvec_release(&record->fixed);
 	strvec_release(&record->unclear);
@@ -101,6 +104,11 @@ bool record_blocks(const struct record *record)
 		if (record_blocks_on(record, finding))
 			return true;
 	return false;
+}
+
+bool record_has_models_work(const struct record *record)
+{
+	return record->kind == RUN_REVIEW && (record->complete || record->only_tests_unfinished);
 }
 
 static int place_of(enum verdict verdict)
@@ -161,15 +169,15 @@ static cJSON *tests_to_json(struct test_counts tests)
 	json_add_number(json, "passed", (double)tests.passed);
 	json_add_number(json, "failed", (double)tests.failed);
 	json_add_number(json, "skipped", (double)tests.skipped);
-	json_add_text(json, "selection", "all");
+	json_add_text(json, "selection", tests.affected ? "affected" : "all");
 	return json;
 }
 
 static struct test_counts tests_from_json(const cJSON *json)
 {
 	return (struct test_counts){json != NULL, (size_t)json_int(json, "passed", 0),
-				    (size_t)json_int(json, "failed", 0),
-				    (size_t)json_int(json, "skipped", 0)};
+				    (size_t)json_int(json, "failed", 0), (size_t)json_int(json, "skipped", 0),
+				    streq(json_text(json, "selection"), "affected")};
 }
 
 static void projects_to_json(cJSON *list, const struct record *record)
@@ -204,6 +212,7 @@ cJSON *record_to_json(const struct record *record)
 	fields_to_json(json, record, texts);
 	json_add_text(json, "suite_state", suite_state_names[record->suite_state]);
 	json_add(json, "tests", tests_to_json(record->tests));
+	coverage_to_json(json, &record->coverage);
 	projects_to_json(json_add_array(json, "projects"), record);
 	json_add_strings(json, "newly_failing", &record->newly_failing);
 	json_add_bool(json, "base_is_pushed", record->base_is_pushed);
@@ -216,6 +225,8 @@ cJSON *record_to_json(const struct record *record)
 			cJSON_CreateString("the run has not finished; if it was killed, --resume goes on"));
 	json_add_number(json, "seconds", round(record->seconds * 100) / 100);
 	json_add_text(json, "block_at", severity_names[record->block_at]);
+	json_add_bool(json, "affected_only", record->affected_only);
+	json_add_bool(json, "only_tests_unfinished", record->only_tests_unfinished);
 	json_add_bool(json, "replayed", record->replayed);
 	json_add_bool(json, "reused", record->reused);
 	cJSON *files = json_add_array(json, "files"), *findings = json_add_array(json, "findings");
@@ -261,11 +272,14 @@ int record_from_json(struct record *out, const cJSON *json, struct error *err)
 	record.uncommitted = json_is_true(json, "uncommitted");
 	json_get_strings(&record.left_out, json, "left_out");
 	record.tests = tests_from_json(json_get(json, "tests"));
+	coverage_from_json(&record.coverage, json);
 	projects_from_json(&record, json_get(json, "projects"));
 	json_get_strings(&record.newly_failing, json, "newly_failing");
 	record.complete = streq(json_text(json, "status"), "complete");
 	record.seconds = json_number(json, "seconds", 0);
 	record.block_at = (enum severity)block_at;
+	record.affected_only = json_is_true(json, "affected_only");
+	record.only_tests_unfinished = json_is_true(json, "only_tests_unfinished");
 	record.replayed = json_is_true(json, "replayed");
 	json_get_strings(&record.fixed, json, "fixed");
 	json_get_strings(&record.unclear, json, "unclear");

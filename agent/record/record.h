@@ -1,6 +1,7 @@
 /* agent/record/record.h: all that one run found. Every output format is made from this alone. */
 #pragma once
 
+#include "agent/record/coverage.h"
 #include "agent/record/finding.h"
 #include "util/format.h"
 #include "util/usage.h"
@@ -31,6 +32,7 @@ extern const char *const run_kind_names[RUN_KIND_COUNT];
 struct test_counts {
 	bool known; /* a runner that we know reported them */
 	size_t passed, failed, skipped;
+	bool affected; /* the run held only the tests that the change can reach */
 };
 
 struct record_file {
@@ -39,11 +41,19 @@ struct record_file {
 	char *reason; /* why not */
 };
 
+/* How one project's suite did on head. */
+struct suite_summary {
+	enum suite_state state;
+	char *words;
+	struct strvec newly_failing;
+};
+
 /* A project that the change concerns. All but its root may be NULL. */
 struct record_project {
 	char *root; /* "." for the top */
 	char *stack, *setup, *test;
 	struct test_counts tests;
+	struct suite_summary suite; /* not stored */
 };
 
 /* All zero is empty. Any string may be NULL. */
@@ -70,10 +80,12 @@ struct record {
 	char *settings_key;	    /* equal for reviews that may stand in for each other */
 	char *environment_key;	    /* equal for as long as the same commands would give the same results */
 	enum severity block_at;
+	bool affected_only; /* the review was asked to run no more than the affected tests */
 
 	enum suite_state suite_state; /* the worst, if there are several suites */
 	char *suite;		      /* the same in words */
 	struct test_counts tests;
+	struct coverage coverage;
 	struct strvec newly_failing; /* the tests that fail on head, and not on base */
 	struct evidence runs;	     /* that belong to no finding */
 
@@ -84,7 +96,8 @@ struct record {
 	char *summary;	       /* the model's own words, which prove nothing */
 	struct strvec notices;
 	struct usage usage;
-	bool replayed; /* the model's replies came from a recording */
+	bool replayed;		    /* the model's replies came from a recording */
+	bool only_tests_unfinished; /* the model finished, and then the tests ran out of time */
 
 	/* Not stored. */
 	bool model_finished; /* it has reviewed all that it could be shown, and each of its claims was tried
@@ -112,16 +125,19 @@ void record_begin(struct record *record, enum run_kind kind);
 bool record_blocks_on(const struct record *record, const struct finding *finding);
 bool record_blocks(const struct record *record);
 
+/* Whether it is a review whose model did all that there was to do, and so need not do it again. */
+bool record_has_models_work(const struct record *record);
+
 /* Puts the findings in the order of a report: by verdict, then the most severe first. */
 void record_sort(struct record *record);
 
-/* While a run has several threads, they use the record only through the calls from here to record_put. */
+/* While a run has several threads, they use the record only through the calls from here to record_revise. */
 
 /* Calls `change` with no other thread at the record, then saves it. `change` must use none of these calls. */
 void record_update(struct record *record, void (*change)(struct record *record));
 
-/* Notes how one suite did. `project` is its place among the record's projects. */
-void record_add_suite(struct record *record, size_t project, enum suite_state state, const char *words,
+/* Notes how a suite did, in place of any earlier note. `project` is its place among the record's projects. */
+void record_set_suite(struct record *record, size_t project, enum suite_state state, const char *words,
 		      struct test_counts tests, const struct strvec *newly_failing);
 void record_add_summary(struct record *record, struct span summary);
 void record_add_runs(struct record *record, const struct evidence *runs);
@@ -135,6 +151,10 @@ void record_close_proof(struct record *record, const char *id, bool passes);
 
 /* Appends a copy of each finding from this source. */
 void record_copy_findings(struct record *record, enum finding_source source, struct findings *out);
+
+/* Puts copies of `findings` in place of all that are from this source, and saves the record. */
+void record_replace_findings(struct record *record, enum finding_source source,
+			     const struct findings *findings);
 
 /* Saves the record as it stands, so that a crash loses nothing. Only the last save reports a failure. */
 void record_checkpoint(struct record *record);
@@ -154,6 +174,9 @@ void record_fail(struct record *record, const char *format, ...) PRINTF(2, 3);
  * It also replaces an earlier claim that could not be tried, if it seems to be that claim again.
  */
 void record_put(struct record *record, const struct finding *finding);
+
+/* The same for a later state of a finding that it holds. Nothing happens if that has been replaced since. */
+void record_revise(struct record *record, const struct finding *finding);
 
 void usage_to_json(cJSON *json, const struct usage *usage);
 struct usage usage_from_json(const cJSON *json);

@@ -31,20 +31,43 @@ static int gravity_of(enum suite_state state)
 	return gravity[state];
 }
 
-void record_add_suite(struct record *record, size_t project, enum suite_state state, const char *words,
+static void add_up_suites(struct record *record)
+{
+	struct test_counts sum = {0};
+	AUTO_BUF words = {0};
+
+	record->suite_state = SUITE_NOT_RUN;
+	strvec_release(&record->newly_failing);
+	EACH(project, &record->projects) {
+		struct test_counts own = project->tests;
+
+		if (!project->suite.words)
+			continue;
+		if (gravity_of(project->suite.state) > gravity_of(record->suite_state))
+			record->suite_state = project->suite.state;
+		sum = (struct test_counts){sum.known || own.known, sum.passed + own.passed,
+					   sum.failed + own.failed, sum.skipped + own.skipped,
+					   sum.affected || own.affected};
+		strvec_push_all(&record->newly_failing, strvec_strings(&project->suite.newly_failing));
+		buf_printf(&words, "%s%s", words.len ? "; " : "", project->suite.words);
+	}
+	record->tests = sum;
+	replace(&record->suite, buf_take(&words));
+}
+
+void record_set_suite(struct record *record, size_t project, enum suite_state state, const char *words,
 		      struct test_counts tests, const struct strvec *newly_failing)
 {
 	LOCKED(&lock);
-	struct test_counts sum = record->tests;
+	struct suite_summary *summary = &record->projects.items[project].suite;
 
-	if (gravity_of(state) > gravity_of(record->suite_state))
-		record->suite_state = state;
 	record->projects.items[project].tests = tests;
-	record->tests = (struct test_counts){sum.known || tests.known, sum.passed + tests.passed,
-					     sum.failed + tests.failed, sum.skipped + tests.skipped};
+	summary->state = state;
+	replace(&summary->words, xstrdup(words));
+	strvec_release(&summary->newly_failing);
 	if (newly_failing)
-		strvec_push_all(&record->newly_failing, strvec_strings(newly_failing));
-	replace(&record->suite, record->suite ? xformat("%s; %s", record->suite, words) : xstrdup(words));
+		strvec_push_all(&summary->newly_failing, strvec_strings(newly_failing));
+	add_up_suites(record);
 }
 
 void record_add_summary(struct record *record, struct span summary)
@@ -86,6 +109,19 @@ void record_copy_findings(struct record *record, enum finding_source source, str
 	EACH(finding, &record->findings)
 		if (finding->source == source)
 			*PUSH(out) = finding_copy(finding);
+}
+
+void record_replace_findings(struct record *record, enum finding_source source,
+			     const struct findings *findings)
+{
+	LOCKED(&lock);
+
+	for (size_t i = record->findings.len; i-- > 0;)
+		if (record->findings.items[i].source == source)
+			findings_remove(&record->findings, &record->findings.items[i]);
+	EACH(finding, findings)
+		*PUSH(&record->findings) = finding_copy(finding);
+	save_quietly(record);
 }
 
 void record_checkpoint(struct record *record)
@@ -132,7 +168,8 @@ static bool may_replace(const struct finding *later, const struct finding *earli
 /* Whether the referee is done with it, even if it could not decide. */
 static bool has_outcome(const struct finding *finding)
 {
-	return finding->judgement.verdict != VERDICT_UNJUDGED || finding->judgement.gate != GATE_NONE;
+	return !finding_awaits_tests(finding) &&
+	       (finding->judgement.verdict != VERDICT_UNJUDGED || finding->judgement.gate != GATE_NONE);
 }
 
 /* A model that mends a claim may reword it, and one whose call was unreadable may have named no file. */
@@ -163,6 +200,15 @@ static void supersede(struct findings *findings, struct finding *judged)
 	}
 }
 
+static void store(struct record *record, struct finding *kept, const struct finding *finding)
+{
+	finding_release(kept);
+	*kept = finding_copy(finding);
+	if (has_outcome(kept))
+		supersede(&record->findings, kept);
+	save_quietly(record);
+}
+
 void record_put(struct record *record, const struct finding *finding)
 {
 	LOCKED(&lock);
@@ -171,11 +217,14 @@ void record_put(struct record *record, const struct finding *finding)
 	if (kept && (!may_replace(finding, kept) ||
 		     (kept->carried_from && finding_verdict(kept) == VERDICT_CONFIRMED)))
 		return;
-	if (!kept)
-		kept = PUSH(&record->findings);
-	finding_release(kept);
-	*kept = finding_copy(finding);
-	if (has_outcome(kept))
-		supersede(&record->findings, kept);
-	save_quietly(record);
+	store(record, kept ? kept : PUSH(&record->findings), finding);
+}
+
+void record_revise(struct record *record, const struct finding *finding)
+{
+	LOCKED(&lock);
+	struct finding *kept = findings_find(&record->findings, finding->id);
+
+	if (kept)
+		store(record, kept, finding);
 }

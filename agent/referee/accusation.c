@@ -41,12 +41,20 @@ void accusation_release(struct accusation *accusation)
 	strvec_release(&accusation->commands);
 }
 
-void accusation_add(struct accusation *accusation, struct suite *suite, const struct experiment *experiment,
-		    const char *names, bool proven)
+void accusation_add(struct accusation *accusation, const struct suite_check *check)
 {
+	const struct experiment *experiment = &check->experiment;
+	struct suite *suite = check->suite->whole;
+	bool proven = suite_check_blames_change(check);
 	const char *root = suite_folder(suite);
 	struct finding *finding = &accusation->finding;
+	AUTO_STRVEC failures = {0};
+	AUTO_BUF list = {0};
 	AUTO_BUF explanation = {0};
+
+	blame_list_failures(&failures, experiment);
+	suite_list_tests(&list, &failures);
+	const char *names = buf_text(&list);
 
 	if (finding->title && proven != (finding->judgement.verdict == VERDICT_CONFIRMED)) {
 		if (!proven)
@@ -79,10 +87,9 @@ void accusation_record(struct accusation *accusation)
 {
 	AUTO_FREE char *command = commands_join(&accusation->commands);
 
-	if (!command)
-		return;
 	accusation->finding.test_command = redact_dup(command);
 	/* It is named by what fails, so that dismissing it does not dismiss the next breakage too. */
 	finding_name(&accusation->finding, STRINGS("suite", buf_text(&accusation->names)));
-	record_put(accusation->referee->record, &accusation->finding);
+	record_replace_findings(accusation->referee->record, SOURCE_SUITE,
+				&(struct findings){&accusation->finding, command != NULL});
 }

@@ -1,8 +1,7 @@
 /* agent/referee/accusation.h: words the findings that need no model: about a set-up, and about the suites. */
 #pragma once
 
-#include "agent/referee/blocking.h"
-#include "agent/referee/referee.h"
+#include "agent/referee/suite_check.h"
 
 /* Records that the change broke a project's set-up. */
 void accuse_setup(const struct referee *referee, const struct project *project);
@@ -19,10 +18,8 @@ struct accusation {
 
 void accusation_release(struct accusation *accusation);
 
-/* Adds a suite, and the `names` of its failing tests. A failure that is proven replaces those that are not.
- */
-void accusation_add(struct accusation *accusation, struct suite *suite, const struct experiment *experiment,
-		    const char *names, bool proven);
+/* Adds a suite that is red on head. A failure that is proven replaces those that are not. */
+void accusation_add(struct accusation *accusation, const struct suite_check *check);
 
-/* Records the finding, if any suite was added. */
+/* Records the finding, or none if no suite was added, in place of any earlier one. */
 void accusation_record(struct accusation *accusation);

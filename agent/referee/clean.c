@@ -25,7 +25,7 @@ static bool suite_found_a_bug(const struct record *record)
 static void check_suite(const struct referee *referee, const struct suite *suite, const struct strvec *paths)
 {
 	static const struct suite_result not_run;
-	const struct suite_result *head = suite ? &suite->sides[SIDE_HEAD].first : &not_run;
+	const struct suite_result *head = suite ? &suite->decider->sides[SIDE_HEAD].first : &not_run;
 	const char *root = suite ? suite_folder(suite) : "";
 	bool none_passed = suite && !test_report_count(&head->report, TEST_PASSED);
 	struct span said = none_passed ? last_words(head) : span_of("");
@@ -70,7 +70,8 @@ void clean_check_suites(const struct referee *referee)
 			"the change has altered how it must be run: base's suite checks nothing on head, and no test is known "
 			"to pass in the one that the newer .assay names. If that is meant, give the new commands with --test and --setup");
 	EACH(suite, &referee->suites->in_use)
-		if ((*suite)->state != SUITE_FLAKY)
+		if ((*suite)->state != SUITE_FLAKY &&
+		    !selection_was_empty(&(*suite)->decider->sides[SIDE_HEAD].first))
 			check_suite(referee, *suite, &paths);
 	check_suite(referee, NULL, &paths);
 }

@@ -1,7 +1,6 @@
 #include "agent/referee/combine.h"
 
-#include "agent/referee/losses.h"
-#include "agent/referee/proof.h"
+#include "agent/referee/gate.h"
 #include "patch/patch.h"
 #include "util/parallel.h"
 
@@ -72,22 +71,47 @@ struct joint_check {
 	atomic_bool unsound;
 };
 
+static bool has_mender(const struct combination *combination)
+{
+	EACH(member, &combination->members)
+		if ((*member)->judgement.mends_suite)
+			return true;
+	return false;
+}
+
+static int rule_on(const struct suite_ruling **out, const struct referee *referee, const struct edits *fix,
+		   struct error *err)
+{
+	return fix_tests_run(out, referee->fix_tests, fix, referee->suites->options.affected_only, err);
+}
+
+/* The affected tests say whether the suite is mended, since other tests may fail on base too. */
+static int check_suites(const struct referee *referee, struct combination *combination, bool *sound,
+			struct error *err)
+{
+	const struct suite_ruling *ruling, *affected;
+
+	if (rule_on(&ruling, referee, &combination->edits, err) < 0)
+		return -1;
+	affected = ruling;
+	if (!ruling->mended && referee->record->suite_state != SUITE_PASSES &&
+	    fix_tests_run(&affected, referee->fix_tests, &combination->edits, true, err) < 0)
+		return -1;
+	combination->mends_suite = affected->mended;
+	*sound = !ruling->broken && (affected->mended || !has_mender(combination));
+	return 0;
+}
+
 /* The first job is the suite, since it takes longest. Each of the others is one member's proof. */
 static int check_one(void *context, size_t index, struct error *err)
 {
 	struct joint_check *check = context;
 	struct combination *combination = check->combination;
-	AUTO_SUITE_RULING ruling = {0};
-	AUTO_EVIDENCE runs = {0};
 	bool sound = true;
 	int status = 0;
 
 	if (index == 0) {
-		status = suites_judge_fix(check->referee->suites, &combination->edits, &ruling, &runs, err);
-		sound = !ruling.broken;
-		combination->mends_suite = ruling.mended;
-		EACH(member, &combination->members)
-			sound &= ruling.mended || !(*member)->judgement.mends_suite;
+		status = check_suites(check->referee, combination, &sound, err);
 	} else if (combination->members.items[index - 1]->source == SOURCE_MODEL) {
 		status = proof_passes_with(check->referee, combination->members.items[index - 1],
 					   &combination->edits, &sound, err);
@@ -104,7 +128,7 @@ static int combination_verify(const struct referee *referee, struct combination 
 	size_t count = combination->members.len;
 	int status = 0;
 
-	/* A lone fix has been through the gates. */
+	/* A lone fix has been through the gates, and through dispute_breakers. */
 	if (count > 1)
 		status = parallel_try(count + 1, processor_count(), check_one, &check, err);
 	else
@@ -133,6 +157,46 @@ static int combination_grow(const struct referee *referee, struct findings *find
 	return 0;
 }
 
+/*
+ * The gates tried each fix on the affected tests. If all the fixes together break any other test, the whole
+ * suite is run with each alone.
+ */
+static int dispute_breakers(const struct referee *referee, struct findings *findings, struct error *err)
+{
+	AUTO_COMBINATION all = {0};
+	const struct suite_ruling *ruling;
+	bool has_claim = false;
+
+	combination_add_all(&all, findings);
+	EACH(member, &all.members)
+		has_claim |= (*member)->source == SOURCE_MODEL;
+	if (referee->suites->options.affected_only || !has_claim)
+		return 0;
+	if (rule_on(&ruling, referee, &all.edits, err) < 0)
+		return -1;
+	for (size_t i = 0, count = ruling->broken ? all.members.len : 0; i < count; i++) {
+		struct finding *finding = all.members.items[i];
+
+		if (rule_on(&ruling, referee, &finding->fix, err) < 0)
+			return -1;
+		if (ruling->broken && finding->source == SOURCE_MODEL)
+			gate_take_suite_ruling(referee, finding, ruling);
+	}
+	return 0;
+}
+
+void combine_run_ahead(const struct referee *referee)
+{
+	AUTO_FINDINGS findings = {0};
+	AUTO_COMBINATION all = {0};
+	const struct suite_ruling *ruling;
+
+	record_copy_findings(referee->record, SOURCE_MODEL, &findings);
+	combination_add_all(&all, &findings);
+	if (all.members.len)
+		rule_on(&ruling, referee, &all.edits, &(struct error){0});
+}
+
 static void write_to_record(struct record *record, const struct combination *combination)
 {
 	AUTO_BUF patch = {0};
@@ -155,20 +219,24 @@ int combine_verified(const struct referee *referee, bool *mends_suite, struct er
 	struct record *record = referee->record;
 	AUTO_COMBINATION combination = {0};
 	bool sound;
+	int status = dispute_breakers(referee, &record->findings, err);
 
 	combination_add_all(&combination, &record->findings);
 	if (combination.members.len > 1)
 		observer_progress(referee->observer, "checking the %zu fixes together",
 				  combination.members.len);
-	int status = combination_verify(referee, &combination, &sound, err);
-
+	if (status == 0)
+		status = combination_verify(referee, &combination, &sound, err);
 	if (status == 0 && !sound) {
 		combination_release(&combination);
 		status = combination_grow(referee, &record->findings, &combination, err);
 	}
 	if (status < 0) {
-		observer_notice(referee->observer,
-				"each fix was verified alone, but they could not be checked together");
+		observer_notice(
+			referee->observer, "%s",
+			combination.members.len > 1
+				? "each fix was verified alone, but they could not be checked together"
+				: "the fix was not checked against the whole suite");
 		combine_unverified(record);
 		return -1;
 	}

@@ -1,9 +1,6 @@
 #include "agent/referee/gate.h"
 
-#include "agent/referee/decoy.h"
 #include "agent/referee/fix.h"
-#include "agent/referee/losses.h"
-#include "agent/referee/proof.h"
 #include "agent/referee/renames.h"
 #include "util/redact.h"
 
@@ -71,23 +68,26 @@ static enum gate_outcome judge_failure(struct finding *finding, enum proof_outco
 	return OUTCOME_PASSED;
 }
 
-enum gate_outcome gate_fails(const struct referee *referee, struct finding *finding, struct error *err)
+/* Most carried proofs have been fixed since, so their other runs wait for the first on head. */
+enum gate_outcome gate_fails(const struct referee *referee, struct finding *finding,
+			     struct proof_series *series, struct error *err)
 {
-	struct proof_run run = {.gate = "fails", .side = SIDE_HEAD, .runs = &finding->judgement.runs};
+	struct evidence *runs = &finding->judgement.runs;
 	enum proof_outcome outcome;
-	AUTO_EDITS decoy = {0};
 
-	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+	(void)referee;
+	if (!finding->carried_from)
+		proof_series_run_ahead(series);
+	if (proof_series_next(series, GATE_FAILS, runs, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	enum gate_outcome first = judge_failure(finding, outcome, err);
 	enum proof_outcome expected = outcome;
 
 	if (first != OUTCOME_PASSED)
 		return first;
-	if (decoy_of_head(&decoy, &finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
-		return OUTCOME_ERROR;
-	run.decoy = &decoy;
-	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+	if (finding->carried_from)
+		proof_series_run_ahead(series);
+	if (proof_series_next(series, GATE_FAILS, runs, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	if (outcome == PROOF_TIMED_OUT)
 		return judge_failure(finding, outcome, err);
@@ -100,17 +100,12 @@ enum gate_outcome gate_fails(const struct referee *referee, struct finding *find
 	return OUTCOME_PASSED;
 }
 
-static enum gate_outcome try_fix(const struct referee *referee, struct finding *finding, struct error *err)
+static enum gate_outcome try_fix(struct finding *finding, struct proof_series *series, struct error *err)
 {
-	struct proof_run run = {.gate = "fixed",
-				.side = SIDE_HEAD,
-				.edits = &finding->fix,
-				.with_fix = true,
-				.runs = &finding->judgement.runs};
+	struct evidence *runs = &finding->judgement.runs;
 	enum proof_outcome outcome;
-	AUTO_EDITS decoy = {0};
 
-	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+	if (proof_series_next(series, GATE_FIXED, runs, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	if (outcome == PROOF_NO_ROOM)
 		return gate_refuse(finding, "%s", err->message);
@@ -121,10 +116,7 @@ static enum gate_outcome try_fix(const struct referee *referee, struct finding *
 			finding,
 			"the proof still fails with the fix; it must exit 0 with this fix alone, so it may "
 			"not depend on another bug being fixed");
-	if (decoy_of_fix(&decoy, &finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
-		return OUTCOME_ERROR;
-	run.decoy = &decoy;
-	if (proof_run(referee, finding, &run, &outcome, err) < 0)
+	if (proof_series_next(series, GATE_FIXED, runs, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	if (outcome == PROOF_TIMED_OUT)
 		return leave_undecided(finding, TOO_SLOW_WITH_FIX);
@@ -137,27 +129,27 @@ static enum gate_outcome try_fix(const struct referee *referee, struct finding *
 	return fix_emit(finding, err) < 0 ? gate_refuse(finding, "%s", err->message) : OUTCOME_PASSED;
 }
 
-enum gate_outcome gate_fixed(const struct referee *referee, struct finding *finding, struct error *err)
+enum gate_outcome gate_fixed(const struct referee *referee, struct finding *finding,
+			     struct proof_series *series, struct error *err)
 {
-	return finding->fix.len ? gate_excuse_old_fix(finding, try_fix(referee, finding, err))
+	(void)referee;
+	return finding->fix.len ? gate_excuse_old_fix(finding, try_fix(finding, series, err))
 				: OUTCOME_PASSED;
 }
 
 /* An old race may let base pass once, so a pass is tried again. That run is evidence only if it fails alike.
  */
-static int run_on_base(const struct referee *referee, struct finding *finding, enum proof_outcome *out,
+static int run_on_base(struct proof_series *series, struct finding *finding, enum proof_outcome *out,
 		       struct error *err)
 {
 	AUTO_EVIDENCE again = {0};
-	struct proof_run run = {.gate = "origin", .side = SIDE_BASE, .runs = &finding->judgement.runs};
 	enum proof_outcome second = PROOF_PASSED;
 
-	if (proof_run(referee, finding, &run, out, err) < 0)
+	if (proof_series_next(series, GATE_ORIGIN, &finding->judgement.runs, out, err) < 0)
 		return -1;
 	if (*out != PROOF_PASSED && *out != PROOF_SHOWED && *out != PROOF_TIMED_OUT)
-		return renames_try_base(referee, finding, out, err);
-	run.runs = &again;
-	if (*out == PROOF_PASSED && proof_run(referee, finding, &run, &second, err) < 0)
+		return renames_try_base(series->referee, finding, out, err);
+	if (*out == PROOF_PASSED && proof_series_next(series, GATE_ORIGIN, &again, &second, err) < 0)
 		return -1;
 	if (second == PROOF_SHOWED) {
 		evidence_add_all(&finding->judgement.runs, &again);
@@ -177,12 +169,13 @@ static unsigned denied_to_head_alone(const struct evidence *runs)
 	return denials;
 }
 
-enum gate_outcome gate_origin(const struct referee *referee, struct finding *finding, struct error *err)
+enum gate_outcome gate_origin(const struct referee *referee, struct finding *finding,
+			      struct proof_series *series, struct error *err)
 {
 	struct judgement *judgement = &finding->judgement;
 	enum proof_outcome outcome;
 
-	if (run_on_base(referee, finding, &outcome, err) < 0)
+	if (run_on_base(series, finding, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	switch (outcome) {
 	case PROOF_PASSED:
@@ -245,29 +238,56 @@ static const char *find_lack(const struct referee *referee)
 	return NULL;
 }
 
-enum gate_outcome gate_suite(const struct referee *referee, struct finding *finding, struct error *err)
+enum gate_outcome gate_suite(const struct referee *referee, struct finding *finding,
+			     struct proof_series *series, struct error *err)
 {
-	AUTO_SUITE_RULING ruling = {0};
 	const char *lack = finding->carried_from ? NULL : find_lack(referee);
 
+	(void)series;
+	(void)err;
 	if (lack) {
 		AUTO_FREE char *reason = xformat(
 			"the proof may fail on head only for want of what the change now needs: %s", lack);
 
 		return leave_undecided(finding, reason);
 	}
-	if (!finding->fix.len)
-		return OUTCOME_PASSED;
-	if (suites_judge_fix(referee->suites, &finding->fix, &ruling, &finding->judgement.runs, err) < 0)
-		return OUTCOME_ERROR;
-	if (ruling.broken)
-		return gate_refuse(finding,
-				   "%s; either the change is meant, or the fix must keep that working",
-				   ruling.broken);
-	if (!ruling.checked)
+	if (finding->fix.len) {
+		finding->judgement.testing = FIX_BEING_TESTED;
+		fix_tests_start(referee->fix_tests, &finding->fix);
+	}
+	return OUTCOME_PASSED;
+}
+
+void gate_take_suite_ruling(const struct referee *referee, struct finding *finding,
+			    const struct suite_ruling *ruling)
+{
+	struct judgement *judgement = &finding->judgement;
+
+	judgement->testing = FIX_TESTED;
+	evidence_add_all(&judgement->runs, &ruling->runs);
+	if (ruling->broken) {
+		gate_refuse(finding, "%s; either the change is meant, or the fix must keep that working",
+			    ruling->broken);
+		judgement->verdict = VERDICT_DISPUTED;
+		judgement->gate = GATE_SUITE;
+		return;
+	}
+	if (!ruling->checked)
 		observer_notice(referee->observer, "fixes were not checked against a suite: %s",
 				referee->suites->command ? "it fails on head, and names no test that passes"
 							 : "there is none");
-	finding->judgement.mends_suite = ruling.mended;
-	return OUTCOME_PASSED;
+	judgement->mends_suite = ruling->mended;
+}
+
+void gate_do_without_suite(struct finding *finding)
+{
+	struct judgement *judgement = &finding->judgement;
+
+	if (finding_is_provisional(finding)) {
+		leave_undecided(finding, "its proof holds, but the tests did not finish with its fix, and no "
+					 "challenge upheld it");
+		judgement->verdict = VERDICT_UNJUDGED;
+		judgement->gate = GATE_SUITE;
+	}
+	judgement->testing = FIX_UNTESTED;
 }

@@ -2,7 +2,9 @@
 
 void suite_ruling_release(struct suite_ruling *ruling)
 {
-	replace(&ruling->broken, NULL);
+	free(ruling->broken);
+	evidence_release(&ruling->runs);
+	*ruling = (struct suite_ruling){0};
 }
 
 /*
@@ -74,45 +76,71 @@ static char *what_broke(const struct suite_result *base, const struct suite_resu
 	return base ? NULL : xstrdup("the suite passes on head, and fails with the fix");
 }
 
-/* `*stays_broken` says that it is green on base, and red both on head and with the fix. */
-static int judge_by(struct suite *suite, const struct edits *fix, struct suite_ruling *out,
-		    bool *stays_broken, struct evidence *runs, struct error *err)
+/* One fix, on its way through the suites. */
+struct hearing {
+	struct suite_ruling *ruling;
+	const struct edits *fix;
+	const struct halt *halt;
+	bool stays_broken; /* a suite is green on base, and red both on head and with the fix */
+};
+
+/* If all the tests pass on head, a selection that passes with the fix need not be run there. */
+static int find_head(const struct suite_result **out, struct suite *suite, const struct suite_result *fixed,
+		     struct error *err)
 {
+	*out = suite_known_on_head(suite->whole);
+	if (*out && suite_is_green(*out) && suite_is_green(fixed) && selection_has_worked(fixed))
+		return 0;
+	return suite_on(suite, SIDE_HEAD, out, err);
+}
+
+/* The run with the fix comes first, so that it does not wait for head's, which may still be going on. */
+static int judge_by(struct hearing *hearing, struct suite *suite, struct error *err)
+{
+	static const struct suite_result not_needed;
+	struct suite_ruling *ruling = hearing->ruling;
 	const struct suite_result *head, *base = NULL;
 	AUTO_SUITE_RESULT fixed = {0};
 
-	if (suite_on(suite, SIDE_HEAD, &head, err) < 0 ||
-	    (!suite_is_green(head) && suite_on(suite, SIDE_BASE, &base, err) < 0))
+	if (suite_run_fix(suite, hearing->fix, hearing->halt, &fixed, err) < 0 ||
+	    find_head(&head, suite, &fixed, err) < 0)
 		return -1;
-	for (int attempt = 0; attempt < 2 && (!attempt || out->broken); attempt++) {
-		if (suite_run(suite, SIDE_HEAD, fix, &fixed, err) < 0)
-			return -1;
-		replace(&out->broken, what_broke(base, head, &fixed));
+	if (suite_is_narrowed(suite) && !selection_has_worked(head))
+		return judge_by(hearing, suite->whole, err);
+	if (head->timed_out && fixed.timed_out) {
+		ruling->out_of_time = hearing->stays_broken = true;
+		return 0;
 	}
-	out->mended |= base && suite_is_green(&fixed);
-	out->checked |= !base || suite_is_green(&fixed) || has_passes(head) || has_passes(base);
-	*stays_broken |= base && suite_is_green(base) && !suite_is_green(&fixed);
-	suite_add_run(runs, "suite", "head+fix", &fixed);
+	if (!suite_is_green(head))
+		base = &not_needed;
+	for (int attempt = 0; attempt < 2 && (!attempt || ruling->broken); attempt++) {
+		if ((attempt && suite_run_fix(suite, hearing->fix, hearing->halt, &fixed, err) < 0) ||
+		    (base && !suite_is_green(&fixed) && suite_on(suite, SIDE_BASE, &base, err) < 0))
+			return -1;
+		replace(&ruling->broken, what_broke(base, head, &fixed));
+	}
+	ruling->mended |= base && suite_is_green(&fixed);
+	ruling->checked |= !base || suite_is_green(&fixed) || has_passes(head) || has_passes(base);
+	hearing->stays_broken |= base && suite_is_green(base) && !suite_is_green(&fixed);
+	if (!selection_was_empty(&fixed))
+		suite_add_run(&ruling->runs, "suite", "head+fix", &fixed);
 	return 0;
 }
 
-int suites_judge_fix(struct suites *suites, const struct edits *fix, struct suite_ruling *out,
-		     struct evidence *runs, struct error *err)
+int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, const struct edits *fix,
+		     const struct halt *halt, struct error *err)
 {
-	AUTO_SUITE_LIST concerned = {0};
-	bool stays_broken = false;
+	struct hearing hearing = {out, fix, halt};
 
-	if (suites_for_edits(&concerned, suites, fix, err) < 0)
-		return -1;
-	EACH(suite, &concerned) {
+	EACH(suite, suites) {
 		/* A project that cannot be set up has nothing to lose, and must not cost the others their
 		 * findings. */
-		if (lab_project_ready(suites->options.lab, (*suite)->project, SIDE_HEAD, err) < 0 &&
+		if (lab_project_ready((*suite)->options->lab, (*suite)->project, SIDE_HEAD, err) < 0 &&
 		    err->kind != ERROR_HALTED)
 			continue;
-		if (!out->broken && judge_by(*suite, fix, out, &stays_broken, runs, err) < 0)
+		if (!out->broken && judge_by(&hearing, *suite, err) < 0)
 			return -1;
 	}
-	out->mended &= !stays_broken;
+	out->mended &= !hearing.stays_broken;
 	return 0;
 }

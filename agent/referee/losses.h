@@ -6,13 +6,13 @@
 struct suite_ruling {
 	bool checked; /* false with no suite, or with a red one that names no passing test */
 	bool mended; /* one is red on head and green with the fix, and none that the change broke stays red */
-	char *broken; /* what the fix breaks, or NULL */
+	bool out_of_time;     /* one met its time limit both on head and with the fix */
+	char *broken;	      /* what the fix breaks, or NULL */
+	struct evidence runs; /* that decide */
 };
-
-#define AUTO_SUITE_RULING AUTO(suite_ruling_release) struct suite_ruling
 
 void suite_ruling_release(struct suite_ruling *ruling);
 
-/* Tries the suites in use, and any other that the fix concerns. The runs that decide are added to `runs`. */
-int suites_judge_fix(struct suites *suites, const struct edits *fix, struct suite_ruling *out,
-		     struct evidence *runs, struct error *err);
+/* Tries the fix on each of the suites, which may be narrowed. */
+int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, const struct edits *fix,
+		     const struct halt *halt, struct error *err);

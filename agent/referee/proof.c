@@ -61,6 +61,8 @@ int proof_run(const struct referee *referee, const struct finding *finding, cons
 			      .decoy = run->decoy,
 			      .proof = &finding->proof,
 			      .watched = strvec_strings(&watched),
+			      .meter = run->meter,
+			      .halt = run->halt,
 			      .timeout = fmin(PROOF_SECONDS, referee->suites->options.timeout)};
 
 	*out = PROOF_NO_ROOM;

@@ -20,6 +20,8 @@ struct proof_run {
 	const struct edits *decoy; /* laid over those; may be NULL */
 	bool with_fix;		   /* they include a fix */
 	struct evidence *runs;	   /* gets the run; may be NULL */
+	const struct halt *halt;   /* these two are as in a trial */
+	struct meter *meter;
 };
 
 /* Fails only if the lab does. */

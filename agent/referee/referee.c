@@ -34,12 +34,13 @@ static void log_verdict(struct trail *trail, const struct finding *finding)
 static int judge(const struct referee *referee, struct finding *finding, struct error *err)
 {
 	struct judgement *judgement = &finding->judgement;
+	AUTO_PROOF_SERIES series = {referee};
 
 	finding_reopen(finding);
 	for (size_t i = 0; i < COUNT(gates); i++) {
 		observer_progress(referee->observer, "referee, %s: %s", gate_names[gates[i].gate],
 				  finding->title);
-		switch (gates[i].try(referee, finding, err)) {
+		switch (gates[i].try(referee, finding, &series, err)) {
 		case OUTCOME_PASSED:
 			break;
 		case OUTCOME_REFUSED:
@@ -63,12 +64,6 @@ struct batch {
 	struct findings *findings;
 };
 
-static bool finding_is_upheld(const struct finding *finding)
-{
-	return finding->judgement.verdict == VERDICT_CONFIRMED ||
-	       finding->judgement.verdict == VERDICT_DISPUTED;
-}
-
 static int judge_one(void *context, size_t index, struct error *err)
 {
 	const struct batch *batch = context;
@@ -77,23 +72,90 @@ static int judge_one(void *context, size_t index, struct error *err)
 	int status = judge(batch->referee, finding, err);
 	enum verdict verdict = finding->judgement.verdict;
 
-	if (status == 0)
+	if (status == 0 && !finding_awaits_tests(finding))
 		log_verdict(batch->referee->trail, finding);
 	/* An earlier finding is reported only if this change has it, or if it is open here and not known to
 	 * be gone. */
-	if (!finding->carried_from || finding_is_upheld(finding) ||
+	if (!finding->carried_from || verdict == VERDICT_CONFIRMED ||
 	    (finding->is_open && verdict != VERDICT_DROPPED))
 		record_put(record, finding);
-	/* A run that is killed later on then still leaves a patch. */
-	if (verdict == VERDICT_CONFIRMED)
-		record_update(record, combine_unverified);
 	return status;
 }
 
 int referee_judge_all(const struct referee *referee, struct findings *findings, struct error *err)
 {
-	return parallel_try(findings->len, FINDINGS_AT_ONCE, judge_one, &(struct batch){referee, findings},
-			    err);
+	if (!findings->len)
+		return 0;
+	fix_tests_expect(referee->fix_tests);
+	int status = parallel_try(findings->len, FINDINGS_AT_ONCE, judge_one,
+				  &(struct batch){referee, findings}, err);
+
+	fix_tests_expect_no_more(referee->fix_tests);
+	return status;
+}
+
+static void enter_verdict(const struct referee *referee, const struct finding *finding)
+{
+	log_verdict(referee->trail, finding);
+	record_revise(referee->record, finding);
+	/* A run that is killed later on then still leaves a patch. */
+	record_update(referee->record, combine_unverified);
+}
+
+/* Returns 1 if the finding awaited its tests and now has their ruling, else 0 or -1. */
+static int take_ruling(const struct referee *referee, struct finding *finding, const struct halt *patience,
+		       struct error *err)
+{
+	const struct suite_ruling *ruling;
+
+	if (!finding_awaits_tests(finding))
+		return 0;
+	if (fix_tests_await(&ruling, referee->fix_tests, &finding->fix, patience, err) < 0)
+		return -1;
+	if (!ruling || ruling->out_of_time)
+		return 0;
+	gate_take_suite_ruling(referee, finding, ruling);
+	return 1;
+}
+
+int referee_await_tests(const struct referee *referee, double seconds, struct findings *disputed,
+			struct error *err)
+{
+	struct halt patience = {.deadline = clock_seconds() + seconds};
+	AUTO_FINDINGS findings = {0};
+	struct error later;
+	int status = 0;
+
+	record_copy_findings(referee->record, SOURCE_MODEL, &findings);
+	EACH(finding, &findings) {
+		int ruled = take_ruling(referee, finding, &patience, status ? &later : err);
+
+		status = MIN(status, ruled);
+		if (ruled > 0)
+			enter_verdict(referee, finding);
+		if (ruled > 0 && disputed && finding->judgement.verdict == VERDICT_DISPUTED)
+			*PUSH(disputed) = finding_copy(finding);
+	}
+	return status;
+}
+
+void referee_catch_up(const struct referee *referee, struct finding *finding)
+{
+	take_ruling(referee, finding, &(struct halt){.requested = true}, &(struct error){0});
+}
+
+void referee_end_tests(const struct referee *referee)
+{
+	AUTO_FINDINGS findings = {0};
+
+	fix_tests_stop(referee->fix_tests);
+	record_copy_findings(referee->record, SOURCE_MODEL, &findings);
+	EACH(finding, &findings) {
+		if (finding->judgement.testing != FIX_BEING_TESTED)
+			continue;
+		gate_do_without_suite(finding);
+		enter_verdict(referee, finding);
+	}
 }
 
 void referee_reject_unreadable(struct finding *finding, const char *reason)

@@ -1,112 +1,28 @@
 #include "agent/referee/regression.h"
 
 #include "agent/referee/accusation.h"
-#include "agent/referee/hunks.h"
-#include "repo/tree.h"
-#include "util/regex.h"
+#include "agent/referee/suite_check.h"
 
-/* The experiment, and the runs that it borrows beyond those which the suite keeps. */
-struct comparison {
-	const struct referee *referee;
-	struct suite *suite;
-	struct experiment experiment;
-	struct suite_result third, control[2];
-	struct edits tests; /* what turns base's tests into head's */
+/* One suite in use: its affected tests, and all of them. `decided` is the one that counts so far, or NULL. */
+struct inquiry {
+	struct suite_check affected, whole;
+	struct suite_check *decided;
 };
 
-static void comparison_release(struct comparison *comparison)
+struct inquiries {
+	struct inquiry *items;
+	size_t len;
+};
+
+static void inquiry_release(struct inquiry *inquiry)
 {
-	suite_result_release(&comparison->third);
-	suite_result_release(&comparison->control[0]);
-	suite_result_release(&comparison->control[1]);
-	edits_release(&comparison->tests);
+	suite_check_release(&inquiry->affected);
+	suite_check_release(&inquiry->whole);
 }
 
-static bool names_a_removed_path(const struct referee *referee, const struct suite *suite)
+static void inquiries_release(struct inquiries *inquiries)
 {
-	AUTO_STRVEC words = {0};
-
-	regex_all(&words, span_of(suite_command(suite)), "(?:\\./)?([\\w.][\\w./+-]*)");
-	EACH(word, &words) {
-		AUTO_FREE char *path = folder_follow(suite_folder(suite), span_of(*word));
-		struct entry base, head;
-		struct error ignored;
-
-		if (path && *path &&
-		    tree_find(&base, referee->repo, &referee->range->tree[SIDE_BASE], path, &ignored) == 0 &&
-		    tree_find(&head, referee->repo, &referee->range->tree[SIDE_HEAD], path, &ignored) == 0 &&
-		    base.mode && !head.mode)
-			return true;
-	}
-	return false;
-}
-
-static int gather_tests(struct comparison *comparison, struct error *err)
-{
-	AUTO_HUNK_SET set = {0};
-
-	if (hunk_set_load(&set, comparison->referee, SIDE_BASE, err) < 0)
-		return -1;
-	EACH(hunk, &set.hunks)
-		hunk->chosen = hunk->in_test;
-	hunk_set_apply(&comparison->tests, &set);
-	comparison->experiment.tests_changed =
-		comparison->tests.len ||
-		!streq(suite_command_on(comparison->suite, SIDE_BASE), suite_command(comparison->suite));
-	return 0;
-}
-
-/*
- * Head's new tests may keep the whole control from compiling. If it never reached a failing test whose file
- * the change leaves alone, base as it stands is the control for that test.
- */
-static bool control_missed_an_old_test(const struct comparison *comparison)
-{
-	EACH(test, &comparison->experiment.head[0]->report.tests)
-		if (test->outcome == TEST_FAILED && test->file &&
-		    !edits_find(&comparison->tests, test->file) &&
-		    suite_had(comparison->experiment.base, test->id, TEST_PASSED) &&
-		    !suite_has(&comparison->control[0], test->id))
-			return true;
-	return false;
-}
-
-static int run_control(struct comparison *comparison, struct error *err)
-{
-	struct experiment *experiment = &comparison->experiment;
-	size_t index = experiment->control[0] != NULL;
-	struct suite_result *result = &comparison->control[index];
-
-	if (suite_run(comparison->suite, SIDE_BASE, experiment->tests_changed ? &comparison->tests : NULL,
-		      result, err) < 0) {
-		if (err->kind != ERROR_INPUT)
-			return -1;
-		result->status = 1; /* base has no room for head's tests */
-	}
-	if (experiment->tests_changed && !index && !blame_is_cleared_by(experiment, result) &&
-	    control_missed_an_old_test(comparison))
-		experiment->tests_changed = false;
-	else
-		experiment->control[index] = result;
-	return 0;
-}
-
-static int run_experiment(enum blame *out, struct comparison *comparison, struct error *err)
-{
-	int status = 0;
-
-	while (status == 0) {
-		*out = blame_decide(&comparison->experiment);
-		if (*out == BLAME_NEEDS_CONTROL) {
-			status = run_control(comparison, err);
-		} else if (*out == BLAME_NEEDS_HEAD) {
-			status = suite_run(comparison->suite, SIDE_HEAD, NULL, &comparison->third, err);
-			comparison->experiment.head[2] = &comparison->third;
-		} else {
-			break;
-		}
-	}
-	return status;
+	RELEASE_ALL(inquiries, inquiry_release);
 }
 
 static int explain_no_result(enum blame blame, const struct experiment *experiment,
@@ -140,27 +56,32 @@ static int explain_no_result(enum blame blame, const struct experiment *experime
 }
 
 /* `words` follow "the suite". They get the project's name if there are others. */
-static void note_state(const struct comparison *comparison, enum suite_state state, const char *words,
+static void note_state(const struct suite_check *check, enum suite_state state, const char *words,
 		       const struct strvec *failures)
 {
-	const struct lab_projects *in_use = lab_in_use(comparison->referee->lab);
-	struct record *record = comparison->referee->record;
+	const struct lab_projects *in_use = lab_in_use(check->referee->lab);
+	struct record *record = check->referee->record;
+	const struct suite_result *whole = suite_known_on_head(check->suite->whole);
+	const struct suite_result *head = whole ? whole : check->experiment.head[0];
 	size_t place = 0;
 
-	while (in_use->items[place] != comparison->suite->project)
+	while (in_use->items[place] != check->suite->project)
 		place++;
-	AUTO_FREE char *named = xformat("%s: %s", record_project_name(&record->projects.items[place]), words);
+	AUTO_FREE char *scoped =
+		xformat("%s%s", words, head->narrowed ? "; only the affected tests ran" : "");
+	AUTO_FREE char *named =
+		xformat("%s: %s", record_project_name(&record->projects.items[place]), scoped);
 
-	comparison->suite->state = state;
-	record_add_suite(record, place, state, comparison->referee->suites->in_use.len > 1 ? named : words,
-			 suite_counts(comparison->experiment.head[0]), failures);
+	check->suite->whole->state = state;
+	check->suite->whole->decider = check->suite;
+	record_set_suite(record, place, state, check->referee->suites->in_use.len > 1 ? named : scoped,
+			 suite_counts(head), failures);
 }
 
-static int record_blame(struct accusation *accusation, const struct comparison *comparison, enum blame blame,
-			struct error *err)
+static int record_blame(const struct suite_check *check, struct error *err)
 {
-	const struct experiment *experiment = &comparison->experiment;
-	const struct referee *referee = comparison->referee;
+	const struct experiment *experiment = &check->experiment;
+	const struct referee *referee = check->referee;
 	struct test_counts counts = suite_counts(experiment->head[0]);
 	struct record *record = referee->record;
 	AUTO_STRVEC failures = {0};
@@ -178,24 +99,22 @@ static int record_blame(struct accusation *accusation, const struct comparison *
 			: ", and names no test that passes, so it checked nothing (see --test and --setup)",
 		buf_text(&names));
 
-	switch (blame) {
+	switch (check->blame) {
 	case BLAME_CHANGE:
-		note_state(comparison, SUITE_BROKEN, "fails on head, and passes on base", &failures);
-		accusation_add(accusation, comparison->suite, experiment, buf_text(&names), true);
+		note_state(check, SUITE_BROKEN, "fails on head, and passes on base", &failures);
 		return 0;
 	case BLAME_UNEXPLAINED:
-		note_state(comparison, SUITE_UNEXPLAINED, "fails on head, in tests that are new or edited",
+		note_state(check, SUITE_UNEXPLAINED, "fails on head, in tests that are new or edited",
 			   &failures);
-		accusation_add(accusation, comparison->suite, experiment, buf_text(&names), false);
 		return 0;
 	case BLAME_FLAKY:
-		note_state(comparison, SUITE_FLAKY, "is flaky, so its failure on head does not block", NULL);
+		note_state(check, SUITE_FLAKY, "is flaky, so its failure on head does not block", NULL);
 		observer_notice(referee->observer,
 				"the suite is flaky: it failed on head, but runs of the same code disagree");
 		return 0;
 	case BLAME_NEWLY_FAILING:
 	case BLAME_NOTHING:
-		note_state(comparison, SUITE_FAILS_ON_BOTH, on_both, &failures);
+		note_state(check, SUITE_FAILS_ON_BOTH, on_both, &failures);
 		record_add_runs(record, &runs);
 		return 0;
 	case BLAME_SANDBOX:
@@ -203,50 +122,116 @@ static int record_blame(struct accusation *accusation, const struct comparison *
 	case BLAME_OUTDATED_COMMAND:
 	case BLAME_UNRUNNABLE:
 	case BLAME_TOO_SLOW:
-	case BLAME_NEEDS_HEAD: /* run_experiment has dealt with these two */
+	case BLAME_NEEDS_HEAD: /* suite_check_run has dealt with these two */
 	case BLAME_NEEDS_CONTROL:
 		break;
 	}
-	note_state(comparison, SUITE_UNEXPLAINED, "fails on head, for a cause that may not be the change",
+	note_state(check, SUITE_UNEXPLAINED, "fails on head, for a cause that may not be the change",
 		   &failures);
 	record_add_runs(record, &runs);
-	return explain_no_result(blame, experiment, runs.items, err);
+	return explain_no_result(check->blame, experiment, runs.items, err);
 }
 
-static int compare(struct accusation *accusation, const struct referee *referee, struct suite *suite,
-		   struct error *err)
+/* Makes this the check that counts, and says in the record how it came out. */
+static int decide(struct inquiry *inquiry, struct suite_check *check, struct error *err)
 {
-	AUTO(comparison_release) struct comparison comparison = {referee, suite};
-	struct experiment *experiment = &comparison.experiment;
-	enum blame blame;
+	struct test_counts counts = suite_counts(check->experiment.head[0]);
+	AUTO_FREE char *counted =
+		xformat("passes on head (%zu test%s)", counts.passed, plural(counts.passed));
+	const char *root = suite_folder(check->suite);
 
-	if (suite_on(suite, SIDE_HEAD, &experiment->head[0], err) < 0)
-		return -1;
-	if (suite_is_green(experiment->head[0])) {
-		struct test_counts counts = suite_counts(experiment->head[0]);
-		AUTO_FREE char *counted =
-			xformat("passes on head (%zu test%s)", counts.passed, plural(counts.passed));
-
-		note_state(&comparison, SUITE_PASSES, counts.known ? counted : "passes on head", NULL);
+	inquiry->decided = check;
+	if (suite_check_is_green(check)) {
+		note_state(check, SUITE_PASSES, counts.known ? counted : "passes on head", NULL);
 		return 0;
 	}
-	experiment->head[1] = &suite->sides[SIDE_HEAD].retry;
-	experiment->command_outdated =
-		referee->head_has_other_commands || names_a_removed_path(referee, suite);
-	experiment->lack = lab_newly_lacks(referee->lab, suite->project);
-	if (suite_on(suite, SIDE_BASE, &experiment->base, err) < 0 || gather_tests(&comparison, err) < 0 ||
-	    run_experiment(&blame, &comparison, err) < 0)
-		return -1;
-	if (record_blame(accusation, &comparison, blame, err) == 0)
+	if (record_blame(check, err) == 0)
 		return 0;
-	if (*suite_folder(suite))
-		return error_set(err, err->kind, "in %s, %s", suite_folder(suite), err->message);
-	return -1;
+	return *root ? error_set(err, err->kind, "in %s, %s", root, err->message) : -1;
+}
+
+/* Affected tests that all fail on base too have checked nothing, where the rest of the suite may. */
+static bool affected_tests_decide(const struct suite_check *affected)
+{
+	if (suite_check_is_green(affected) || suite_check_blames_change(affected))
+		return true;
+	return affected->suite->options->affected_only &&
+	       (affected->blame != BLAME_NOTHING || suite_counts(affected->experiment.head[0]).passed);
+}
+
+static int try_affected(struct inquiry *inquiry, struct error *err)
+{
+	struct suite_check *affected = &inquiry->affected;
+	struct suite *whole = inquiry->whole.suite;
+	const struct suite_result *head;
+
+	if (suite_recall(whole))
+		return 0;
+	if (suite_narrow(&affected->suite, &affected->referee->suites->narrowed, whole, NULL, err) < 0)
+		return -1;
+	if (affected->suite == whole)
+		return 0;
+	if (suite_on(affected->suite, SIDE_HEAD, &head, err) < 0)
+		return -1;
+	whole->cannot_narrow = !selection_has_worked(head);
+	if (whole->cannot_narrow)
+		return 0;
+	if (suite_check_run(affected, err) < 0)
+		return -1;
+	return affected_tests_decide(affected) ? decide(inquiry, affected, err) : 0;
+}
+
+/* A breakage that the affected tests have proven stands, unless they pass as part of the whole. */
+static int try_whole(struct inquiry *inquiry, struct error *err)
+{
+	struct suite_check *whole = &inquiry->whole;
+	const struct suite_result *head;
+
+	if (inquiry->decided && whole->suite->options->affected_only)
+		return 0;
+	if (suite_on(whole->suite, SIDE_HEAD, &head, err) < 0)
+		return -1;
+	if (inquiry->decided && suite_check_blames_change(inquiry->decided) && !suite_is_green(head))
+		return decide(inquiry, inquiry->decided, err);
+	return suite_check_run(whole, err) < 0 ? -1 : decide(inquiry, whole, err);
+}
+
+static void accuse(const struct referee *referee, const struct inquiries *inquiries)
+{
+	AUTO_ACCUSATION accusation = {referee};
+
+	EACH(inquiry, inquiries) {
+		const struct suite_check *decided = inquiry->decided;
+
+		inquiry->whole.suite->is_accused = false;
+		if (decided && !suite_check_is_green(decided) &&
+		    (decided->blame == BLAME_CHANGE || decided->blame == BLAME_UNEXPLAINED))
+			accusation_add(&accusation, decided);
+	}
+	accusation_record(&accusation);
+}
+
+/* Every project's affected tests go before any whole suite, since a deadline may come at any time. */
+static int compare_suites(const struct referee *referee, int status, struct error *err)
+{
+	static int (*const rounds[])(struct inquiry *, struct error *) = {try_affected, try_whole};
+	AUTO(inquiries_release) struct inquiries inquiries = {0};
+	struct error later;
+
+	EACH(suite, &referee->suites->in_use)
+		*PUSH(&inquiries) = (struct inquiry){{referee}, {referee, *suite}};
+	for (size_t i = 0; i < COUNT(rounds); i++) {
+		EACH(inquiry, &inquiries) {
+			if (rounds[i](inquiry, status ? &later : err) < 0)
+				status = -1;
+			accuse(referee, &inquiries);
+		}
+	}
+	return status;
 }
 
 int regression_look(const struct referee *referee, struct error *err)
 {
-	AUTO_ACCUSATION accusation = {referee};
 	struct error later;
 	int status = lab_ready(referee->lab, SIDE_HEAD, err);
 	bool has_sandbox = status == 0;
@@ -259,20 +244,14 @@ int regression_look(const struct referee *referee, struct error *err)
 		if (lab_broken_setup(referee->lab, *project))
 			accuse_setup(referee, *project);
 	}
-	if (!has_sandbox)
-		return -1;
-	EACH(suite, &referee->suites->in_use)
-		if (compare(&accusation, referee, *suite, status ? &later : err) < 0)
-			status = -1;
-	accusation_record(&accusation);
-	return status;
+	return has_sandbox ? compare_suites(referee, status, err) : -1;
 }
 
 void regression_list_accused(struct suite_list *out, const struct referee *referee)
 {
 	EACH(suite, &referee->suites->in_use)
 		if ((*suite)->is_accused)
-			*PUSH(out) = *suite;
+			*PUSH(out) = (*suite)->decider;
 }
 
 struct finding *regression_finding(const struct record *record)

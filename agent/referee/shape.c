@@ -74,12 +74,16 @@ static enum gate_outcome check_fix(const struct referee *referee, struct finding
 	return OUTCOME_PASSED;
 }
 
-enum gate_outcome gate_shape(const struct referee *referee, struct finding *finding, struct error *err)
+enum gate_outcome gate_shape(const struct referee *referee, struct finding *finding,
+			     struct proof_series *series, struct error *err)
 {
 	/* A carried proof has passed this gate once, and the user may since have committed its files. */
 	enum gate_outcome outcome =
 		finding->carried_from ? OUTCOME_PASSED : check_proof(referee, finding, err);
 
-	return outcome == OUTCOME_PASSED ? gate_excuse_old_fix(finding, check_fix(referee, finding, err))
-					 : outcome;
+	if (outcome == OUTCOME_PASSED)
+		outcome = gate_excuse_old_fix(finding, check_fix(referee, finding, err));
+	if (outcome == OUTCOME_PASSED)
+		proof_series_begin(series, finding);
+	return outcome;
 }

@@ -24,6 +24,19 @@ static bool may_be_twins(const struct finding *older, const struct finding *newe
 	       fix_a_common_file(older, newer);
 }
 
+bool twins_await_tests(struct record *record)
+{
+	AUTO_FINDINGS findings = {0};
+
+	record_copy_findings(record, SOURCE_MODEL, &findings);
+	EACH(waiting, &findings)
+		EACH(other, &findings)
+			if (other != waiting && finding_awaits_tests(waiting) &&
+			    other->judgement.verdict == VERDICT_CONFIRMED && may_be_twins(other, waiting))
+				return true;
+	return false;
+}
+
 /* Both proofs must be known to fail on head. */
 static int are_twins(const struct referee *referee, const struct finding *older, const struct finding *newer,
 		     bool *out, struct error *err)
@@ -137,16 +150,20 @@ static int is_covered(const struct referee *referee, struct finding *dismissal, 
 	return outcome == PROOF_SHOWED ? are_twins(referee, dismissal, finding, out, err) : 0;
 }
 
-int twins_dismiss(const struct referee *referee, struct findings *findings, struct findings *dismissals,
-		  struct error *err)
+void twins_dismiss_by_id(struct findings *findings, const struct findings *dismissals)
 {
-	/* By id first, which needs no sandbox and so cannot fail. */
 	EACH(finding, findings) {
 		const struct finding *dismissal = findings_find(dismissals, finding->id);
 
 		if (dismissal && finding_verdict(finding) != VERDICT_DROPPED)
 			finding_dismiss(finding, &dismissal->dismissal);
 	}
+}
+
+int twins_dismiss(const struct referee *referee, struct findings *findings, struct findings *dismissals,
+		  struct error *err)
+{
+	twins_dismiss_by_id(findings, dismissals);
 	EACH(finding, findings) {
 		EACH(dismissal, dismissals) {
 			bool covered = false;

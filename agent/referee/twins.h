@@ -12,3 +12,10 @@ int twins_merge(const struct referee *referee, struct findings *findings, struct
 /* Marks each confirmed finding that is the same bug as a dismissed one. */
 int twins_dismiss(const struct referee *referee, struct findings *findings, struct findings *dismissals,
 		  struct error *err);
+
+/* The part of that which needs no sandbox, and so cannot fail. */
+void twins_dismiss_by_id(struct findings *findings, const struct findings *dismissals);
+
+/* Whether a finding that awaits its tests may be another's twin, so that their ruling decides which is kept.
+ */
+bool twins_await_tests(struct record *record);

@@ -7,7 +7,7 @@
 void backlog_release(struct backlog *backlog)
 {
 	findings_release(&backlog->open);
-	findings_release(&backlog->passed);
+	findings_release(&backlog->others);
 	findings_release(&backlog->known);
 }
 
@@ -25,7 +25,7 @@ void backlog_gather(struct backlog *backlog)
 
 	/* A replay comes out the same whatever has been reviewed here before. */
 	if (!request->settings->replay)
-		history_carry(&backlog->open, &backlog->passed, backlog->history, backlog->session->record);
+		history_carry(&backlog->open, &backlog->others, backlog->history, backlog->session->record);
 	if (request->candidates)
 		EACH(finding, request->candidates)
 			submit(backlog, finding);
@@ -58,7 +58,7 @@ static bool restore(struct finding *finding, const struct session *session, bool
 	if (finding->judgement.gate == GATE_CHALLENGE)
 		return true;
 	if (!same_settings || finding_verdict(finding) == VERDICT_UNJUDGED ||
-	    finding_verdict(finding) == VERDICT_DISMISSED)
+	    finding_verdict(finding) == VERDICT_DISMISSED || finding->judgement.testing != FIX_TESTED)
 		return false;
 	return !finding_patch(finding) ||
 	       fix_plan(&finding->fix, session->request->repo, &session->range.tree[SIDE_HEAD],
@@ -76,11 +76,11 @@ void backlog_resume(struct backlog *backlog, const struct record *interrupted, b
 			continue;
 		if (restore(&finding, session, same_settings)) {
 			withdraw(&backlog->open, finding.id);
-			withdraw(&backlog->passed, finding.id);
+			withdraw(&backlog->others, finding.id);
 			record_put(session->record, &finding);
 			*PUSH(&backlog->known) = TAKE(finding);
 		} else if (!findings_find(&backlog->open, finding.id) &&
-			   !findings_find(&backlog->passed, finding.id)) {
+			   !findings_find(&backlog->others, finding.id)) {
 			finding_reopen(&finding);
 			submit(backlog, &finding);
 		}
@@ -147,7 +147,7 @@ int backlog_judge_open(struct backlog *backlog, struct error *err)
 	return status;
 }
 
-int backlog_judge_passed(struct backlog *backlog, struct error *err)
+int backlog_judge_others(struct backlog *backlog, struct error *err)
 {
-	return judge(backlog, &backlog->passed, err);
+	return judge(backlog, &backlog->others, err);
 }

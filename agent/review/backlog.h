@@ -8,7 +8,7 @@ struct backlog {
 	struct session *session;
 	struct history *history;
 	struct findings open;	/* to be judged before the model starts, since it must be told of them */
-	struct findings passed; /* to be judged while it thinks; see history_carry */
+	struct findings others; /* to be judged while it thinks; see history_carry */
 	struct findings known;	/* what the model need not find again */
 };
 
@@ -28,4 +28,4 @@ void backlog_resume(struct backlog *backlog, const struct record *interrupted, b
 
 /* Each fails only if the lab does. The first also completes `known`; the second may run beside it. */
 int backlog_judge_open(struct backlog *backlog, struct error *err);
-int backlog_judge_passed(struct backlog *backlog, struct error *err);
+int backlog_judge_others(struct backlog *backlog, struct error *err);

@@ -1,10 +1,13 @@
 #include "agent/review/conclude.h"
 
+#include "agent/lab/meter.h"
 #include "agent/loop/challenge.h"
 #include "agent/referee/clean.h"
 #include "agent/referee/combine.h"
+#include "agent/referee/proof.h"
 #include "agent/referee/regression.h"
 #include "agent/referee/twins.h"
+#include "util/parallel.h"
 
 /* A fix that turns the suite green is the suite's bug, under a better name, and replaces its finding. */
 static void explain_suite(struct record *record, bool combination_mends_suite)
@@ -98,25 +101,74 @@ static int make_patch(const struct referee *referee, bool searched, struct error
 	return suite->fix.len ? combine_verified(referee, &mends_suite, err) : 0;
 }
 
-void review_conclude(struct session *session, struct findings *dismissals, const struct loop *challenger)
+/* The gates never measure a proof, since it could then fail only because it was measured. */
+static void measure_proofs(void *context)
+{
+	const struct referee *referee = context;
+	struct meter *meter = referee->suites->options.meter;
+	AUTO_FINDINGS findings = {0};
+
+	record_copy_findings(referee->record, SOURCE_MODEL, &findings);
+	EACH(finding, &findings) {
+		struct proof_run run = {.gate = "coverage", .side = SIDE_HEAD, .meter = meter};
+		enum proof_outcome outcome;
+		AUTO_COVERAGE so_far = {0};
+
+		meter_result(&so_far, meter);
+		if (meter && finding_is_proven(finding) && (!so_far.known || so_far.missed.len))
+			proof_run(referee, finding, &run, &outcome, &(struct error){0});
+	}
+}
+
+/* Works on copies, since the suite's comparison may still be writing to the record. */
+static void sift_findings(struct session *session, struct findings *dismissals, const struct loop *challenger)
+{
+	const struct referee *referee = &session->referee;
+	struct record *record = session->record;
+	AUTO_FINDINGS findings = {0};
+	struct error err;
+
+	record_copy_findings(record, SOURCE_MODEL, &findings);
+	if (twins_merge(referee, &findings, &err) < 0)
+		record_fail(record, "%s", err.message);
+	if (twins_dismiss(referee, &findings, dismissals, &err) < 0)
+		record_fail(record, "%s", err.message);
+	if (challenger && challenge_run(challenger, &findings, &err) < 0) {
+		observer_notice(&session->observer,
+				"the challenge could not be made, so the verdicts stand: %s", err.message);
+		if (err.kind == ERROR_HALTED)
+			record_fail(record, "%s", err.message);
+	}
+	record_replace_findings(record, SOURCE_MODEL, &findings);
+}
+
+void review_decide_findings(struct session *session, struct findings *dismissals,
+			    const struct loop *challenger)
+{
+	struct referee *referee = &session->referee;
+	struct task measuring;
+	struct error err;
+
+	task_start(&measuring, measure_proofs, referee);
+	sift_findings(session, dismissals, challenger);
+	if (referee_await_tests(referee, INFINITY, NULL, &err) < 0)
+		record_fail(session->record, "%s", err.message);
+	referee_end_tests(referee);
+	combine_run_ahead(referee);
+	task_wait(&measuring);
+}
+
+void review_conclude(struct session *session, const struct findings *dismissals)
 {
 	const struct referee *referee = &session->referee;
 	struct record *record = session->record;
 	struct error err;
 	bool searched;
 
-	if (twins_merge(referee, &record->findings, &err) < 0)
-		record_fail(record, "%s", err.message);
+	meter_result(&record->coverage, referee->suites->options.meter);
 	if (name_suite_by_cause(referee, dismissals, &searched, &err) < 0)
 		record_fail(record, "%s", err.message);
-	if (twins_dismiss(referee, &record->findings, dismissals, &err) < 0)
-		record_fail(record, "%s", err.message);
-	if (challenger && challenge_run(challenger, referee->change, &err) < 0) {
-		observer_notice(&session->observer,
-				"the challenge could not be made, so the verdicts stand: %s", err.message);
-		if (err.kind == ERROR_HALTED)
-			record_fail(record, "%s", err.message);
-	}
+	twins_dismiss_by_id(&record->findings, dismissals);
 	record_update(record, combine_unverified);
 	if (make_patch(referee, searched, &err) < 0)
 		record_fail(record, "%s", err.message);

@@ -1,12 +1,15 @@
-/* agent/review/conclude.h: from the findings as they came in to the findings as they are reported. */
+/* agent/review/conclude.h: what happens to a review's findings once the model has had its say. */
 #pragma once
 
 #include "agent/loop/loop.h"
 #include "agent/review/session.h"
 
 /*
- * Merges twins, applies dismissals, holds the challenge unless `challenger` is NULL, makes the combined
- * patch, and decides whether the review could have found a bug. A step that fails makes the record
- * incomplete, and the later steps still do what they can.
+ * Merges twins among the model's findings, applies dismissals, holds the challenge unless `challenger` is
+ * NULL, and waits for the tests of their fixes. The suites may still be running on head.
  */
-void review_conclude(struct session *session, struct findings *dismissals, const struct loop *challenger);
+void review_decide_findings(struct session *session, struct findings *dismissals,
+			    const struct loop *challenger);
+
+/* Once the suites have ended too, makes the combined patch and decides whether the review is complete. */
+void review_conclude(struct session *session, const struct findings *dismissals);

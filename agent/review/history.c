@@ -2,11 +2,12 @@
 
 #include "agent/referee/combine.h"
 #include "agent/referee/fix.h"
-
+#include "agent/review/rebased.h"
 #include "repo/ancestry.h"
 
 #define PASSED_LIMIT 10	 /* proofs that have passed since, and are run again in case the bug is back */
 #define FOREIGN_LIMIT 20 /* open proofs of other branches, which may have been abandoned */
+#define REBASED_LIMIT 3	 /* runs on another base that are compared with this change */
 #define ANCESTRY_LIMIT 5 /* runs whose ancestry git is asked about, at a process each */
 
 void history_release(struct history *history)
@@ -42,10 +43,16 @@ static bool same_branch(const struct record *a, const struct record *b)
 	return a->branch && streq(a->branch, b->branch);
 }
 
+static bool spares_the_model(const struct record *run, const struct record *wanted)
+{
+	return record_has_models_work(run) && !run->replayed &&
+	       streq(run->settings_key, wanted->settings_key);
+}
+
 static bool can_stand_in(const struct record *run, const struct record *wanted)
 {
-	return is_review(run) && run->complete && !run->replayed &&
-	       streq(run->settings_key, wanted->settings_key);
+	return spares_the_model(run, wanted) && run->complete &&
+	       (wanted->affected_only || !run->affected_only);
 }
 
 static bool share_a_file(const struct record *a, const struct record *b)
@@ -194,12 +201,12 @@ static int latest_first(const void *left, const void *right)
 	return by_time ? by_time : strcmp(a->id, b->id);
 }
 
-void history_carry(struct findings *open, struct findings *passed, struct history *history,
+void history_carry(struct findings *open, struct findings *others, struct history *history,
 		   const struct record *current)
 {
 	struct ledger *ledger = &history->ledger;
 	AUTO_STRVEC decided = {0};
-	size_t foreign = 0;
+	size_t foreign = 0, passed = 0;
 
 	if (ledger->proofs.len)
 		qsort(ledger->proofs.items, ledger->proofs.len, sizeof(struct ledger_proof), latest_first);
@@ -217,11 +224,9 @@ void history_carry(struct findings *open, struct findings *passed, struct histor
 		if (!run || !same_work(run, current) || strvec_has(&decided, proof->id))
 			continue;
 		strvec_push(&decided, proof->id);
-		if (proof->state == LEDGER_OPEN && foreign++ < FOREIGN_LIMIT)
-			carry(open, history, proof);
-		else if ((proof->state == LEDGER_OPEN || proof->state == LEDGER_PASSED) &&
-			 passed->len < PASSED_LIMIT)
-			carry(passed, history, proof);
+		if (proof->state == LEDGER_OPEN ? foreign++ < FOREIGN_LIMIT
+						: proof->state == LEDGER_PASSED && passed++ < PASSED_LIMIT)
+			carry(others, history, proof);
 	}
 }
 
@@ -251,7 +256,7 @@ const struct record *history_interrupted(const struct history *history, const st
 
 static bool is_earlier_review(const struct record *run, const struct record *current)
 {
-	return can_stand_in(run, current) && streq(run->base, current->base);
+	return spares_the_model(run, current) && streq(run->base, current->base);
 }
 
 static const struct record *find_earlier_review(const struct history *history, const struct record *current,
@@ -275,15 +280,27 @@ static const struct record *find_earlier_review(const struct history *history, c
 	return NULL;
 }
 
+/* The commit of this branch that makes the same change as one that was reviewed on another base; or empty. */
+static struct oid find_rebased(const struct history *history, const struct session *session)
+{
+	const struct record *current = session->record;
+	struct oid found = {0};
+	int asked = 0;
+
+	EACH(run, &history->runs)
+		if (!*found.hex && spares_the_model(run, current) && same_branch(run, current) &&
+		    asked++ < REBASED_LIMIT)
+			found = rebased_find(session->request->repo, run, &session->range);
+	return found;
+}
+
 bool history_since(struct range *out, const struct history *history, const struct session *session)
 {
 	const struct record *run = find_earlier_review(history, session->record, session->request->repo);
 
-	if (!run)
-		return false;
 	*out = session->range;
-	out->commit[SIDE_BASE] = oid_of(span_of(run->head));
+	out->commit[SIDE_BASE] = run ? oid_of(span_of(run->head)) : find_rebased(history, session);
 	/* git may have collected an amended commit by now. */
-	return repo_tree_of(session->request->repo, &out->tree[SIDE_BASE], &out->commit[SIDE_BASE],
-			    &(struct error){0}) == 0;
+	return *out->commit[SIDE_BASE].hex && repo_tree_of(session->request->repo, &out->tree[SIDE_BASE],
+							   &out->commit[SIDE_BASE], &(struct error){0}) == 0;
 }

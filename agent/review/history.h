@@ -37,9 +37,10 @@ void history_add_open(struct findings *out, const struct history *history, const
 
 /*
  * Copies the proofs that earlier reviews of this work left, ready to be judged again. Those that are open or
- * waiting go to `open`, and the latest few of those that have passed since go to `passed`.
+ * waiting on this branch go to `open`. The latest few of other branches, and of those that have passed since,
+ * go to `others`.
  */
-void history_carry(struct findings *open, struct findings *passed, struct history *history,
+void history_carry(struct findings *open, struct findings *others, struct history *history,
 		   const struct record *current);
 
 /* Enters a review that has just ended, or been reused, in the stored ledger. */
@@ -48,5 +49,8 @@ void history_enter(const struct history *history, struct repo *repo, const struc
 /* The latest review of the same base and head, if it is incomplete. */
 const struct record *history_interrupted(const struct history *history, const struct record *current);
 
-/* Finds the latest commit of this branch with a complete review. `*out` is from that commit to head. */
+/*
+ * Finds the latest commit of this branch that a model has reviewed, as it is or before a rebase or merge.
+ * `*out` is from that commit to head.
+ */
 bool history_since(struct range *out, const struct history *history, const struct session *session);

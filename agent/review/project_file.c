@@ -222,16 +222,20 @@ bool project_file_adopt(struct session *session)
 		try_suite(&survey, *suite);
 	if (halt_check(&session->halt, &ignored) < 0)
 		return false;
-	if (!survey.working.len)
+	bool replaced = !survey.working.len;
+
+	if (replaced)
 		adopt_for_all(settings, newer);
 	EACH(section, &newer->projects.sections) {
 		forget_empty(&section->test);
-		if (!is_served(&survey, section->root) || has_moved(session, section))
-			project_config_put(&settings->projects, section);
+		if (is_served(&survey, section->root) && !has_moved(session, section))
+			continue;
+		project_config_put(&settings->projects, section);
+		replaced = true;
 	}
 	if (streq(before.hex, settings_run_key(settings).hex)) {
 		observer_notice(&session->observer, "%s differs from base's; base's is used", name);
-		return false;
+		return replaced;
 	}
 	observer_notice(
 		&session->observer,

@@ -12,6 +12,7 @@ int project_file_read(struct session *session, struct error *err);
 
 /*
  * Tries the open lab's suites, and gives the settings what the newer file says of the projects in which they
- * check nothing. True if that changed the settings, so that the lab must be opened again. It acts only once.
+ * check nothing. True if that replaced any setting, even by an equal one: the lab borrows them, and must be
+ * opened again. It acts only once.
  */
 bool project_file_adopt(struct session *session);

@@ -1,6 +1,7 @@
 #include "agent/review/review.h"
 
 #include "agent/change/keys.h"
+#include "agent/lab/meter.h"
 #include "agent/loop/challenge.h"
 #include "agent/referee/regression.h"
 #include "agent/review/backlog.h"
@@ -10,6 +11,7 @@
 #include "agent/review/prune.h"
 #include "agent/review/reuse.h"
 #include "project/file_kind.h"
+#include "repo/tree.h"
 #include "repo/uncommitted.h"
 #include "util/parallel.h"
 
@@ -31,7 +33,6 @@ struct review {
 	struct halt model_halt; /* requested when the lab fails, since nothing could be confirmed any more */
 	struct progress progress;
 	struct backlog backlog;
-	struct task preparation;
 };
 
 static void review_release(struct review *review)
@@ -62,24 +63,25 @@ static void give_up(struct review *review, const struct error *err)
 	review->model_halt.requested = true;
 }
 
-/* Runs while the model thinks. */
-static void prepare_and_test(void *context)
+/* This and the next run while the model thinks. With a lab but no suite, it can still prove things. */
+static void run_suites(void *context)
+{
+	struct session *session = context;
+	struct error err;
+
+	if (regression_look(&session->referee, &err) < 0)
+		record_fail(session->record, "%s", err.message);
+}
+
+/* Base gets ready now, since any finding will need it. */
+static void prepare_for_proofs(void *context)
 {
 	struct review *review = context;
-	struct session *session = &review->session;
-	struct error err, ignored;
+	struct lab *lab = review->session.lab;
+	struct error err;
 
-	if (regression_look(&session->referee, &err) < 0) {
-		record_fail(session->record, "%s", err.message);
-		/* With a lab but no suite, the model can still prove things. */
-		if (lab_ready(session->lab, SIDE_HEAD, &ignored) < 0) {
-			give_up(review, &err);
-			return;
-		}
-	}
-	/* Base gets ready now, since any finding will need it. */
-	if (backlog_judge_passed(&review->backlog, &err) < 0 ||
-	    (review->llm && lab_ready(session->lab, SIDE_BASE, &err) < 0))
+	if (lab_ready(lab, SIDE_HEAD, &err) < 0 || backlog_judge_others(&review->backlog, &err) < 0 ||
+	    (review->llm && lab_ready(lab, SIDE_BASE, &err) < 0))
 		give_up(review, &err);
 }
 
@@ -128,9 +130,10 @@ static struct brief choose_brief(struct review *review)
 	    text_size(&review->recent) > 2 * text_size(&review->whole))
 		return brief;
 	session->record->reviewed_since = xstrdup(review->recent_range.commit[SIDE_BASE].hex);
-	observer_notice(&session->observer,
-			"%.12s was reviewed before, so the model reviews what is new since then",
-			session->record->reviewed_since);
+	observer_notice(&session->observer, "%.12s was reviewed before, %s", session->record->reviewed_since,
+			review->recent.files.len
+				? "so the model reviews what is new since then"
+				: "or the same change on another base was, so only the tests run");
 	brief.change = &review->recent;
 	brief.range = &review->recent_range;
 	return brief;
@@ -166,13 +169,14 @@ static void consult_model(struct review *review, struct brief brief)
 		.referee = &session->referee,
 		.halt = &session->halt,
 		.max_turns = settings->max_turns,
+		.challenges = !settings->no_challenge,
 	};
 	AUTO_BUF known = {0};
 	struct error err;
 
 	loop_list_known(&known, &review->backlog.known);
 	brief.known = buf_span(&known);
-	if (!settings->no_challenge)
+	if (loop.challenges)
 		loop.reserve = challenge_reserve(review->llm, &review->whole, settings->max_cost);
 	while (progress->parts_done < brief.change->parts) {
 		if (loop_review(&loop, &brief, progress->parts_done, &err) < 0) {
@@ -185,22 +189,53 @@ static void consult_model(struct review *review, struct brief brief)
 	}
 }
 
+/* Tells the suites what has changed, so that they can select tests by it and measure it. */
+static void focus_suites(struct review *review)
+{
+	struct session *session = &review->session;
+	struct strvec *changed = &session->suites.narrowed.changed;
+
+	if (!tree_changed_paths(changed, session->request->repo, &session->range.tree[SIDE_BASE],
+				&session->range.tree[SIDE_HEAD]))
+		strvec_release(changed);
+	session->suites.options.meter = meter_open(session->lab, &review->whole);
+}
+
 static void investigate(struct review *review, const struct brief *brief)
 {
 	struct session *session = &review->session;
 	struct loop challenger = {.llm = review->llm, .referee = &session->referee};
+	struct task suites, preparation;
 	struct error err;
 
-	task_start(&review->preparation, prepare_and_test, review);
+	focus_suites(review);
+	task_start(&suites, run_suites, session);
+	task_start(&preparation, prepare_for_proofs, review);
 	if (backlog_judge_open(&review->backlog, &err) < 0)
 		give_up(review, &err);
 	if (review->llm)
 		consult_model(review, *brief);
-	task_wait(&review->preparation);
+	task_wait(&preparation);
 	/* The challenge needs no lab, and what was confirmed should not block without it. */
+	challenger.llm = session->request->settings->no_challenge ? NULL : review->llm;
 	review->model_halt.requested = false;
-	review_conclude(session, &review->history.dismissals,
-			review->llm && !session->request->settings->no_challenge ? &challenger : NULL);
+	review_decide_findings(session, &review->history.dismissals, challenger.llm ? &challenger : NULL);
+	task_wait(&suites);
+	review_conclude(session, &review->history.dismissals);
+	meter_release(&session->suites.options.meter);
+}
+
+/* Whether the deadline came, or a suite met its own limit, in a project that can be run. */
+static bool tests_ran_out_of_time(struct session *session)
+{
+	bool out_of_time = halt_check(&session->halt, &(struct error){0}) < 0;
+
+	EACH(suite, &session->suites.in_use) {
+		const struct suite_result *head = suite_known_on_head((*suite)->decider);
+
+		out_of_time |= head && head->timed_out;
+	}
+	return out_of_time && !lab_problem(session->lab);
 }
 
 static void check_projects(struct session *session)
@@ -286,6 +321,8 @@ static void examine(struct review *review, const struct error *no_key)
 	session->record->model_finished = !request->settings->no_model &&
 					  review->progress.parts_done == brief.change->parts &&
 					  !findings_count(&session->record->findings, VERDICT_UNJUDGED);
+	session->record->only_tests_unfinished =
+		session->record->model_finished && session->record->reason && tests_ran_out_of_time(session);
 }
 
 /* Someone who has edits in the work tree may well think that they were reviewed too. */

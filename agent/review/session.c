@@ -1,6 +1,7 @@
 #include "agent/review/session.h"
 
 #include "agent/record/store.h"
+#include "agent/referee/fix_tests.h"
 #include "agent/review/project_file.h"
 #include "repo/branch.h"
 #include "sandbox/timezone.h"
@@ -52,6 +53,7 @@ int session_open(struct session *session, const struct request *request, struct 
 	record->base_reason = xstrdup(session->range.how);
 	replace(&record->branch, branch_of(request));
 	record->uncommitted = session->range.uncommitted;
+	record->affected_only = settings->tests == TESTS_AFFECTED;
 	record->block_at = (enum severity)settings->block_at;
 	record->sandbox = xstrdup(sandbox_kind_name((enum sandbox_kind)settings->sandbox));
 	return 0;
@@ -183,11 +185,11 @@ static int open_lab(struct session *session, struct error *err)
 	if (lab_open(&session->lab, &options, err) < 0)
 		return -1;
 	replace(&session->record->environment_key, environment_key(settings, session->lab));
-	session->suites.options =
-		(struct suite_options){session->lab,	       &session->observer,
-				       repo_key(options.repo), session->record->environment_key,
-				       settings->test,	       settings->test_timeout,
-				       settings->no_cache};
+	session->suites.options = (struct suite_options){
+		session->lab,		&session->observer,
+		repo_key(options.repo), session->record->environment_key,
+		settings->test,		settings->test_timeout,
+		settings->no_cache,	.affected_only = session->record->affected_only};
 	suites_start(&session->suites);
 	return 0;
 }
@@ -208,6 +210,7 @@ int session_open_lab(struct session *session, struct error *err)
 		.range = &session->range,
 		.lab = session->lab,
 		.suites = &session->suites,
+		.fix_tests = fix_tests_open(&session->suites),
 		.record = session->record,
 		.trail = session->trail,
 		.observer = &session->observer,
@@ -220,6 +223,7 @@ int session_open_lab(struct session *session, struct error *err)
 
 void session_close_lab(struct session *session)
 {
+	fix_tests_release(&session->referee.fix_tests);
 	suites_release(&session->suites);
 	lab_release(&session->lab);
 }

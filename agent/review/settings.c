@@ -49,6 +49,7 @@ static const struct setting {
 	{{"sandbox", "microvm|bwrap", "where commands run", "microvm"}, AT(sandbox), CHOICE, CONFIG},
 	{{"setup", "CMD", "installs the dependencies; '' for none (default: the stack's)"}, AT(setup), TEXT, PROJECT},
 	{{"test", "CMD", "runs the suite; '' for none (default: the stack's)"}, AT(test), TEXT, PROJECT},
+	{{"tests", "all|affected", "which tests run (default: all; in the hook, affected)"}, AT(tests), CHOICE, CONFIG},
 	{{"test-timeout", "SECONDS", "limits one run of the suite; emulation gets more", "600"}, AT(test_timeout), NUMBER, PROJECT},
 	{{"skip", "GLOB", "keep these files' diffs from the model; may repeat"}, AT(skip), LIST, PROJECT},
 	{{"mount", "DIR", "show the sandbox this folder, read-only; may repeat"}, AT(mounts), LIST, CONFIG},

@@ -9,6 +9,11 @@
 #define PROJECT_FILE ".assay"
 #define BASE_FILE "base's " PROJECT_FILE
 
+enum test_selection {
+	TESTS_ALL,
+	TESTS_AFFECTED,
+};
+
 struct settings {
 	char *base, *head;
 	bool staged, worktree;
@@ -20,6 +25,7 @@ struct settings {
 
 	int sandbox; /* an enum sandbox_kind */
 	char *setup, *test;
+	int tests;			/* an enum test_selection */
 	struct project_config projects; /* from .assay alone */
 	bool untrusted;
 	double test_timeout;

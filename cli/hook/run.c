@@ -10,7 +10,7 @@
 #include "util/process.h"
 
 /* Remotes drop a push that has been idle for about six minutes. */
-#define DEFAULTS STRINGS("deadline=240")
+#define DEFAULTS STRINGS("deadline=240", "tests=affected")
 
 struct hook {
 	const struct invocation *invocation;
@@ -271,6 +271,6 @@ const struct command hook_run_command = {
 		       "\n"
 		       "Exits with 1 for a confirmed bug. An incomplete review warns and exits with 0,\n"
 		       "or with 3 under --strict.",
-	.settings = "base " MODEL_SETTINGS "no-model " SANDBOX_SETTINGS "skip block-at strict",
+	.settings = "base " MODEL_SETTINGS "no-model " SANDBOX_SETTINGS "tests skip block-at strict",
 	.run = run,
 };

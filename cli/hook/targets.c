@@ -113,7 +113,7 @@ static bool was_reviewed(const struct push *push, const char *fork, const char *
 	size_t asked = 0;
 
 	EACH(run, push->runs) {
-		if (run->kind != RUN_REVIEW || !run->complete || !streq(run->base, fork))
+		if (!record_has_models_work(run) || !streq(run->base, fork))
 			continue;
 		if (streq(run->head, published))
 			return true;

@@ -131,6 +131,6 @@ const struct command mcp_command = {
 	.description = "Offers the tools review, check, verify, sandbox and submit_finding for the\n"
 		       "repository around the current folder. Only review needs a key, and none writes\n"
 		       "to the work tree. --max-cost caps all that the server spends in its life.",
-	.settings = "base " MODEL_SETTINGS "no-model " SANDBOX_SETTINGS "skip block-at",
+	.settings = "base " MODEL_SETTINGS "no-model " SANDBOX_SETTINGS "tests skip block-at",
 	.run = run,
 };

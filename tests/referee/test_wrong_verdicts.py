@@ -57,10 +57,11 @@ def test_one_flaky_test_does_not_hide_a_broken_one(assay, shop, tmp_path):
 
 
 def test_an_old_race_that_base_wins_once_does_not_block(assay, shop, model, tmp_path):
-    racy = TAKE_LUCK.format(tmp_path / "dealer")
-    model.script([finding(test_files=[], test_command=racy), finish()])
-    lost = "echo got 9; false"
-    report, left = review_with_luck(assay, shop, tmp_path, [lost, lost, "true", "true", "true", lost])
+    racy_on_base = (
+        f"if grep -q -e -ge prices.sh; then {TAKE_LUCK.format(tmp_path / 'dealer')}; else sh proof.sh; fi"
+    )
+    model.script([finding(test_command=racy_on_base), finish()])
+    report, left = review_with_luck(assay, shop, tmp_path, ["true", "echo got 9; false"])
     assert (verdicts(report), left) == (["pre-existing"], [])
 
 

@@ -61,10 +61,10 @@ def test_a_signal_loses_nothing(assay, shop, model, holds, phase, ending):
     left, converses = PHASES[phase]
     both_fixed = "grep -q '1 . 4' prices.sh && grep -q -e -ge prices.sh && [ -e new ]"
     shop.commit({"new": ""})
-    shop.git("config", "assay.test", f"if {both_fixed}; then {holds.command('combined')}; fi; {SUITE}")
+    when_combined = f"if {both_fixed}; then {holds.command('combined')}; fi"
     if phase == "set-up":
         shop.git("config", "assay.setup", holds.command("set-up"))
-    second = postage_finding(test_command=f"{holds.command('gate')}; {POSTAGE_PROOF}")
+    second = postage_finding(test_command=f"{when_combined}; {holds.command('gate')}; {POSTAGE_PROOF}")
     last_turn = [second, call("shell", command=holds.command("tool")), finish()]
     asked = threading.Event()
     model.script([finding()], stall(model, asked) if phase == "model" else last_turn)

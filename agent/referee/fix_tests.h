@@ -1,0 +1,38 @@
+/*
+ * agent/referee/fix_tests.h: runs the project's tests with proven fixes, in the background. Any thread may
+ * use it.
+ *
+ * A fix that reaches only some tests is tried alone on those. Fixes that need a whole suite are tried there
+ * together, and alone only if that goes wrong. No fix is tried twice on the same tests.
+ */
+#pragma once
+
+#include "agent/referee/losses.h"
+
+struct fix_tests;
+
+/* `suites` is borrowed. Releasing ends whatever still runs. */
+struct fix_tests *fix_tests_open(struct suites *suites);
+void fix_tests_release(struct fix_tests **tests);
+
+/* Says that more fixes may be started shortly, which a whole suite should wait for; and that they will not.
+ */
+void fix_tests_expect(struct fix_tests *tests);
+void fix_tests_expect_no_more(struct fix_tests *tests);
+
+/* Copies the fix, and returns at once. */
+void fix_tests_start(struct fix_tests *tests, const struct edits *fix);
+
+/*
+ * Waits for a fix that was started, but not past `patience`, which is no error. `*out` is borrowed, and is
+ * NULL if there is no ruling yet.
+ */
+int fix_tests_await(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
+		    const struct halt *patience, struct error *err);
+
+/* Ends the runs of all the fixes that were started. */
+void fix_tests_stop(struct fix_tests *tests);
+
+/* Tries any fix now: on the tests that it and the change reach, or else on the whole suites. */
+int fix_tests_run(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
+		  bool affected_only, struct error *err);
