@@ -49,6 +49,23 @@ void task_wait(struct task *task)
 		pthread_join(task->thread, NULL);
 }
 
+bool task_wait_for(struct task *task, double seconds)
+{
+	struct timespec limit;
+
+	if (!task->started || !isfinite(seconds)) {
+		task_wait(task);
+		return true;
+	}
+	clock_gettime(CLOCK_REALTIME, &limit);
+	long nanoseconds = limit.tv_nsec + (long)(fmod(seconds, 1) * 1e9);
+
+	limit = (struct timespec){limit.tv_sec + (time_t)seconds + nanoseconds / 1000000000,
+				  nanoseconds % 1000000000};
+	task->started = pthread_timedjoin_np(task->thread, NULL, &limit) != 0;
+	return !task->started;
+}
+
 struct queue {
 	atomic_size_t next;
 	size_t count;

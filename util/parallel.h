@@ -26,6 +26,9 @@ void task_start(struct task *task, void (*work)(void *context), void *context);
 /* Waits for the task, if it was started. Only its owner may call this. */
 void task_wait(struct task *task);
 
+/* The same for at most `seconds`, which may be infinite. False if the task is still running. */
+bool task_wait_for(struct task *task, double seconds);
+
 /* Calls `work` for each index below `count`, at most `jobs` at once, and waits for them all. */
 void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t index), void *context);
 

@@ -201,3 +201,30 @@ int challenge_run(const struct loop *loop, struct findings *findings, struct err
 					(*finding)->id);
 	return 0;
 }
+
+void challenge_early(const struct loop *loop)
+{
+	struct record *record = loop->referee->record;
+	AUTO_FINDINGS all = {0};
+	AUTO_FINDINGS waiting = {0};
+
+	if (!loop->challenges || !isfinite(halt_seconds_left(loop->halt)))
+		return;
+	record_copy_findings(record, SOURCE_MODEL, &all);
+	EACH(finding, &all)
+		if (finding_is_provisional(finding) && !finding->carried_from && !finding->challenged_early)
+			*PUSH(&waiting) = TAKE(*finding);
+	challenge_run(loop, &waiting, &(struct error){0});
+	EACH(finding, &waiting) {
+		finding->challenged_early = true;
+		record_revise(record, finding);
+	}
+}
+
+void challenge_early_until(const struct loop *loop, struct task *task)
+{
+	while (!task_wait_for(task, fmax(halt_seconds_left(loop->halt) / 3, 1))) {
+		referee_await_tests(loop->referee, 0, NULL, &(struct error){0});
+		challenge_early(loop);
+	}
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/loop/loop.h"
+#include "util/parallel.h"
 
 /* The dollars that the review should leave for it. */
 double challenge_reserve(struct llm *llm, const struct change *change, double max_cost);
@@ -14,3 +15,12 @@ bool challenge_awaits(const struct finding *finding);
  * verdicts are as they were.
  */
 int challenge_run(const struct loop *loop, struct findings *findings, struct error *err);
+
+/*
+ * If there is a deadline, which may come before their tests end, challenges the record's provisional findings
+ * now. A failure costs nothing, since the challenge at the end of the review asks again.
+ */
+void challenge_early(const struct loop *loop);
+
+/* Waits for a task, and meanwhile challenges early each time that a third of the time left has passed. */
+void challenge_early_until(const struct loop *loop, struct task *task);

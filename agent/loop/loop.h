@@ -11,7 +11,7 @@ struct loop {
 	const struct referee *referee; /* its record gets the findings as they come */
 	const struct halt *halt;
 	int max_turns;
-	bool challenges; /* a finding whose tests are slow is challenged at once */
+	bool challenges; /* findings are to be challenged */
 	double reserve;	 /* dollars kept back for the challenge */
 };
 

@@ -203,22 +203,29 @@ static void log_answer(struct trail *trail, const struct call *call, const struc
 	trail_log(trail, "result", event);
 }
 
-/* The deadline may come before the tests end. A failure costs nothing, since the last challenge tries again.
- */
-static void challenge_waiting(const struct loop *loop)
-{
-	struct record *record = loop->referee->record;
-	AUTO_FINDINGS all = {0};
-	AUTO_FINDINGS waiting = {0};
+struct judging {
+	struct turn *turn;
+	struct error *err;
+	int status;
+};
 
-	record_copy_findings(record, SOURCE_MODEL, &all);
-	EACH(finding, &all)
-		if (finding_is_provisional(finding) && !finding->carried_from)
-			*PUSH(&waiting) = TAKE(*finding);
-	if (challenge_run(loop, &waiting, &(struct error){0}) < 0)
-		return;
-	EACH(finding, &waiting)
-		record_revise(record, finding);
+static void judge_submitted(void *context)
+{
+	struct judging *judging = context;
+	struct turn *turn = judging->turn;
+
+	judging->status = referee_judge_all(turn->loop->referee, &turn->submitted, judging->err);
+}
+
+/* One finding's slow proof must not keep another from its challenge. */
+static int judge(struct turn *turn, struct error *err)
+{
+	struct judging judging = {turn, err};
+	struct task task;
+
+	task_start(&task, judge_submitted, &judging);
+	challenge_early_until(turn->loop, &task);
+	return judging.status;
 }
 
 static bool would_finish(const struct turn *turn)
@@ -245,8 +252,8 @@ static int wait_for_tests(struct turn *turn, struct error *err)
 		return -1;
 	EACH(finding, &turn->submitted)
 		referee_catch_up(referee, finding);
-	if (loop->challenges && !would_finish(turn))
-		challenge_waiting(loop);
+	if (!would_finish(turn))
+		challenge_early(loop);
 	return 0;
 }
 
@@ -256,7 +263,7 @@ int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *
 	AUTO(turn_release) struct turn turn = {loop, kind, (int)llm_usage(loop->llm).requests};
 	int status = take_calls(&turn, reply, err);
 
-	if (referee_judge_all(loop->referee, &turn.submitted, err) < 0 || status < 0)
+	if (judge(&turn, err) < 0 || status < 0)
 		return -1;
 	turn.refused |= findings_count(&turn.submitted, VERDICT_DROPPED) ||
 			findings_count(&turn.submitted, VERDICT_UNJUDGED);

@@ -109,8 +109,9 @@ struct finding {
 	bool merged; /* its fix was submitted to mend other findings too, whose own fixes conflict with it */
 
 	/* Not stored. */
-	int turn;	  /* of the conversation, in which it was submitted; 0 if it was not */
-	bool is_open;	  /* the ledger has its proof as open on this branch */
+	int turn;	       /* of the conversation, in which it was submitted; 0 if it was not */
+	bool challenged_early; /* it has been put to the challenge once, whatever came of that */
+	bool is_open;	       /* the ledger has its proof as open on this branch */
 	bool base_is_own; /* and base is an earlier state of this branch, so base having the bug is no excuse
 			   */
 };

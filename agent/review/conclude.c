@@ -133,7 +133,7 @@ static void sift_findings(struct session *session, struct findings *dismissals, 
 		record_fail(record, "%s", err.message);
 	if (twins_dismiss(referee, &findings, dismissals, &err) < 0)
 		record_fail(record, "%s", err.message);
-	if (challenger && challenge_run(challenger, &findings, &err) < 0) {
+	if (challenger->challenges && challenge_run(challenger, &findings, &err) < 0) {
 		observer_notice(&session->observer,
 				"the challenge could not be made, so the verdicts stand: %s", err.message);
 		if (err.kind == ERROR_HALTED)

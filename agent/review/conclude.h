@@ -5,8 +5,8 @@
 #include "agent/review/session.h"
 
 /*
- * Merges twins among the model's findings, applies dismissals, holds the challenge unless `challenger` is
- * NULL, and waits for the tests of their fixes. The suites may still be running on head.
+ * Merges twins among the model's findings, applies dismissals, holds the challenge if there is to be one,
+ * and waits for the tests of their fixes. The suites may still be running on head.
  */
 void review_decide_findings(struct session *session, struct findings *dismissals,
 			    const struct loop *challenger);

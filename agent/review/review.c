@@ -204,7 +204,10 @@ static void focus_suites(struct review *review)
 static void investigate(struct review *review, const struct brief *brief)
 {
 	struct session *session = &review->session;
-	struct loop challenger = {.llm = review->llm, .referee = &session->referee};
+	struct loop challenger = {.llm = review->llm,
+				  .referee = &session->referee,
+				  .halt = &session->halt,
+				  .challenges = review->llm && !session->request->settings->no_challenge};
 	struct task suites, preparation;
 	struct error err;
 
@@ -215,11 +218,10 @@ static void investigate(struct review *review, const struct brief *brief)
 		give_up(review, &err);
 	if (review->llm)
 		consult_model(review, *brief);
-	task_wait(&preparation);
+	challenge_early_until(&challenger, &preparation);
 	/* The challenge needs no lab, and what was confirmed should not block without it. */
-	challenger.llm = session->request->settings->no_challenge ? NULL : review->llm;
 	review->model_halt.requested = false;
-	review_decide_findings(session, &review->history.dismissals, challenger.llm ? &challenger : NULL);
+	review_decide_findings(session, &review->history.dismissals, &challenger);
 	task_wait(&suites);
 	review_conclude(session, &review->history.dismissals);
 	meter_release(&session->suites.options.meter);

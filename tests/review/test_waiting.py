@@ -23,6 +23,10 @@ def runs(repo, report, *purposes):
     return [(event["purpose"], event["tree"]) for event in commands if event["purpose"] in purposes]
 
 
+def shown_as_new(brief):
+    return brief.partition("which was reviewed")[2].partition("Code at head beyond the diff")[0]
+
+
 def verdicts(report):
     return [(found["verdict"], found["gate"]) for found in report["findings"]]
 
@@ -42,6 +46,12 @@ def test_a_bug_is_challenged_while_the_model_goes_on(assay, repo, model):
     model.script([finding()], lambda _: model.closing.wait() and [])
     assert verdicts(assay.review("--deadline", "6", status=1)) == [("confirmed", None)]
     assert "still running" in model.answers()[0] and len(model.challenges) == 1
+
+
+def test_one_slow_proof_does_not_keep_another_finding_from_its_challenge(assay, repo, model):
+    repo.branch(BASE | ENDLESS, HEAD)
+    model.script([finding(), postage_finding(test_command="sleep 600"), finish()])
+    assert verdicts(assay.review("--deadline", "6", status=1)) == [("confirmed", None), ("unjudged", None)]
 
 
 def test_with_neither_suite_nor_challenge_a_claim_is_named_and_tried_again(assay, repo, model):
@@ -70,7 +80,7 @@ def test_the_model_is_not_paid_again_when_only_the_tests_ran_out_of_time(assay, 
     assert "incomplete" in remote.push("work")
     repo.commit({"second.sh": "echo second\n"})
     assert "incomplete" in remote.push("work")
-    new = model.brief(1).partition("which was reviewed")[2]
+    new = shown_as_new(model.brief(1))
     assert "echo second" in new and "echo first" not in new
 
 
@@ -130,7 +140,7 @@ def test_a_commit_after_a_rebase_is_reviewed_alone(assay, behind, model):
     behind.git("rebase", "-q", "main")
     behind.commit({"later.sh": "echo later\n"})
     assay.review(status=0)
-    new = model.brief(1).partition("which was reviewed")[2]
+    new = shown_as_new(model.brief(1))
     assert "echo later" in new and "echo own" not in new
 
 
