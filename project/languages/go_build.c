@@ -28,6 +28,7 @@
 static const struct build_flag flags[] = {
 	{"C", true, true},
 	{"asan", false, true},
+	{"buildvcs", false, true},
 	{"cover", false, true},
 	{"covermode", true, true},
 	{"coverpkg", true, true},
