@@ -98,12 +98,16 @@ static bool add_files(struct trace *trace)
 	return graph->files.len <= FILE_LIMIT;
 }
 
-/* A name in capitals, such as LICENSE, is a file's. */
+/* Whether it could be a link to a folder of the product. A name in capitals, such as LICENSE, is a file's. */
 static bool may_link_to_folder(const char *path)
 {
 	const char *name = path_name(path);
 
-	return !strchr(name, '.') && !isupper((unsigned char)*name);
+	if (strchr(name, '.') || isupper((unsigned char)*name))
+		return false;
+	AUTO_FREE char *folder = xformat("%s/", path);
+
+	return !path_is_aside(folder);
 }
 
 /* A change to tests alone is nothing that a computed import or a program could load. */

@@ -185,8 +185,13 @@ static enum reach narrow_mocha(struct trace *trace, struct call *call)
 			return REACH_ALL;
 		if (is_shared || file->is_reached || strpbrk(route, GLOB_CHARACTERS))
 			continue;
+		/* Mocha matches a path as its specification spells it, which is with or without a leading
+		 * dot. */
+		AUTO_FREE char *glob =
+			xformat("{./,}%s", route + (starts_with(route, "./") ? strlen("./") : 0));
+
 		buf_puts(&option, "--ignore");
-		local_add_word(&option, route);
+		local_add_word(&option, glob);
 		strvec_adopt(&call->step->spellings, buf_take(&option));
 	}
 	return call->step->spellings.len > before ? REACH_SOME : REACH_ALL;

@@ -189,7 +189,7 @@ void node_mention_setting(struct graph_file *file, const char *folder, const cha
 	struct span path = span_of(word);
 
 	span_eat(&path, "<rootDir>");
-	if (!path.data[strspn(path.data, "./")])
+	if (!path.data[strspn(path.data, "./")] || span_ends(path, "/"))
 		return;
 	strvec_adopt(&file->mentions, relative_name(folder, path.data));
 	/* The path may be put together from parts, or start in another folder. */

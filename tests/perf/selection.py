@@ -148,8 +148,8 @@ def measure(folder: Path, wanted: int, seed: int) -> Tally:
         if tally.caught == wanted:
             break
     print(
-        f"{folder.name} at {base[:7]}: of {tally.seeded} faults the whole suite catches {tally.caught}, and the "
-        f"affected tests miss {tally.missed} of those. {tally.narrowed} of those ran fewer tests than all. "
+        f"{folder.name} at {base[:7]}: the whole suite catches {tally.caught} of {tally.seeded} faults. "
+        f"Of those, {tally.narrowed} ran fewer tests than all, and {tally.missed} were missed. "
         f"A fault selected {tally.tests / max(tally.seeded * total, 1):.0%} of the tests on average.",
         flush=True,
     )

@@ -222,7 +222,7 @@ static struct change {
 	 WITH("package.json", "{\"jest\": {\"setupFiles\": [\"<rootDir>/src/a\"]}}"), "jest", ALL},
 	{"js: Jest with a pattern", &node, "src/a.js", .command = "jest unit", ALL},
 	{"js: Mocha", &node, "src/a.js", .command = "mocha -R spec test",
-	 SOME("test --ignore ./test/b.test.js"), LACKS("a.test")},
+	 SOME("test --ignore '{./,}test/b.test.js'"), LACKS("a.test")},
 	{"js: Mocha's set-up", &node, "src/a.js", .command = "mocha --require src/a", ALL},
 	{"js: Mocha's hooks", &node, "src/a.js",
 	 WITH("test/a.test.js", "require('../src/a')\nbefore(f)" JS_TEST), "mocha", ALL},
