@@ -7,10 +7,10 @@
 
 #define FILE_LIMIT 30000
 #define TEXT_LIMIT (200 * MIB)
-#define COMMAND_LIMIT (48 * KIB) /* with its script, which must fit in one variable beside others */
+#define SETTINGS_LIMIT (256 * KIB) /* a larger file that is no source holds data, which names no modules */
+#define COMMAND_LIMIT (48 * KIB)   /* with its script, which must fit in one variable beside others */
 
-/* The whole suite may have to run afterwards, so a selection of this share of its files is not worth making.
- */
+/* The whole suite may have to run afterwards, so selecting this share of its files gains nothing. */
 #define NEARLY_ALL_PERCENT 80
 
 /* Prose that lies elsewhere, such as among sources or tests, is likely to be a template or a fixture. */
@@ -69,8 +69,13 @@ static bool is_traceable(struct trace *trace, const char *path)
 	       !(untraced && graph_test(&trace->graph, span_of(own), untraced));
 }
 
+/* The folders above a project may hold settings for its runner. */
 static bool is_in_scope(const struct project *project, const char *path)
 {
+	AUTO_FREE char *own_folder = span_dup(path_folder(path));
+
+	if (folder_holds(own_folder, project->root))
+		return true;
 	EACH(folder, &project->uses)
 		if (folder_holds(*folder, path))
 			return true;
@@ -150,8 +155,7 @@ static bool name_files(struct trace *trace)
 			file->is_test = by_path || file->defines_tests;
 			file->is_test_case = by_path && file->defines_tests;
 		}
-		/* A compiled program can read a source by its path, but cannot load it and what it imports.
-		 */
+		/* A compiled program can read a source by its path, but cannot load it. */
 		if (file->is_changed || !language->selector->is_compiled)
 			graph_name_path(file);
 		language->selector->name_file(trace, file);
@@ -172,7 +176,9 @@ static void read_files(struct trace *trace)
 		    !path_is_listed(file->path, selector->read))
 			continue;
 		fileset_copy(&content, trace->query->head, file->path);
-		selector->read_file(trace, file, buf_span(&content.bytes));
+		if (kind_of(file->path) == KIND_SOURCE || content.bytes.len <= SETTINGS_LIMIT)
+			selector->read_file(trace, file, buf_span(&content.bytes));
+		graph_drop_unknown(&trace->graph, file);
 	}
 }
 
@@ -184,7 +190,7 @@ static bool changes_folder(const struct shell_step *step)
 static bool read_steps(struct trace *trace, const struct shell_steps *steps)
 {
 	EACH(step, steps)
-		if (!changes_folder(step) && (!folder_holds(trace->query->project->workspace, step->folder) ||
+		if (!changes_folder(step) && (!folder_holds(trace->query->project->root, step->folder) ||
 					      !selector_of(trace)->read_step(trace, step)))
 			return false;
 	return true;
@@ -234,8 +240,7 @@ static bool needs_whole_suite(struct trace *trace)
 	}
 	if (reaches_settings(trace))
 		return true;
-	/* A file among the tests that none of them loads is there for some reason that the graph does not
-	 * show. */
+	/* A helper that no test is seen to load must be loaded in some other way. */
 	return reached ? reached * 100 >= tests * NEARLY_ALL_PERCENT : trace_reaches_tests(trace);
 }
 

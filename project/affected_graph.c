@@ -102,6 +102,15 @@ bool graph_has_name(const struct graph *graph, const char *name)
 	return index_find(&graph->names, name) < graph->names.len;
 }
 
+void graph_drop_unknown(const struct graph *graph, struct graph_file *file)
+{
+	AUTO_STRVEC all = TAKE(file->mentions);
+
+	EACH(mention, &all)
+		if (graph_has_name(graph, *mention))
+			strvec_push(&file->mentions, *mention);
+}
+
 struct queue {
 	struct graph_file **items;
 	size_t len;

@@ -6,8 +6,7 @@
 
 #include "util/regex.h"
 
-/* The name of every source but a test. A file mentions it if it computes what it loads, or starts a program.
- */
+/* A name of every source but a test. A file mentions it if it computes imports, or starts a program. */
 #define ANY_SOURCE "*"
 
 struct graph_file {
@@ -58,6 +57,9 @@ void graph_mention_path(struct graph_file *file, struct span text, bool lists_fo
 /* Call this once all files have their names, and add none afterwards. */
 void graph_index_names(struct graph *graph);
 bool graph_has_name(const struct graph *graph, const char *name);
+
+/* Frees the file's mentions that fit no file, which are most of them. */
+void graph_drop_unknown(const struct graph *graph, struct graph_file *file);
 
 /* Sets `is_reached` and `is_tested`, once all files have their mentions. */
 void graph_trace(struct graph *graph);

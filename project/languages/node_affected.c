@@ -10,7 +10,6 @@
 #include "util/path.h"
 #include "util/text.h"
 
-#define SOURCES ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte"
 #define TYPE_CHECKER "/tmp/.assay-check-types.cjs"
 #define GLOB_CHARACTERS "*?[]{}()!+@\\"
 
@@ -37,7 +36,7 @@ static void call_release(struct call *call)
 
 static bool is_source(const struct graph_file *file)
 {
-	return path_is_listed(file->path, SOURCES);
+	return path_is_listed(file->path, NODE_SOURCES);
 }
 
 /* Whether a test that the graph leaves out might be reached after all. */
@@ -220,7 +219,8 @@ static enum reach narrow_node(struct trace *trace, struct call *call)
 		return REACH_ALL;
 	/* What a folder or ** means depends on the release of Node, and on whether the shell expands it. */
 	EACH(operand, &call->operands)
-		if (!path_is_listed(*operand, SOURCES) || strstr(*operand, "**") || strpbrk(*operand, "{(\\"))
+		if (!path_is_listed(*operand, NODE_SOURCES) || strstr(*operand, "**") ||
+		    strpbrk(*operand, "{(\\"))
 			return REACH_ALL;
 	EACH(file, &trace->graph.files) {
 		if (!file->is_reached || !is_source(file))
@@ -365,7 +365,7 @@ static enum reach narrow_step(struct trace *trace, struct shell_step *step)
 }
 
 const struct test_selector node_selector = {
-	.traced = SOURCES,
+	.traced = NODE_SOURCES,
 	.read = "jest.config.json vitest.workspace.json .mocharc.json .mocharc.jsonc .mocharc.yml .mocharc.yaml .babelrc",
 	.untraced = "\\.(?:config|d)\\.\\w+\\z|(?:\\A|/)(?:\\.|(?:_*fixtures?_*|node_modules|vendor)/)",
 	.settings = NODE_RUNNER_SETTINGS

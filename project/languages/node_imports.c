@@ -11,7 +11,9 @@
 #include "project/languages/node_packages.h"
 #include "util/path.h"
 
-#define EXTENSIONS ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .json"
+#define EXTENSIONS NODE_SOURCES " .json"
+
+#define CONSTANT_LIMIT 20 /* each costs a search of the whole file */
 
 /* What stands for a version where a package imports itself by its name. */
 #define OWN_PACKAGE "workspace:."
@@ -209,8 +211,7 @@ void node_read_settings(struct trace *trace, struct graph_file *file, const char
 		trace->runner->is_guessed |= graph_test(&trace->graph, text, alters_imports);
 }
 
-/* Mentions the source at a path from the file's folder or from the project's root. Returns whether there is
- * one. */
+/* Mentions the source at a path from the file's folder or the project's root, if there is one. */
 static bool mention_exact_path(struct trace *trace, struct graph_file *file, const char *folder,
 			       const char *path)
 {
@@ -248,6 +249,8 @@ static bool add_constants(struct strvec *out, struct trace *trace, struct graph_
 	AUTO_STRVEC variables = {0};
 
 	graph_find(&variables, &trace->graph, file, text, imported_variable);
+	if (variables.len > CONSTANT_LIMIT)
+		return false;
 	EACH(name, &variables) {
 		AUTO_FREE char *constant = xformat("\\bconst %.200s = [\"']([^\\s\"']+)[\"'];?$", *name);
 		AUTO_FREE char *use = xformat("(?<![.\\w])%.200s\\b", *name);

@@ -3,6 +3,8 @@
 
 #include "project/affected_selector.h"
 
+#define NODE_SOURCES ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte"
+
 /* The settings of test runners, and of the compilers that they call. */
 #define NODE_RUNNER_SETTINGS                                                                                 \
 	"(?:\\A|/)(?:(?:vite|vitest|jest|babel)[\\w.-]*\\.(?:config|workspace|projects|preset)\\b[^/]*|"     \

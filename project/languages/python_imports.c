@@ -8,13 +8,16 @@
 #include "util/path.h"
 
 #define NAME "[\\w\\x80-\\xff]++"
-#define DOTTED_NAME NAME "(?:\\." NAME ")++"
+#define NAME_LIMIT 300 /* the bytes of a dotted name */
 #define SPACE "(?:[ \\t]|\\\\\\r?\\n)"
 
 /* A whole statement. Within brackets, a comment may hold a bracket of its own. */
 static const char import_statement[] =
 	"(?:\\b|(?<=\\\\n))(?:from" SPACE "*+[\\w.\\x80-\\xff]++" SPACE "*+)?import\\b" SPACE "*+"
 	"(?:\\((?:[^)#]++|#.*+)*+|(?:[\\w.,*\\x80-\\xff]++|" SPACE ")++)";
+
+/* Such as a.b, or the a of a:b. */
+static const char name_in_data[] = "(?<![\\w\\x80-\\xff])" NAME "(?:(?:\\." NAME ")++|(?=:\\w))";
 
 static const char loads_anything[] =
 	"\\b(?:import_module|__import__|import_string|importorskip)\\b(?!\\(\\s*[\"']\\w[\\w.]*[\"']\\s*\\)|[ ,]*$)|"
@@ -96,6 +99,8 @@ void python_name_file(struct trace *trace, struct graph_file *file)
 /* Importing a.b.c runs a and a.b first. */
 static void mention_module(struct graph_file *file, const char *name)
 {
+	if (strlen(name) > NAME_LIMIT)
+		return;
 	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
 		strvec_pushf(&file->mentions, "module:%.*s", (int)(dot - name), name);
 	strvec_pushf(&file->mentions, "module:%s", name);
@@ -141,7 +146,7 @@ static void read_import(struct trace *trace, struct graph_file *file, struct spa
 		if (streq(words.items[i], "as"))
 			i++;
 		else if (*origin)
-			strvec_pushf(&file->mentions, "module:%s.%s", origin, words.items[i]);
+			strvec_pushf(&file->mentions, "module:%.*s.%s", NAME_LIMIT, origin, words.items[i]);
 		else
 			mention_module(file, words.items[i]);
 }
@@ -185,7 +190,7 @@ void python_read_file(struct trace *trace, struct graph_file *file, struct span 
 
 	/* Settings and data name modules for others to load, as those of logging do. */
 	if (!is_module(file)) {
-		python_mention_modules(trace, file, text, DOTTED_NAME "|" NAME "(?=:\\w)");
+		python_mention_modules(trace, file, text, name_in_data);
 		return;
 	}
 	bool may_list = graph_test(graph, text, lists_folders);
