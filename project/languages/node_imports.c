@@ -46,7 +46,7 @@ static const char imports_bundler[] = "[\"'](?:esbuild|rollup|webpack|vite|rolld
 
 /* Settings also list files to match or to leave out, which they do not load. */
 static const char setting_word[] =
-	"\\b(?:\\w*(?:[eE]xclude|[iI]nclude|Ignore)\\w*|collectCoverageFrom|testMatch)[\"']?\\s*:\\s*"
+	"\\b(?:\\w*(?:[eE]xclude|[iI]nclude|Ignore)\\w*|collectCoverageFrom|testMatch|roots|modulePaths)[\"']?\\s*:\\s*"
 	"(\\[(?:[^][]++|(?1))*+\\])(*SKIP)(*FAIL)|[\\w.<@/][\\w.>@/-]*+";
 
 /* These give imports other targets, or add imports that the source does not have. */
