@@ -1,4 +1,7 @@
-"""Each real runner takes the narrowed command, and runs just the tests that a change reaches."""
+"""Real runners take the narrowed command, and run just the tests that a change reaches.
+
+Runners that need a registry or a long first build are left to tests/perf/selection.py.
+"""
 
 import json
 import os
@@ -19,10 +22,6 @@ def javascript(name):
         'const { test } = require("node:test");\n'
         f'test("{name}", () => require("assert").equal(require("../{name}"), 1));\n'
     )
-
-
-def go(name):
-    return f'package {name}\nimport "testing"\nfunc TestIt(t *testing.T) {{ if N != 1 {{ t.Fail() }} }}\n'
 
 
 def crate(name, value, needs=""):
@@ -51,18 +50,6 @@ PROJECTS = {
         }
         | {f"test/{name} $x.test.js": javascript(name) for name in "abc"},
         {"a.js": "module.exports = 2;\n"},
-    ),
-    "go": (
-        "go",
-        {
-            "go.mod": "module m\n\ngo 1.18\n",
-            "a/a.go": "package a\nconst N = 1\n",
-            "b/b.go": 'package b\nimport "m/a"\nconst N = a.N\n',
-            "c/c.go": "package c\nconst N = 1\n",
-            "d/d.go": '//go:build never\n\npackage d\nimport _ "m/a"\n',
-        }
-        | {f"{name}/it_test.go": go(name) for name in "abc"},
-        {"a/a.go": "package a\nconst N = 2\n"},
     ),
     "cargo": (
         "cargo",
