@@ -60,4 +60,4 @@ struct build_recipe {
 	bool merges;
 };
 
-extern const struct build_recipe python_build, go_build, rust_build, c_build;
+extern const struct build_recipe go_build, rust_build, c_build;

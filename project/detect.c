@@ -11,8 +11,8 @@
 
 void stack_release(struct stack *stack)
 {
-	char *texts[] = {stack->root, stack->preparation, stack->prelude,  stack->name,	  stack->setup,
-			 stack->test, stack->hint,	  stack->versions, stack->problem};
+	char *texts[] = {stack->root, stack->preparation, stack->prelude,  stack->name,	   stack->setup,
+			 stack->test, stack->hint,	  stack->versions, stack->problem, stack->finishing};
 	struct strvec *lists[] = {
 		&stack->env,   &stack->setup_env, &stack->setup_secrets, &stack->mounts, &stack->setup_mounts,
 		&stack->hosts, &stack->keep,	  &stack->discard,	 &stack->unmet,	 &stack->unverified};
@@ -24,9 +24,14 @@ void stack_release(struct stack *stack)
 	*stack = (struct stack){0};
 }
 
-bool stack_needs_layer(const struct stack *stack)
+bool stack_installs(const struct stack *stack)
 {
 	return stack->setup || stack->preparation;
+}
+
+bool stack_needs_layer(const struct stack *stack)
+{
+	return stack_installs(stack) || stack->finishing;
 }
 
 static char *name_of(const struct stack_draft *draft)
@@ -194,6 +199,15 @@ static void prepare_setup(struct stack_draft *draft, const char *own_home)
 			(*each)->install_clients(draft, span_of(commands));
 }
 
+static char *finishing_of(const struct stack_draft *draft)
+{
+	struct buf script = {0};
+
+	if (draft->language && draft->language->finish_layer)
+		draft->language->finish_layer(&script, draft);
+	return script.data;
+}
+
 static struct digest key_of(const struct stack_draft *draft)
 {
 	const struct stack *stack = draft->stack;
@@ -202,6 +216,8 @@ static struct digest key_of(const struct stack_draft *draft)
 
 	hasher_add(&hasher, span_of(stack->setup));
 	hasher_add(&hasher, buf_span(&draft->preparation));
+	if (stack->finishing)
+		hasher_add(&hasher, span_of(stack->finishing));
 	hasher_add(&hasher, span_of(stack->versions));
 	hasher_add(&hasher, span_of(ASSAY_VERSION));
 	hasher_add_all(&hasher, strvec_strings(&stack->keep));
@@ -273,6 +289,7 @@ static void complete(struct stack_draft *draft, struct toolchains *toolchains, c
 	if (stack->setup || draft->preparation.len)
 		mirrors_trust(draft);
 	strvec_push_all(&stack->env, strvec_strings(&draft->declared.env));
+	stack->finishing = finishing_of(draft);
 	stack->key = key_of(draft);
 	stack->preparation = xstrdup(draft->preparation.data);
 	stack->prelude = xstrdup(draft->prelude.data);

@@ -111,6 +111,8 @@ struct language {
 	void (*add_env)(struct stack_draft *draft);
 	/* Adds to the preparation whatever installs the clients that `commands` call and the guest lacks. */
 	void (*install_clients)(struct stack_draft *draft, struct span commands);
+	/* Writes the stack's `finishing`. It is asked even if the project has no set-up. */
+	void (*finish_layer)(struct buf *script, const struct stack_draft *draft);
 
 	/* These apply to the language's own set-up, and to any that the user wrote. */
 	const char *manifests; /* a pattern for fileset_find: the files that decide what set-up installs */

@@ -3,6 +3,7 @@ $(BUILD)/project/languages/go_coverage.o: project/languages/go_coverage.sh proje
 $(BUILD)/project/languages/node_coverage.o: project/languages/node_coverage.sh project/languages/node_coverage.cjs
 $(BUILD)/project/languages/python_coverage.o: project/languages/python_coverage.sh project/languages/python_coverage.py
 $(BUILD)/project/languages/node_affected.o: project/languages/node_types.cjs
+$(BUILD)/project/languages/python_bytecode.o: $(addprefix project/languages/python_bytecode,.py _loader.py)
 $(BUILD)/project/environment/conda.o: project/environment/conda.sh
 
 # Debian has no TOML parser in C, so one file is C++.

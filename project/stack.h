@@ -17,10 +17,11 @@ struct stack {
 	const struct language *language; /* NULL, likewise */
 	char *setup, *test;		 /* commands that start at the top of the tree, or NULL */
 	char *preparation;		 /* shell lines that run before `setup`, in its shell; or NULL */
-	char *prelude;			 /* those that run before every other command; or NULL */
-	char *hint;			 /* for the model: how to write and run one test here; or NULL */
-	char *versions;			 /* "Python 3.11.7"; or NULL */
-	char *problem;			 /* what the host lacks, and how to get it; or NULL */
+	char *finishing; /* those that run after it, only to make later runs faster; or NULL */
+	char *prelude;	 /* those that run before every other command; or NULL */
+	char *hint;	 /* for the model: how to write and run one test here; or NULL */
+	char *versions;	 /* "Python 3.11.7"; or NULL */
+	char *problem;	 /* what the host lacks, and how to get it; or NULL */
 	/*
 	 * Each thing that the project declares and will not get, though it may do without, as a sentence with
 	 * no full stop: "package.json asks for Node >=22, but there is only 20.1.0". The same fact gives the
@@ -48,6 +49,9 @@ struct stack {
 void stack_release(struct stack *stack);
 
 /* Whether it has a set-up command, or anything to prepare. */
+bool stack_installs(const struct stack *stack);
+
+/* Whether it installs anything, or has a layer only to make its runs faster. */
 bool stack_needs_layer(const struct stack *stack);
 
 /* Where commands find things in the sandbox. A project below the top gets a home of its own inside `home`. */

@@ -160,7 +160,7 @@ static int obtain_layer(struct fix_setup *setup, const struct fix_setups *setups
 	/* Where head has no set-up, as when the change removed the last dependency, base's hosts are the
 	 * bound. */
 	restricted.hosts =
-		setups->stacks[stack_needs_layer(setups->stacks[SIDE_HEAD]) ? SIDE_HEAD : SIDE_BASE]->hosts;
+		setups->stacks[stack_installs(setups->stacks[SIDE_HEAD]) ? SIDE_HEAD : SIDE_BASE]->hosts;
 	restricted.setup_secrets = (struct strvec){0};
 	lab.setup_variables = NULL;
 	snapshot_convert(&edits, &setup->edits, lab.repo, lab.range, SIDE_HEAD);

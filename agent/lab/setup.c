@@ -176,6 +176,20 @@ static int conclude(const struct setup *setup, const struct layer_report *report
 	return explain(setup, report, &cause, err);
 }
 
+/* The finishing lines run only after a success. Neither their output nor their status counts. */
+static void write_scripts(struct buf *prelude, struct buf *command, const struct stack *stack)
+{
+	buf_puts(command, stack->setup ? stack->setup : "true");
+	if (stack->finishing) {
+		buf_printf(prelude,
+			   "assay_finish() { (exit $?) || return; (\n%s) >/dev/null 2>&1 || true; }\n",
+			   stack->finishing);
+		buf_puts(command, "\n\nassay_finish");
+	}
+	if (stack->preparation)
+		buf_puts(prelude, stack->preparation);
+}
+
 int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct setup_failure *failure,
 		 struct error *err)
 {
@@ -184,6 +198,8 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	AUTO_STRVEC env = {0};
 	AUTO_STRVEC mounts = {0};
 	AUTO_STRVEC secrets = {0};
+	AUTO_BUF prelude = {0};
+	AUTO_BUF command = {0};
 	AUTO_LAYER_REPORT report = {0};
 	AUTO_FREE char *title = xformat("set-up%s%s", *stack->root ? " in " : "", stack->root);
 
@@ -194,11 +210,12 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	strvec_push_all(&secrets, strvec_strings(&stack->setup_secrets));
 	for (const char *const *name = setup->lab->setup_variables; name && *name; name++)
 		strvec_pushf(&secrets, "%s=%s", *name, getenv(*name));
+	write_scripts(&prelude, &command, stack);
 	struct sandbox_options options = setup_sandbox(setup->lab, setup->store, &mounts, NULL);
 	struct layer_recipe recipe = {
 		.title = title,
-		.job = {.command = stack->setup ? stack->setup : "true",
-			.prelude = stack->preparation,
+		.job = {.command = buf_text(&command),
+			.prelude = prelude.data,
 			.env = strvec_strings(&env),
 			.folders = strvec_strings(&setup->snapshot->folders),
 			.placeholders = strvec_strings(&setup->snapshot->placeholders),
@@ -211,9 +228,14 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 	};
 
 	observer_progress(setup->lab->observer, "setting up: %s",
-			  stack->setup ? stack->setup : "tools and services");
+			  stack->setup	       ? stack->setup
+			  : stack->preparation ? "tools and services"
+					       : "compiled code");
 	int obtained = layer_obtain(layer, path, &options, &recipe, &report, err);
 
+	/* Runs can do without a layer that would only have made them faster. */
+	if (obtained < 0 && err->kind != ERROR_HALTED && !stack_installs(stack))
+		return 0;
 	if (!report.ran || (obtained < 0 && err->kind != ERROR_COMMAND))
 		return obtained;
 	return conclude(setup, &report, failure, err);

@@ -1,5 +1,6 @@
 /* project/languages/python.c: Python, with pip, uv, Poetry, PDM or Pipenv. */
 #include "project/language.h"
+#include "project/languages/python_bytecode.h"
 #include "project/languages/python_packages.h"
 #include "project/languages/python_setup.h"
 #include "project/languages/python_suite.h"
@@ -45,7 +46,6 @@ const struct language language_python = {
 	.read_links = python_read_links,
 	.read_needs = python_read_needs,
 	.selector = &python_selector,
-	.build = &python_build,
 	.coverage = &python_coverage,
 	.toolchains = {{"Python", "python3", "python", .variable = "PYENV_VERSION",
 			.choice = PYENV "/version",
@@ -72,6 +72,7 @@ const struct language language_python = {
 	.own_setup_path = STRINGS("{root}/.venv/bin", "{root}/venv/bin"),
 	.add_env = add_python_path,
 	.install_clients = python_install_clients,
+	.finish_layer = python_finish_layer,
 	.manifests =
 		"pyproject\\.toml|setup\\.(?:py|cfg)|(?:uv|poetry|pdm)\\.(?:lock|toml)|Pipfile(?:\\.lock)?|"
 		"requirements/.*\\.txt|"
