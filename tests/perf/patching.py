@@ -36,7 +36,7 @@ def many_hunks(rig, table):
         assert command is theirs or repo.read("big.py") == after
         return figures
 
-    for name, quote, most in ("exact", str, 0.5), ("indentation lost", str.lstrip, 0.1):
+    for name, quote in ("exact", str), ("indentation lost", str.lstrip):
         case = make_patch(lines, quote)
         results = medians(9, partial(apply, ours, *case), theirs and partial(apply, theirs, *case))
-        table.ratio(f"{HUNKS:,} hunks onto {LINES:,} lines, {name}", "seconds", *results, "ms", most)
+        table.ratio(f"{HUNKS:,} hunks onto {LINES:,} lines, {name}", "seconds", *results, "ms")

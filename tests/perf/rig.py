@@ -1,6 +1,7 @@
 """A scratch home, cache and scripted model, and a stopwatch for programs that use them."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -21,8 +22,12 @@ def peak_of(pid):
 
 
 class Rig:
-    def __init__(self, folder, peer):
+    """With `clones` it is for public projects, whose set-up needs the user's own toolchains and mirrors."""
+
+    def __init__(self, folder, peer, clones=None):
         self.folder = folder
+        self.clones = clones
+        self.repeats = int(os.environ.get("REPEATS", 3))
         self.peer = peer
         self.model = Model()
         self.home = folder / "home"
@@ -43,6 +48,15 @@ class Rig:
             "GITHUB_API_URL": DEAD_URL,
             "PEER_KEY": "dummy",
         }
+        if go := shutil.which("go"):
+            self.env["PATH"] += f":{Path(go).parent}"
+        if clones:
+            own = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
+            self.env = own | {
+                "PATH": f"{BINARY.parent}:{own['PATH']}",
+                "GIT_CONFIG_GLOBAL": str(self.home / ".gitconfig"),
+                "GITHUB_API_URL": DEAD_URL,
+            }
 
     def __enter__(self):
         return self
@@ -89,10 +103,10 @@ class Rig:
             assert process.returncode == status, f"exit {process.returncode}\n{said.read().decode()[-3000:]}"
         return figures
 
-    def review(self, repo, *arguments, **options):
+    def review(self, repo, *arguments, binary=BINARY, **options):
         """A review with a warm cache and no earlier run to draw on."""
         shutil.rmtree(repo.path / ".git/assay", ignore_errors=True)
-        return self.run([BINARY, "review", *arguments], repo.path, **options)
+        return self.run([binary, "review", *arguments], repo.path, **options)
 
 
 def last_run(repo):
@@ -100,3 +114,7 @@ def last_run(repo):
     folder = max((repo.path / ".git/assay/runs").iterdir())
     lines = (folder / "events.jsonl").read_text().splitlines()
     return json.loads((folder / "review.json").read_text()), [json.loads(line) for line in lines]
+
+
+def commands(repo):
+    return [event for event in last_run(repo)[1] if event["type"] == "command"]
