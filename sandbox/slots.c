@@ -2,8 +2,12 @@
 
 #include "util/parallel.h"
 
+#define SPARE_SLOTS 6
+#define SPARE_AFTER_SECONDS 1
+
 struct slot_claim {
 	bool is_long;
+	double since;
 	struct slot_claim *next;
 };
 
@@ -29,14 +33,17 @@ static void dequeue(struct slots *slots, const struct slot_claim *claim)
 
 static bool may_start(const struct slots *slots, const struct slot_claim *claim)
 {
-	return slots->queue == claim && slots->taken < slots->total &&
-	       (!claim->is_long || slots->taken_by_long + 1 < slots->total);
+	if (slots->queue != claim)
+		return false;
+	if (claim->is_long)
+		return slots->taken < slots->total && slots->taken_by_long + 1 < slots->total;
+	return slots->taken < slots->total + (clock_seconds() - claim->since > SPARE_AFTER_SECONDS ? SPARE_SLOTS : 0);
 }
 
 int slots_take(struct slots *slots, bool is_long, const struct halt *halt, struct error *err)
 {
 	LOCKED(&slots->mutex);
-	struct slot_claim claim = {is_long};
+	struct slot_claim claim = {is_long, clock_seconds()};
 	int status = 0;
 
 	enqueue(slots, &claim);

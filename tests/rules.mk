@@ -112,6 +112,7 @@ lint-quick: $(VENV)/ready
 	@shellcheck $(SCRIPTS)
 	@$(VENV)/bin/ruff check --quiet --no-cache .
 	@$(VENV)/bin/ruff format --quiet --no-cache --check $(PYTHON_FILES)
+	@$(VENV)/bin/mypy --strict --no-error-summary --cache-dir=/dev/null $(call TRACKED,'project/*.py')
 	@.ci/check-includes
 	@clang-tidy --quiet --checks='-clang-analyzer-*' project/syntax/toml.cpp -- $(CXX_LANGUAGE) -fno-caret-diagnostics
 

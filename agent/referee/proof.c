@@ -61,6 +61,7 @@ int proof_run(const struct referee *referee, const struct finding *finding, cons
 			      .decoy = run->decoy,
 			      .proof = &finding->proof,
 			      .watched = strvec_strings(&watched),
+			      .runs_once = !run->is_repeated,
 			      .meter = run->meter,
 			      .halt = run->halt,
 			      .timeout = fmin(PROOF_SECONDS, referee->suites->options.timeout)};

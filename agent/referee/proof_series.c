@@ -46,6 +46,7 @@ static void make_next(struct proof_pair *pair)
 				.side = pair->gate == GATE_ORIGIN ? SIDE_BASE : SIDE_HEAD,
 				.edits = pair->gate == GATE_FIXED ? &series->finding.fix : NULL,
 				.with_fix = pair->gate == GATE_FIXED,
+				.is_repeated = true,
 				.runs = &result->evidence,
 				.halt = &series->halt};
 

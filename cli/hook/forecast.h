@@ -4,7 +4,7 @@
 #include "agent/review/settings.h"
 
 /* In seconds, unless assay.deadline is set. Remotes drop a push that has been idle for about six minutes. */
-#define PUSH_DEADLINE 240
+#define PUSH_DEADLINE "240"
 
 enum forecast {
 	FORECAST_NONE, /* the sandbox runs at native speed, or a push has no deadline */

@@ -4,13 +4,13 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/hook/debts.h"
+#include "cli/hook/forecast.h"
 #include "repo/ancestry.h"
 #include "report/report.h"
 #include "report/words.h"
 #include "util/process.h"
 
-/* Remotes drop a push that has been idle for about six minutes. */
-#define DEFAULTS STRINGS("deadline=240", "tests=affected")
+#define DEFAULTS STRINGS(("deadline=" PUSH_DEADLINE), "tests=affected")
 
 struct hook {
 	const struct invocation *invocation;

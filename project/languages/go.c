@@ -58,7 +58,7 @@ const struct language language_go = {
 		    {"go.work", "workspace", "go mod download && { " WARM_WORKSPACE "; }", "go test ./..."},
 		    {"go.mod", NULL, "go mod download && { " WARM_CACHE "; }", "go test ./..."}},
 	.hint = "Add a new NAME_test.go beside the code, with a test name that no other file uses, and run it with "
-		"`go test -run '^TestName$' ./FOLDER`.",
+		"`go test -run '^TestName$' ./FOLDER`. Put it in the package NAME_test unless it needs unexported names, since that compiles much less.",
 	.own_setup_path = STRINGS("{home}/go/bin"),
 	.add_env = leave_other_workspace,
 	.manifests = "go\\.(?:mod|sum|work|work\\.sum)",
