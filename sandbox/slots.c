@@ -37,7 +37,8 @@ static bool may_start(const struct slots *slots, const struct slot_claim *claim)
 		return false;
 	if (claim->is_long)
 		return slots->taken < slots->total && slots->taken_by_long + 1 < slots->total;
-	return slots->taken < slots->total + (clock_seconds() - claim->since > SPARE_AFTER_SECONDS ? SPARE_SLOTS : 0);
+	return slots->taken <
+	       slots->total + (clock_seconds() - claim->since > SPARE_AFTER_SECONDS ? SPARE_SLOTS : 0);
 }
 
 int slots_take(struct slots *slots, bool is_long, const struct halt *halt, struct error *err)

@@ -5,7 +5,9 @@
 
 /*
  * Long jobs may take all slots but one, and short jobs go before them, so a short job never waits for a long
- * one to end. If it has waited a second all the same, it may take one of a few spare slots, since the jobs before it may be hanging. Jobs of one kind go in the order in which they came. Initialise it with SLOTS_START.
+ * one to end. If it has waited a second all the same, it may take one of a few spare slots, since the jobs
+ * before it may be hanging. Jobs of one kind go in the order in which they came. Initialise it with
+ * SLOTS_START.
  */
 struct slots {
 	size_t total;

@@ -19,7 +19,7 @@ struct proof_run {
 	const struct edits *edits; /* made beside the proof's files; may be NULL */
 	const struct edits *decoy; /* laid over those; may be NULL */
 	bool with_fix;		   /* they include a fix */
-	bool is_repeated; /* it is one of a pair, so a build pays */
+	bool is_repeated;	   /* it is one of a pair, so a build pays */
 	struct evidence *runs;	   /* gets the run; may be NULL */
 	const struct halt *halt;   /* these two are as in a trial */
 	struct meter *meter;

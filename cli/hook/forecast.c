@@ -121,7 +121,8 @@ static enum forecast judge(struct buf *out, const struct timing *timing, double 
 enum forecast forecast_push(struct buf *out, const struct repo *repo, const struct settings *settings,
 			    double suite_seconds)
 {
-	double deadline = settings_is_chosen(settings, "deadline") ? settings->deadline : strtod(PUSH_DEADLINE, NULL);
+	double deadline =
+		settings_is_chosen(settings, "deadline") ? settings->deadline : strtod(PUSH_DEADLINE, NULL);
 	AUTO_FREE char *without_kvm = kvm_problem();
 
 	if (settings->sandbox != SANDBOX_MICROVM || !without_kvm || deadline <= 0)

@@ -19,7 +19,7 @@
  * host's pip does the work if it is recent enough to install elsewhere.
  */
 #define INSTALL_CLIENT                                                                                                  \
-	"if python3 -Ic 'import pip; assert int(pip.__version__.split(\".\")[0]) >= 23' 2>/dev/null\n"                    \
+	"if python3 -Ic 'import pip; assert int(pip.__version__.split(\".\")[0]) >= 23' 2>/dev/null\n"                  \
 	"then python3 -m venv --without-pip ~/.clients && assay_pip=(python3 -Im pip --python ~/.clients/bin/python)\n" \
 	"else python3 -m venv ~/.clients && assay_pip=(~/.clients/bin/pip)\n"                                           \
 	"fi && \"${assay_pip[@]}\""
