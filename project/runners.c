@@ -230,7 +230,7 @@ static void notice_early_exit(struct test_report *report, const struct runner_tr
 
 	if (!runner)
 		return;
-	report->counted = true;
+	report->counted = report->exited_early = true;
 	replace(&report->decisive_line, xformat("%s exited before it reported any result", runner->name));
 }
 

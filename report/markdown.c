@@ -9,6 +9,7 @@
 #define PROOF_FILES 3
 #define PLAIN_RUNS 4
 #define LISTED 10
+#define RANGES_LISTED 20
 #define NOTE_LIMIT 400
 #define SUMMARIES_LIMIT 8000
 
@@ -190,6 +191,7 @@ static void add_fact(struct buf *out, const char *name, const char *value, const
 
 static void add_facts(struct buf *out, const struct record *record)
 {
+	const struct strvec *unmeasured = &record->coverage.unmeasured;
 	size_t unread = 0;
 
 	buf_puts(out, "<details><summary>What was run</summary>\n\n");
@@ -204,11 +206,33 @@ static void add_facts(struct buf *out, const struct record *record)
 			add_fact(out, "Not read", file->path, file->reason);
 	if (unread > LISTED)
 		buf_printf(out, "- Not read: %zu more\n", unread - LISTED);
+	for (size_t i = 0; i < MIN(unmeasured->len, LISTED); i++)
+		add_fact(out, "Coverage not measured", unmeasured->items[i], NULL);
+	if (unmeasured->len > LISTED)
+		buf_printf(out, "- Coverage not measured: %zu more\n", unmeasured->len - LISTED);
 	buf_puts(out, "\n</details>\n\n");
+}
+
+static void add_missed(struct buf *out, const struct coverage *coverage)
+{
+	if (!coverage->missed.len)
+		return;
+	buf_puts(out, "Changed lines that no test or proof ran:\n\n");
+	for (size_t i = 0; i < MIN(coverage->missed.len, LISTED); i++) {
+		buf_puts(out, "- ");
+		markup_code(out, span_of(coverage->missed.items[i].path), NOTE_LIMIT);
+		buf_puts(out, ": ");
+		missed_lines_describe(out, &coverage->missed.items[i], RANGES_LISTED);
+		buf_putc(out, '\n');
+	}
+	if (coverage->missed.len > LISTED)
+		buf_printf(out, "- and %zu more, which the receipt lists\n", coverage->missed.len - LISTED);
+	buf_putc(out, '\n');
 }
 
 static void add_ending(struct buf *out, const struct record *record)
 {
+	add_missed(out, &record->coverage);
 	if (span_trim(span_of(record->summary)).len) {
 		buf_puts(out, SUMMARY_LABEL);
 		markup_prose(out, record->summary, SUMMARIES_LIMIT);

@@ -9,6 +9,7 @@
 #define COMMAND_LINES 12
 #define DIFF_LINES 80
 #define FILES_LISTED 20
+#define RANGES_LISTED 12
 #define LINE_LIMIT 300
 
 #define PLAIN ""
@@ -236,6 +237,15 @@ static void show_fact(const struct page *page, const char *name, const char *val
 	end_line(page);
 }
 
+/* Ends a list of `count` files, if only the first were shown. */
+static void show_more(const struct page *page, size_t count)
+{
+	if (count <= FILES_LISTED)
+		return;
+	put(page, DIM, "  %-8sand %zu more, which --format json lists", "", count - FILES_LISTED);
+	end_line(page);
+}
+
 static void show_unread(const struct page *page)
 {
 	size_t unread = 0;
@@ -247,10 +257,29 @@ static void show_unread(const struct page *page)
 		    file->reason ? file->reason : "");
 		end_line(page);
 	}
-	if (unread > FILES_LISTED) {
-		put(page, DIM, "  %-8sand %zu more, which --format json lists", "", unread - FILES_LISTED);
+	show_more(page, unread);
+}
+
+static void show_coverage(const struct page *page)
+{
+	const struct coverage *coverage = &page->record->coverage;
+
+	for (size_t i = 0; i < MIN(coverage->missed.len, FILES_LISTED); i++) {
+		const struct missed_lines *file = &coverage->missed.items[i];
+		AUTO_BUF ranges = {0};
+
+		missed_lines_describe(&ranges, file, RANGES_LISTED);
+		put(page, DIM, "  %-8s%.*s: %s", i ? "" : "missed",
+		    SPAN_ARGS(text_head(span_of(file->path), LINE_LIMIT)), buf_text(&ranges));
 		end_line(page);
 	}
+	show_more(page, coverage->missed.len);
+	for (size_t i = 0; i < MIN(coverage->unmeasured.len, FILES_LISTED); i++) {
+		put(page, DIM, "  %-8s%.*s: its coverage was not measured", i ? "" : "unknown",
+		    SPAN_ARGS(text_head(span_of(coverage->unmeasured.items[i]), LINE_LIMIT)));
+		end_line(page);
+	}
+	show_more(page, coverage->unmeasured.len);
 }
 
 static void show_subject(const struct page *page)
@@ -275,6 +304,7 @@ static void show_subject(const struct page *page)
 	show_fact(page, "set-up", record->setup);
 	show_fact(page, "test", record->test);
 	show_fact(page, "suite", record->suite);
+	show_coverage(page);
 	if (record->model)
 		show_unread(page);
 }

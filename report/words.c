@@ -53,6 +53,24 @@ void words_quote(struct buf *out, struct span text, size_t limit)
 	text_one_line(out, buf_span(&plain));
 }
 
+static void add_coverage(struct buf *out, const struct record *record)
+{
+	const struct coverage *coverage = &record->coverage;
+	const struct test_counts *tests = &record->tests;
+	bool tested =
+		tests->passed || tests->failed || (!tests->known && record->suite_state != SUITE_NOT_RUN);
+
+	if (tested && coverage->lines)
+		buf_printf(out, "; they ran %zu of %zu changed lines", coverage->executed, coverage->lines);
+	else if (coverage->executed)
+		buf_printf(out, "; %zu of %zu changed lines were run", coverage->executed, coverage->lines);
+	else
+		return;
+	if (coverage->unmeasured.len)
+		buf_printf(out, ", not counting %zu unmeasured file%s", coverage->unmeasured.len,
+			   plural(coverage->unmeasured.len));
+}
+
 static void add_tests(struct buf *out, const struct record *record)
 {
 	const struct test_counts *tests = &record->tests;
@@ -71,6 +89,7 @@ static void add_tests(struct buf *out, const struct record *record)
 		buf_printf(out, ", %zu failed", tests->failed);
 	if (tests->skipped)
 		buf_printf(out, ", %zu skipped", tests->skipped);
+	add_coverage(out, record);
 	if (record->suite_state == SUITE_FAILS_ON_BOTH)
 		buf_puts(out, "; the suite fails on base too");
 	buf_puts(out, record->suite_state == SUITE_FLAKY ? "; the suite is flaky." : ".");

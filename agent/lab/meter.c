@@ -20,8 +20,8 @@
 struct metered_source {
 	const struct coverage_tool *tool;
 	const struct project *tester; /* whose suite answers for it; may be NULL */
-	bool needs_suite;	      /* there is such a suite */
-	bool surveyed;		      /* it has been measured, so a line that has not run is missed */
+	bool has_suite;
+	bool suite_measured, proof_measured; /* to the end of the run */
 };
 
 /* The arrays run in parallel, and a file's number is its place in them. */
@@ -33,6 +33,7 @@ struct meter {
 	pthread_mutex_t mutex; /* guards what changes in the rest */
 	ARRAY(struct metered_source) sources;
 	struct measured_files by_suites, by_proofs;
+	bool one_suite; /* the user's own command answers for every project */
 };
 
 /* A name alone is not enough, since a product may have a file called test_runner.py. */
@@ -53,7 +54,7 @@ static void add_source(struct meter *meter, const struct measured_file *file,
 		source->tester = NULL;
 	const char *suite = source->tester ? lab_stack(meter->lab, source->tester, SIDE_HEAD)->test : NULL;
 
-	source->needs_suite = suite && *suite;
+	source->has_suite = suite && *suite;
 	measured_files_add(&meter->by_suites, file);
 	measured_files_add(&meter->by_proofs, file);
 }
@@ -169,12 +170,16 @@ static void tally(const struct trial *trial, const struct measured_files *files,
 	struct measured_files *sum = trial->is_suite ? &meter->by_suites : &meter->by_proofs;
 	LOCKED(&meter->mutex);
 
+	meter->one_suite |= trial->is_suite && !trial->project;
 	EACH(file, files) {
 		struct metered_source *source = &meter->sources.items[file->number];
-		bool answers = trial->is_suite ? source->tester == trial->project : !source->needs_suite;
 
 		measured_file_merge(&sum->items[file->number], file);
-		source->surveyed |= answers && whole && file->listed;
+		if (!whole || !file->listed)
+			continue;
+		source->proof_measured |= !trial->is_suite;
+		source->suite_measured |=
+			trial->is_suite && (!trial->project || source->tester == trial->project);
 	}
 }
 
@@ -230,11 +235,11 @@ void meter_distrust(struct meter *meter, const struct project *project)
 	LOCKED(&meter->mutex);
 
 	EACH(file, &meter->by_suites)
-		file->doubtful |= meter->sources.items[file->number].tester == project;
+		file->doubtful |= meter->one_suite || meter->sources.items[file->number].tester == project;
 }
 
-/* A file of which no line can be called missed counts only if all its lines ran. */
-static void count_file(struct coverage *out, const struct measured_file *file, bool surveyed)
+/* Unless all that could run a file was `measured`, it counts only if each of its lines ran. */
+static void count_file(struct coverage *out, const struct measured_file *file, bool measured)
 {
 	struct missed_lines missed = {0};
 	size_t executed = 0;
@@ -244,7 +249,7 @@ static void count_file(struct coverage *out, const struct measured_file *file, b
 		if (line->is_code && !line->ran)
 			*PUSH(&missed.lines) = line->number;
 	}
-	if (!file->listed || (missed.lines.len && (file->doubtful || !surveyed))) {
+	if (!file->listed || (missed.lines.len && (file->doubtful || !measured))) {
 		strvec_push(&out->unmeasured, file->path);
 		free(missed.lines.items);
 		return;
@@ -267,10 +272,13 @@ void meter_result(struct coverage *out, struct meter *meter)
 	LOCKED(&meter->mutex);
 
 	for (size_t i = 0; i < meter->sources.len; i++) {
+		const struct metered_source *source = &meter->sources.items[i];
+		bool proofs_suffice = source->proof_measured && !source->has_suite && !meter->one_suite;
+
 		measured_files_add(&sum, &meter->by_suites.items[i]);
 		measured_file_merge(&sum.items[i], &meter->by_suites.items[i]);
 		measured_file_merge(&sum.items[i], &meter->by_proofs.items[i]);
-		count_file(out, &sum.items[i], meter->sources.items[i].surveyed);
+		count_file(out, &sum.items[i], source->suite_measured || proofs_suffice);
 	}
 	strvec_push_all(&out->unmeasured, strvec_strings(&meter->unmeasurable));
 	strvec_sort(&out->unmeasured);
@@ -328,7 +336,7 @@ void meter_to_json(cJSON *json, struct meter *meter)
 							 : STORED_NO_CODE);
 		json_add_text(entry, "lines", file->listed ? buf_text(&lines) : NULL);
 		json_add_bool(entry, "doubtful", file->doubtful);
-		json_add_bool(entry, "surveyed", source->surveyed && source->needs_suite);
+		json_add_bool(entry, "measured", source->suite_measured);
 	}
 }
 
@@ -345,7 +353,7 @@ static void add_stored(struct meter *meter, struct measured_file *sum, const cJS
 		one.items->lines.items[i].ran = lines.data[i] == STORED_RAN;
 	}
 	measured_file_merge(sum, one.items);
-	meter->sources.items[sum->number].surveyed |= json_is_true(entry, "surveyed");
+	meter->sources.items[sum->number].suite_measured |= json_is_true(entry, "measured");
 }
 
 bool meter_add_json(struct meter *meter, const cJSON *json)

@@ -150,5 +150,7 @@ def test_a_planted_bug_is_confirmed_and_patched(assay, repo, model, project):
     assert (report["status"], found["verdict"], found["origin"]) == ("complete", "confirmed", "regression")
     assert [run["exit"] for run in found["runs"] if run["gate"] == "suite"] == [0]
     assert bug.stack in model.brief()
+    measured = project in ("python", "node", "go")
+    assert report["coverage"] == ({"lines": 1, "executed": 1, "missed": []} if measured else None)
     assay("apply", repo.run_folder(report) / "fix.v4a", status=0)
     assert repo.read(bug.path) == right
