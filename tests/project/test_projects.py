@@ -182,6 +182,12 @@ class TestANewerFile:
         assert any("the work tree's .assay says how" in notice for notice in report["notices"])
         assert report["block_at"] == "low"
 
+    def test_changes_nothing_if_it_has_the_same_commands(self, repo, assay):
+        same = "[assay]\ntest = exit 1\n"
+        repo.branch({**self.FILES, ".assay": same}, {**self.CHANGE, ".assay": same + "blockAt = high\n"})
+        report = assay.review("--no-model", status=3)
+        assert report["test"] == "exit 1" and any("base's is used" in notice for notice in report["notices"])
+
     def test_does_not_apply_to_a_fork(self, repo, assay):
         repo.branch(
             {**self.FILES, ".assay": "[assay]\ntest = exit 1\n"}, {**self.CHANGE, ".assay": self.SECTION}

@@ -72,6 +72,18 @@ def test_an_overruled_bug_does_not_wait_for_its_tests(assay, repo, model):
     assert verdicts(assay.review(status=0)) == [("disputed", "challenge")]
 
 
+def test_the_model_is_told_of_a_dispute_that_comes_late(assay, repo, model):
+    slow = '. ./prices.sh\n[ "$(total 3)" = 9 ] && sleep 7\n'
+    repo.branch(BASE | {"tests/run.sh": "true\n"}, HEAD | {"tests/run.sh": slow})
+
+    def wait_to_be_told(request):
+        told = "is now disputed" in json.dumps(request).lower()
+        return [finish() if told else call("shell", command=f"sleep 1 # {len(model.requests)}")]
+
+    model.script([finding()], *[wait_to_be_told] * 15)
+    assert verdicts(assay.review("--deadline", "24", status=0)) == [("disputed", "suite")]
+
+
 def test_the_model_is_not_paid_again_when_only_the_tests_ran_out_of_time(assay, repo, model):
     repo.branch(BASE | ENDLESS, {"first.sh": "echo first\n"})
     remote = Remote(repo, "main")
