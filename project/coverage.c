@@ -46,8 +46,7 @@ const struct coverage_tool *coverage_tool_for(const char *path, struct span text
 	const struct language *language = language_of(path);
 	const struct coverage_tool *tool = language ? language->coverage : NULL;
 
-	/* Such a path would need escapes in `wanted`, and compilers count such lines otherwise than git does.
-	 */
+	/* Such a path would need escapes in `wanted`, and compilers and git count such lines differently. */
 	if (!tool || !path_is_listed(path, tool->sources) ||
 	    regex_test(span_of(path), "[\\x00-\\x1f\"\\\\]") ||
 	    regex_test(text, "\\r[^\\n]|\\xe2\\x80[\\xa8\\xa9]"))
@@ -76,7 +75,7 @@ static void add_file(struct buf *script, const char *folder, const char *name, c
 }
 
 void coverage_ask(struct buf *script, struct strvec *globs, const struct coverage_tool *tool,
-		  const struct measured_files *files, const char *top)
+		  const struct measured_files *files, const char *top, bool only_lines)
 {
 	AUTO_FREE char *folder = xformat(COVERAGE_FOLDER "/%s", tool->name);
 	AUTO_BUF wanted = {0};
@@ -89,7 +88,7 @@ void coverage_ask(struct buf *script, struct strvec *globs, const struct coverag
 	add_file(script, folder, "wanted", buf_text(&wanted));
 	add_file(script, folder, tool->program_name, tool->program().data);
 	add_file(script, folder, "start.sh", tool->start().data);
-	buf_printf(script, ". %s/start.sh\n", folder);
+	buf_printf(script, ". %s/start.sh %s\n", folder, only_lines ? "lines" : "results");
 	strvec_pushf(globs, "%s/out", folder);
 }
 

@@ -5,9 +5,8 @@
  * of that is the top of the tree. Each other line has a changed file's number, its added lines ("3-9 12-12")
  * and its absolute path, with tabs between them. The tool answers in the folder `out`:
  *
- *   NUMBER.code  One line for each way in which the file was compiled, listing the added lines that got code;
- * or
- *                "?" if the file ran in a way that could not be followed.
+ *   NUMBER.code  One line for each way in which the file was compiled. It lists the added lines that got
+ *                code, or is "?" if the file ran in a way that could not be followed.
  *   NUMBER.ran   A byte for each line, which is not zero if it ran. Byte 0 says that the file was loaded.
  */
 #pragma once
@@ -57,7 +56,7 @@ struct coverage_run {
 struct coverage_tool {
 	const char *name;
 	const char *sources;	      /* extensions, separated by spaces */
-	struct span (*start)(void);   /* a script that the command's shell reads first */
+	struct span (*start)(void);   /* a script that the shell reads first, given "lines" or "results" */
 	struct span (*program)(void); /* a file that is put beside it */
 	const char *program_name;
 	void (*read)(struct measured_files *files, const struct coverage_run *run);
@@ -68,9 +67,12 @@ extern const struct coverage_tool python_coverage, node_coverage, go_coverage;
 /* The tool that can measure a file with this path and text, or NULL. */
 const struct coverage_tool *coverage_tool_for(const char *path, struct span text);
 
-/* Appends the shell lines that make a command measure `files`, and the globs of what to bring back. */
+/*
+ * Appends the shell lines that make a command measure `files`, and the globs of what to bring back. With
+ * `only_lines`, the command's result will not be used, so the tool may compile more cheaply.
+ */
 void coverage_ask(struct buf *script, struct strvec *globs, const struct coverage_tool *tool,
-		  const struct measured_files *files, const char *top);
+		  const struct measured_files *files, const char *top, bool only_lines);
 
 /* The rest is for the tools. This reads the answers that are described above. */
 void coverage_read_marks(struct measured_files *files, const struct coverage_run *run);

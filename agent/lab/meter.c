@@ -7,8 +7,7 @@
 #include "util/parallel.h"
 #include "util/text.h"
 
-/* The list of files travels to the sandbox in a variable, beside the tools. Files beyond it are unmeasured.
- */
+/* The list of files reaches the sandbox in a variable, with the tools. Files beyond it are unmeasured. */
 #define LIST_BYTES (48 * KIB)
 #define RANGE_BYTES 12
 
@@ -218,7 +217,7 @@ int meter_run(struct lab *lab, const struct trial *trial, struct sandbox_result 
 
 		choose_files(&files, trial, (*each)->coverage);
 		if (files.len)
-			coverage_ask(&script, &globs, (*each)->coverage, &files, SANDBOX_REPO);
+			coverage_ask(&script, &globs, (*each)->coverage, &files, SANDBOX_REPO, !trial->is_suite);
 	}
 	asking.script = script.data;
 	asking.collect = strvec_strings(&globs);

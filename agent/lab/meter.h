@@ -18,8 +18,7 @@ void meter_release(struct meter **meter);
 /* As lab_run. If the trial names a meter, that learns which lines the command executed. */
 int meter_run(struct lab *lab, const struct trial *trial, struct sandbox_result *out, struct error *err);
 
-/* Says that a project's suite ended otherwise when it was not measured, so that it shows no line as missed.
- */
+/* Says that a project's suite ended otherwise when unmeasured, so that it shows no line as missed. */
 void meter_distrust(struct meter *meter, const struct project *project);
 
 /* `out` must be empty, and stays so if nothing has been measured. */
@@ -31,6 +30,5 @@ bool meter_describe(struct buf *out, struct meter *meter);
 /* Adds to `json` what the suites have executed so far, to be stored with a remembered run. */
 void meter_to_json(cJSON *json, struct meter *meter);
 
-/* Takes that back. False if it was stored for other added lines or for none: the suite must then run again.
- */
+/* Reads that. False if it was stored for other added lines or for none: the suite must then run again. */
 bool meter_add_json(struct meter *meter, const cJSON *json);

@@ -66,12 +66,16 @@
 		[ -s "$output.blocks" ] || continue
 		add_marks "$name" "$output" <"$folder/counted" >"$folder/$number.go"
 		replaced+="${replaced:+,}\"$path\":\"$folder/$number.go\""
-	done <"$folder/wanted"
+		# The package must be compiled again anyway, and that takes half as long with no inlining.
+		[ "$1" != lines ] || (cd "${path%/*}" && go list -find -f ' -gcflags={{.ImportPath}}=-l' </dev/null)
+	done <"$folder/wanted" >"$folder/flags"
 	echo "{\"Replace\":{$replaced}}" >"$folder/overlay.json"
 	chmod +x "$folder/go"
 ) 2>/dev/null
 
 if type -P go >/dev/null && [[ $GOFLAGS != *-overlay* ]]; then
 	export GOFLAGS="${GOFLAGS:+$GOFLAGS }-overlay=${BASH_SOURCE[0]%/*}/overlay.json"
+	GOFLAGS+=$(tr -d '\n' <"${BASH_SOURCE[0]%/*}/flags")
+	[ "$1" != lines ] || export GOGC=400
 	export PATH=${BASH_SOURCE[0]%/*}:$PATH
 fi

@@ -9,8 +9,7 @@ EMBED(node_program, "project/languages/node_coverage.cjs")
 /* What the list of all the project's files that Node loaded says of a run. */
 struct loads {
 	bool tests;   /* so Node ran the tests, and not only a linter or another runtime's launcher */
-	bool unknown; /* code that may be a changed file in another form, such as a bundle with no source map
-		       */
+	bool unknown; /* code that may be a changed file in another form, such as a bundle */
 };
 
 static struct loads read_loads(const struct coverage_run *run)

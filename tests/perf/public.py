@@ -20,7 +20,11 @@ HEADS = {
     "sqlalchemy": "7e0ee8b2541856f50079adf4af95b7120f8d078f",
     "hono": "28a9c128912de19f3fb28b00ae289c9b93f6f392",
     "flask": "a29f88ce6f2f9843bd6fcbbfce1390a2071965d6",
-    "zustand": "1f531ba45f7494f3fcd1de002c44fe55f786172b",
+}
+# Each of these adds lines that its suite runs.
+MEASURABLE = {
+    "flask": "c17f379390731543eea33a570a47bd4ef76a54fa",
+    "zustand": "4e9bcf0c82938cfe2463495a845806cd5ec3e59b",
     "zap": "0ab0d5aae5986395e2ca497385d977ccd7cdfc5e",
 }
 
@@ -81,7 +85,7 @@ BUGS = {
 }
 
 
-def checkout(rig, name):
+def checkout(rig, name, head=None):
     """A clone of the user's clone, with the commit on `work` and its parent on `main`. None if there is none."""
     source = rig.clones / name
     if not source.exists():
@@ -89,7 +93,7 @@ def checkout(rig, name):
         return None
     subprocess.run(["git", "clone", "-qns", source, rig.folder / name], check=True, env=rig.env)
     repo = Repo(rig.folder / name, rig.env, create=False)
-    repo.git("checkout", "-qB", "work", HEADS[name])
+    repo.git("checkout", "-qB", "work", head or HEADS[name])
     repo.git("branch", "-f", "main", "work~")
     repo.git("remote", "remove", "origin")
     return repo
@@ -124,9 +128,13 @@ def judging(rig, table):
 
 
 def whole_suite(rig, repo):
-    """The suite that the last review found, in the sandbox but with nothing added to it."""
+    """The suite that the last review found, in the sandbox but with nothing added to it.
+
+    A flaky test may fail. A suite that ends early only makes assay look slower.
+    """
     suite = last_run(repo)[0]["test"]
-    empty, full = (rig.run([BINARY, "sandbox", *BWRAP, "--", "bash", "-c", it], repo.path) for it in (":", suite))
+    shell = [BINARY, "sandbox", *BWRAP, "--", "bash", "-c"]
+    empty, full = (rig.run([*shell, command], repo.path, status=None) for command in (":", suite))
     return {"seconds": full["seconds"] - empty["seconds"]}
 
 
@@ -160,8 +168,8 @@ def measured_suite(rig, repo):
 
 
 def coverage(rig, table):
-    for name in "flask", "zustand", "zap":
-        if repo := checkout(rig, name):
+    for name, head in MEASURABLE.items():
+        if repo := checkout(rig, name, head):
             measured_suite(rig, repo)
             results = medians(rig.repeats, partial(measured_suite, rig, repo), partial(whole_suite, rig, repo))
             table.ratio(f"The suite of {name} with coverage, against without", "seconds", *results, "s", 1.3)

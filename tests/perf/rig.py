@@ -100,7 +100,8 @@ class Rig:
             process.wait()
             figures["seconds"] = time.perf_counter() - started
             said.seek(0)
-            assert process.returncode == status, f"exit {process.returncode}\n{said.read().decode()[-3000:]}"
+            told = f"exit {process.returncode}\n{said.read().decode()[-3000:]}"
+            assert status in (None, process.returncode), told
         return figures
 
     def review(self, repo, *arguments, binary=BINARY, **options):

@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support import shop
 from support.markdown import HOSTILE, assert_inert
 from support.model import call, finish, v4a
 from test_runners import PACKAGE
@@ -287,3 +288,19 @@ def test_go(repo, measure):
     wanted = {**expected(GO), "unmeasured": ["prices/a_plan9.go"]}
     command = "go test ./cart && go test -coverprofile c.out ./prices && grep -q prices.go c.out"
     assert measure(command, env=HOST) == wanted
+
+
+@slow
+def test_a_proof_in_go_adds_its_lines(assay, repo, model):
+    repo.branch(GO_BASE, GO)
+    proof = 'package main\nimport "example.com/a/unused"\nfunc main() { if n := unused.Idle(); n > 0 { panic(n * 77) } }\n'
+    finding = shop.finding(
+        path="unused/unused.go",
+        test_files=[{"path": "proof/main.go", "content": proof}],
+        test_command="go run ./proof",
+        failure_text="panic: 77",
+        fix=v4a("unused/unused.go", "-\treturn 1 // MISSED", "+\treturn 0"),
+    )
+    model.script([finding, finish()])
+    report = assay.review("--base-url", model.url, "--sandbox", "bwrap", env=HOST, status=1)
+    assert [missed["path"] for missed in report["coverage"]["missed"]] == ["prices/prices.go"]
