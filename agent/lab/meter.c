@@ -217,7 +217,8 @@ int meter_run(struct lab *lab, const struct trial *trial, struct sandbox_result 
 
 		choose_files(&files, trial, (*each)->coverage);
 		if (files.len)
-			coverage_ask(&script, &globs, (*each)->coverage, &files, SANDBOX_REPO, !trial->is_suite);
+			coverage_ask(&script, &globs, (*each)->coverage, &files, SANDBOX_REPO,
+				     !trial->is_suite);
 	}
 	asking.script = script.data;
 	asking.collect = strvec_strings(&globs);
@@ -330,9 +331,9 @@ void meter_to_json(cJSON *json, struct meter *meter)
 		AUTO_BUF lines = {0};
 
 		EACH(line, &file->lines)
-			buf_putc(&lines, line->ran	 ? STORED_RAN
-					 : line->is_code ? STORED_MISSED
-							 : STORED_NO_CODE);
+			buf_putc(&lines, (char)(line->ran	? STORED_RAN
+						: line->is_code ? STORED_MISSED
+								: STORED_NO_CODE));
 		json_add_text(entry, "lines", file->listed ? buf_text(&lines) : NULL);
 		json_add_bool(entry, "doubtful", file->doubtful);
 		json_add_bool(entry, "measured", source->suite_measured);

@@ -171,14 +171,18 @@ def coverage(rig, table):
     for name, head in MEASURABLE.items():
         if repo := checkout(rig, name, head):
             measured_suite(rig, repo)
-            results = medians(rig.repeats, partial(measured_suite, rig, repo), partial(whole_suite, rig, repo))
+            results = medians(
+                rig.repeats, partial(measured_suite, rig, repo), partial(whole_suite, rig, repo)
+            )
             table.ratio(f"The suite of {name} with coverage, against without", "seconds", *results, "s", 1.3)
 
 
 def emulation(rig, table):
     if not (repo := checkout(rig, "flask")):
         return
-    reviews = [partial(rig.review, repo, "--no-model", "--no-cache", "--sandbox", it) for it in ("microvm", "bwrap")]
+    reviews = [
+        partial(rig.review, repo, "--no-model", "--no-cache", "--sandbox", it) for it in ("microvm", "bwrap")
+    ]
     first = [review() for review in reviews]
     table.figure("Flask's first review in the microVM", first[0]["seconds"], "s")
     table.ratio("Its warm review there, against bwrap", "seconds", *medians(rig.repeats, *reviews), "s", 7)
