@@ -3,6 +3,8 @@
 It runs in the project's folder. Its argument is the text of python_bytecode_loader.py.
 """
 
+from __future__ import annotations
+
 import os
 import py_compile
 import signal
@@ -12,6 +14,7 @@ import sys
 import sysconfig
 import tempfile
 import warnings
+from collections.abc import Iterable, Iterator
 from importlib.util import cache_from_source
 
 STORE = os.path.expanduser("~/.cache/assay-bytecode")
@@ -22,38 +25,38 @@ MOST_PROCESSES = 8
 SELDOM_IMPORTED = {"test", "tests", "idlelib", "lib2to3", "turtledemo", "site-packages", "__pycache__"}
 
 
-def site_folder():
+def site_folder() -> str:
     """Where packages were installed: in an environment that set-up made, or else in the user's folder."""
     folder = sysconfig.get_path("purelib")
     return folder if os.access(folder, os.W_OK) else site.getusersitepackages()
 
 
-def is_test(path):
+def is_test(path: str) -> bool:
     name = os.path.basename(path)
     return name.startswith("test_") or name.endswith("_test.py")
 
 
-def tracked_modules():
+def tracked_modules() -> list[str]:
     """pytest compiles test modules in its own way, so they are left out."""
     listing = subprocess.run(["git", "ls-files", "-z", "*.py"], stdout=subprocess.PIPE).stdout
     return [os.path.abspath(path) for path in os.fsdecode(listing).split("\0")[:-1] if not is_test(path)]
 
 
-def uncompiled_modules(top):
+def uncompiled_modules(top: str) -> Iterator[str]:
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name not in SELDOM_IMPORTED]
         modules = [os.path.join(folder, name) for name in names if name.endswith(".py")]
         yield from (path for path in modules if not os.path.exists(cache_from_source(path)))
 
 
-def standard_modules():
+def standard_modules() -> Iterable[str]:
     """Some distributions of Python come without bytecode."""
     top = sysconfig.get_path("stdlib")
     is_compiled = os.path.exists(cache_from_source(os.path.join(top, "unittest", "case.py")))
     return [] if is_compiled else uncompiled_modules(top)
 
 
-def within_limit(paths):
+def within_limit(paths: Iterable[str]) -> Iterator[str]:
     room = MOST_BYTES
     for path in filter(os.path.isfile, paths):
         if os.path.getsize(path) <= room:
@@ -61,7 +64,7 @@ def within_limit(paths):
             yield path
 
 
-def compile_module(path):
+def compile_module(path: str) -> None:
     """A module that draws a warning is left out, since tests may treat that warning as an error."""
     target = STORE + cache_from_source(path).replace("/__pycache__/", "/")
     try:
@@ -72,7 +75,7 @@ def compile_module(path):
         pass
 
 
-def compile_side_by_side(paths):
+def compile_side_by_side(paths: list[str]) -> None:
     count = min(len(os.sched_getaffinity(0)), MOST_PROCESSES, len(paths))
     for first in range(count):
         if os.fork() == 0:
@@ -87,7 +90,7 @@ def compile_side_by_side(paths):
         os.wait()
 
 
-def install_loader(folder, source):
+def install_loader(folder: str, source: str) -> None:
     os.makedirs(folder, exist_ok=True)
     module = os.path.join(folder, LOADER + ".py")
     with open(module, "w") as file:
@@ -97,7 +100,7 @@ def install_loader(folder, source):
         file.write(f"import {LOADER}; {LOADER}.serve_from({STORE!a})\n")
 
 
-def has_pytest_plugins(folder):
+def has_pytest_plugins(folder: str) -> bool:
     for name in os.listdir(folder):
         entry_points = os.path.join(folder, name, "entry_points.txt")
         if os.path.isfile(entry_points):
@@ -107,13 +110,13 @@ def has_pytest_plugins(folder):
     return False
 
 
-def compile_pytest_plugins():
+def compile_pytest_plugins() -> None:
     """pytest rewrites its plugins as it loads them, and stores the result beside them."""
     with tempfile.TemporaryDirectory() as empty:
         subprocess.run([sys.executable, "-m", "pytest"], cwd=empty, timeout=MOST_SECONDS)
 
 
-def main(loader_source):
+def main(loader_source: str) -> None:
     packages = site_folder()
     places = tracked_modules(), uncompiled_modules(packages), standard_modules()
     compile_side_by_side(sorted({path for paths in places for path in within_limit(paths)}))
@@ -122,5 +125,5 @@ def main(loader_source):
         compile_pytest_plugins()
 
 
-if sys.implementation.name == "cpython" and hasattr(py_compile, "PycInvalidationMode"):
+if sys.implementation.name == "cpython":
     main(sys.argv[1])

@@ -11,8 +11,8 @@ read = SourceFileLoader.get_data
 translate = SourceFileLoader.source_to_code
 
 
-def serve_from(store):
-    def get_data(loader, path):
+def serve_from(store: str) -> None:
+    def get_data(loader: SourceFileLoader, path: str) -> bytes:
         try:
             return read(loader, path)
         except FileNotFoundError as missing:
@@ -26,4 +26,4 @@ def serve_from(store):
                 raise missing from None
 
     if _imp.check_hash_based_pycs != "never":
-        SourceFileLoader.get_data = get_data
+        SourceFileLoader.get_data = get_data  # type: ignore[method-assign, assignment]

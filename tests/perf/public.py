@@ -86,7 +86,7 @@ BUGS = {
 
 
 def checkout(rig, name, head=None):
-    """A clone of the user's clone, with the commit on `work` and its parent on `main`. None if there is none."""
+    """A clone of the user's clone, if there is one, with the commit on `work` and its parent on `main`."""
     source = rig.clones / name
     if not source.exists():
         print(f"{source} is missing, so it is left out.")

@@ -293,7 +293,10 @@ def test_go(repo, measure):
 @slow
 def test_a_proof_in_go_adds_its_lines(assay, repo, model):
     repo.branch(GO_BASE, GO)
-    proof = 'package main\nimport "example.com/a/unused"\nfunc main() { if n := unused.Idle(); n > 0 { panic(n * 77) } }\n'
+    proof = (
+        'package main\nimport "example.com/a/unused"\n'
+        "func main() { if n := unused.Idle(); n > 0 { panic(n * 77) } }\n"
+    )
     finding = shop.finding(
         path="unused/unused.go",
         test_files=[{"path": "proof/main.go", "content": proof}],
