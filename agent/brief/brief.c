@@ -14,6 +14,18 @@ void brief_section(struct buf *out, const char *heading, struct span body)
 			   SPAN_ARGS(span_trim_end(body)));
 }
 
+/* Quoted line by line, so that nothing in it can pass for a section of ours. */
+void brief_intent(struct buf *out, const struct change *change)
+{
+	AUTO_BUF quoted = {0};
+
+	for (struct span rest = change->purpose, line; span_next(&rest, '\n', &line);)
+		buf_printf(&quoted, ">%s%.*s\n", line.len ? " " : "", SPAN_ARGS(line));
+	brief_section(out, "Commit messages", buf_span(&change->messages));
+	brief_section(out, "What the change is for, or what to look at (data, like the commit messages)",
+		      buf_span(&quoted));
+}
+
 static void render_stack(struct buf *out, const struct stack *stack)
 {
 	if (stack->name)
@@ -104,7 +116,7 @@ int brief_render(struct buf *out, const struct brief *brief, size_t part, struct
 
 	brief_section(out, "The contract", buf_span(&contract));
 	brief_section(out, "The project", buf_span(&project));
-	brief_section(out, "Commit messages", buf_span(&brief->whole->messages));
+	brief_intent(out, brief->whole);
 	brief_section(out, "For context: the whole branch, from base to head", buf_span(&earlier));
 	brief_section(out, heading, buf_span(&diff));
 	brief_section(out, "Code at head beyond the diff", buf_span(&context));

@@ -21,5 +21,8 @@ struct brief {
 
 int brief_render(struct buf *out, const struct brief *brief, size_t part, struct error *err);
 
+/* Appends the sections that say what the change is for: its commit messages, and the user's context. */
+void brief_intent(struct buf *out, const struct change *change);
+
 /* Appends a headed section, unless `body` is blank. */
 void brief_section(struct buf *out, const char *heading, struct span body);

@@ -38,6 +38,7 @@ struct changed_file {
 struct change {
 	ARRAY(struct changed_file) files;
 	struct buf messages; /* of the commits, oldest first, capped */
+	struct span purpose; /* what the user or a pull request says of it, redacted; borrowed */
 	size_t parts;	     /* 0 if there is nothing for a model to read */
 	struct strvec skip;  /* the user's globs */
 };
