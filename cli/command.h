@@ -39,7 +39,8 @@ struct command {
 
 /* Groups of settings that several commands take. */
 #define RANGE_SETTINGS "base head staged worktree "
-#define MODEL_SETTINGS "model base-url dialect effort max-cost max-turns no-challenge "
+#define ENDPOINT_SETTINGS "base-url dialect key-header price "
+#define MODEL_SETTINGS "model " ENDPOINT_SETTINGS "effort max-cost max-turns no-challenge "
 #define SANDBOX_SETTINGS                                                                                     \
 	"sandbox setup test test-timeout mount allow-host setup-env untrusted deadline no-cache "
 #define REPORT_SETTINGS "format show-dropped out "

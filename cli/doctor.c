@@ -296,7 +296,7 @@ const struct command doctor_command = {
 		       "first run fetches the guest's kernel.\n"
 		       "\n"
 		       "Exits with 0 if a review could run, and otherwise with 1.",
-	.settings =
-		"base model base-url dialect max-cost no-model sandbox setup test mount allow-host setup-env",
+	.settings = "base model " ENDPOINT_SETTINGS
+		    "max-cost no-model sandbox setup test mount allow-host setup-env",
 	.run = run,
 };

@@ -176,8 +176,8 @@ const struct command init_command = {
 		       "\n"
 		       "Exits with 0 if every project's tests pass with the file, and otherwise with 3.",
 	.settings =
-		"worktree model base-url dialect effort max-cost max-turns no-model sandbox test-timeout mount "
-		"allow-host setup-env deadline",
+		"worktree model " ENDPOINT_SETTINGS
+		"effort max-cost max-turns no-model sandbox test-timeout mount allow-host setup-env deadline",
 	.options = (const struct option[]){{"force", NULL, "replace an existing .assay without asking"}, {0}},
 	.run = run,
 };

@@ -11,10 +11,12 @@
 /* Everything is borrowed, and must outlive the client. */
 struct llm_options {
 	const char *base_url, *model;
-	const char *dialect; /* "openrouter", "openai" or "local"; NULL: from the URL */
-	const char *effort;  /* NULL: the client's choice */
-	const char *replay;  /* an events.jsonl whose replies are played back; nothing is sent */
-	double max_cost;     /* dollars, for all conversations together */
+	const char *dialect;	/* "openrouter", "openai" or "local"; NULL: from the URL */
+	const char *key_header; /* the header for ASSAY_API_KEY; NULL: the protocol's own */
+	const char *price;	/* "IN,OUT" in dollars per million tokens; NULL: the list price */
+	const char *effort;	/* NULL: the client's choice */
+	const char *replay;	/* an events.jsonl whose replies are played back; nothing is sent */
+	double max_cost;	/* dollars, for all conversations together */
 	const struct halt *halt;
 	const struct observer *observer;
 	/* Hears each "request", "reply" and "failure" as it happens, and takes `fields` over. */

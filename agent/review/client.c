@@ -6,6 +6,8 @@ struct llm_options client_options(const struct settings *settings, const struct 
 		.base_url = settings->base_url,
 		.model = settings->model,
 		.dialect = settings->dialect,
+		.key_header = settings->key_header,
+		.price = settings->price,
 		.effort = settings->effort,
 		.max_cost = settings->max_cost,
 		.halt = halt,

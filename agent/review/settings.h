@@ -18,7 +18,7 @@ struct settings {
 	char *base, *head;
 	bool staged, worktree;
 
-	char *model, *base_url, *dialect, *effort, *replay;
+	char *model, *base_url, *dialect, *key_header, *price, *effort, *replay;
 	double max_cost, deadline; /* a deadline of 0 is none */
 	int max_turns;
 	bool no_model, no_challenge, no_cache, resume;

@@ -13,7 +13,8 @@ static const char opening[] =
 
 static const char closing[] =
 	".SH ENVIRONMENT\n"
-	".TP\n.BR OPENROUTER_API_KEY \", \" OPENAI_API_KEY\nEach is sent to its own host alone.\n"
+	".TP\n.BR OPENROUTER_API_KEY \", \" OPENAI_API_KEY \", \" ANTHROPIC_API_KEY \", \" GEMINI_API_KEY\n"
+	"Each is sent to its own host alone.\n"
 	".TP\n.B ASSAY_API_KEY\nThe key for any other endpoint, if it needs one.\n"
 	".TP\n.B NO_COLOR\nTurns colour off.\n"
 	".SH FILES\n"
