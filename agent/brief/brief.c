@@ -4,7 +4,6 @@
 #include "util/redact.h"
 #include "util/text.h"
 
-#define CONTEXT_LIMIT (12 * KIB)
 #define EARLIER_DIFF_LIMIT (24 * KIB)
 
 void brief_section(struct buf *out, const char *heading, struct span body)
@@ -107,7 +106,7 @@ int brief_render(struct buf *out, const struct brief *brief, size_t part, struct
 	/* The rules are always the true base's, whatever has been reviewed since. */
 	if (contract_render(&contract, brief->repo, brief->whole_range, change, part, brief->observer, err) <
 		    0 ||
-	    context_render(&context, brief->repo, brief->range, change, part, CONTEXT_LIMIT, err) < 0)
+	    context_render(&context, brief->repo, brief->range, change, part, err) < 0)
 		return -1;
 	render_projects(&project, brief);
 	if (change != brief->whole)

@@ -1,223 +1,169 @@
 #include "agent/brief/context.h"
 
-#include "agent/brief/mentions.h"
-#include "agent/change/outline.h"
+#include "agent/brief/example.h"
+#include "agent/brief/leads.h"
 #include "project/file_kind.h"
 
-#define LINE_BYTES 300
-#define LINE_OVERHEAD 6
-#define HELPER_LINES 50
-#define USER_LINES 25
+/* Every turn pays for the context again, so it grows with the changed code, between these. */
+#define LEAST_ROOM 2560
+#define MOST_ROOM (12 * KIB)
+/* A project is small up to this much untouched source, and this many files. It gets some more room. */
+#define SMALL_PROJECT_BYTES (24 * KIB)
+#define SMALL_PROJECT_FILES 100
+#define SMALL_PROJECT_ROOM (2 * KIB)
+/* The bytes that a lead of full weight earns. A user earns half as many as a definition. */
+#define LEAD_BYTES 3000
+#define DEFINITION_LINES 400
+#define OPENING_LINES 14
 #define NEARBY_LINES 2
-/* A name with more definitions than this says too little about which one is meant. */
-#define AMBIGUOUS 4
-/* Of a name with more uses than this, the nearest few must do. */
-#define COMMON 60
-#define UNSHOWN_BYTES 300
-#define SMALL_FILE_BYTES (2 * KIB)
-/* A project is small if its untouched source is at most this many times the limit. */
-#define SMALL_PROJECT 2
-#define WHOLE_FILE ((struct stretch){0, SIZE_MAX})
+#define SMALL_FILE_BYTES KIB
+#define UNSHOWN_BYTES 200
 
-/* The lines chosen from one file. */
-struct excerpt {
-	struct outline outline;
-	bool *wanted; /* NULL until the file is opened */
-	bool any;
-};
-
-struct selection {
-	struct mentions found;
-	struct excerpt *excerpts; /* one for each of the searched files */
-	ARRAY(size_t) order;	  /* of those that have lines: most relevant first */
-	size_t room;
-};
-
-static void selection_release(struct selection *selection)
+static size_t room_for(const struct neighbours *files)
 {
-	for (size_t i = 0; selection->excerpts && i < selection->found.files.len; i++) {
-		outline_release(&selection->excerpts[i].outline);
-		free(selection->excerpts[i].wanted);
-	}
-	free(selection->excerpts);
-	free(selection->order.items);
-	mentions_release(&selection->found);
+	size_t code = 0;
+
+	EACH(file, &files->anchors)
+		code += (*file)->text.len;
+	return MIN(LEAST_ROOM + code / 2, MOST_ROOM);
 }
 
-/* Redacts the whole file before any line is cut from it. One that cannot be redacted has no lines. */
-static struct excerpt *open_file(struct selection *selection, size_t index)
+static struct stretch one_line(size_t line)
 {
-	struct excerpt *excerpt = &selection->excerpts[index];
-	struct source *source = &selection->found.files.items[index].source;
-
-	if (!excerpt->wanted) {
-		if (!source_redact(source))
-			source->lines.len = 0;
-		outline_start(&excerpt->outline, source);
-		excerpt->wanted = xalloc(source->lines.len, sizeof(bool));
-	}
-	return excerpt;
+	return (struct stretch){line, line + 1};
 }
 
-static size_t cost_of(struct selection *selection, size_t index, struct stretch lines)
+static bool is_code(const struct outline *outline, size_t line)
 {
-	const struct searched_file *file = &selection->found.files.items[index];
-	const struct excerpt *excerpt = open_file(selection, index);
-	size_t cost = 0;
-
-	for (size_t i = lines.start; i < MIN(lines.end, file->source.lines.len); i++)
-		if (!excerpt->wanted[i] && !mentions_is_shown(file, i))
-			cost += MIN(file->source.lines.items[i].len, LINE_BYTES) + LINE_OVERHEAD;
-	return cost && !excerpt->any ? cost + strlen(file->entry->path) + LINE_OVERHEAD : cost;
+	return !outline->is_prose[line] && span_trim(outline->source->lines.items[line]).len;
 }
 
-/* Takes the lines if there is room for them all. */
-static bool take(struct selection *selection, size_t index, struct stretch lines)
+/* A line with the code next to it, as far as that lies within `bounds`. */
+static struct stretch around(const struct outline *outline, size_t line, struct stretch bounds)
 {
-	const struct searched_file *file = &selection->found.files.items[index];
-	struct excerpt *excerpt = open_file(selection, index);
-	size_t cost = cost_of(selection, index, lines);
+	struct stretch near = one_line(line);
 
-	if (!cost || cost > selection->room)
-		return !cost;
-	selection->room -= cost;
-	for (size_t i = lines.start; i < MIN(lines.end, file->source.lines.len); i++)
-		excerpt->wanted[i] = !mentions_is_shown(file, i);
-	if (!excerpt->any)
-		*PUSH(&selection->order) = index;
-	excerpt->any = true;
-	return true;
+	while (near.start > bounds.start && line - near.start < NEARBY_LINES &&
+	       is_code(outline, near.start - 1))
+		near.start--;
+	while (near.end < bounds.end && near.end - line <= NEARBY_LINES && is_code(outline, near.end))
+		near.end++;
+	return near;
 }
 
-/* The line and its neighbours, under the first line of its definition; with `whole`, all of a small one. */
-static bool take_mention(struct selection *selection, const struct mention *mention, bool whole)
+/* Takes the definition that holds a mention or, if that has not earned its bytes, the lines nearest to it. */
+static void take_lead(struct excerpts *excerpts, const struct lead *lead, size_t most)
 {
-	if (selection->room < 10 * LINE_OVERHEAD)
-		return false;
-	const struct outline *outline = &open_file(selection, mention->file)->outline;
-	size_t line = mention->line, most = mention->defines ? HELPER_LINES : USER_LINES;
+	const struct mention *mention = lead->mention;
+	const struct outline *outline = excerpts_outline(excerpts, mention->file);
+	size_t line = mention->line, file = mention->file;
 
 	if (line >= outline->source->lines.len)
-		return false;
+		return;
 	struct definition definition = outline_enclosing(outline, line);
-	struct stretch near = {line - MIN(line, NEARBY_LINES), line + 1 + NEARBY_LINES};
+	struct stretch whole = definition.kind ? outline_extent(outline, &definition, DEFINITION_LINES)
+					       : (struct stretch){0, outline->source->lines.len};
+	struct stretch opening = {line, MIN(line + OPENING_LINES, whole.end)};
+	bool is_function = definition.kind == DEFINES_FUNCTION, taken;
+	size_t earned = (size_t)(lead->weight * LEAD_BYTES);
 
-	if (definition.kind) {
-		struct stretch extent = outline_extent(outline, &definition, most);
-
-		near = (struct stretch){MAX(near.start, extent.start),
-					MIN(near.end, MAX(extent.end, line + 1))};
-		if (mention->defines || (whole && extent.end - definition.line <= most))
-			near = extent;
-	}
-	if (!take(selection, mention->file, near) &&
-	    !take(selection, mention->file, (struct stretch){line, line + 1}))
-		return false;
+	most = MIN(most, mention->defines ? earned : earned / 2);
+	if (mention->defines && definition.kind)
+		taken = excerpts_take(excerpts, file, whole, most) ||
+			(definition.kind != DEFINES_TYPE && excerpts_take(excerpts, file, opening, most));
+	else
+		taken = (is_function && excerpts_take(excerpts, file, whole, most)) ||
+			excerpts_take(excerpts, file, around(outline, line, whole), most) ||
+			excerpts_take(excerpts, file, one_line(line), most);
+	if (!taken)
+		return;
 	for (int depth = 0; definition.kind && depth < 2; depth++) {
-		take(selection, mention->file, (struct stretch){definition.line, definition.line + 1});
+		excerpts_take(excerpts, file, one_line(definition.line), SIZE_MAX);
 		definition = outline_outer(outline, &definition);
 	}
-	return true;
 }
 
-/* Of the definitions of a name that changed lines rely on, the nearest. */
-static void take_helpers(struct selection *selection)
+/* In two rounds, so that one long function does not take the place of several short ones. */
+static void take_leads(struct excerpts *excerpts, const struct mentions *found)
 {
-	EACH(name, &selection->found.names) {
-		if (name->changed || name->definitions > AMBIGUOUS)
-			continue;
-		for (size_t i = 0; i < MIN(name->mentions.len, 2); i++)
-			take_mention(selection, &name->mentions.items[i], true);
+	AUTO(array_release) struct leads leads = {0};
+	size_t share = excerpts->room / 3;
+
+	leads_rank(&leads, found);
+	for (int round = 0; round < 2; round++)
+		EACH(lead, &leads)
+			if (excerpts->room > 80 && (round || lead->weight >= leads.items->weight / 2))
+				take_lead(excerpts, lead, round ? SIZE_MAX : share);
+}
+
+static bool is_product(const struct neighbour *file)
+{
+	return !path_is_test(file->entry->path);
+}
+
+/* The rest of a changed file has its imports and its constants. */
+static void take_changed_files(struct excerpts *excerpts)
+{
+	for (size_t i = 0; i < excerpts->files->len && excerpts->files->items[i].changed; i++)
+		if (is_product(&excerpts->files->items[i]))
+			excerpts_take(excerpts, i, WHOLE_FILE, SMALL_FILE_BYTES);
+}
+
+/* What it costs to show the rest of a file, less for one that is tied to the change. 0 if nothing is left. */
+static size_t price_of(struct excerpts *excerpts, size_t index)
+{
+	const struct neighbour *file = &excerpts->files->items[index];
+	size_t cost = is_product(file) ? excerpts_cost(excerpts, index, WHOLE_FILE) : 0;
+
+	return file->changed || file->is_imported || file->imports_change ? cost : 2 * cost;
+}
+
+/*
+ * In a small project any file may bear on the change, and to ask for one costs a turn. So the cheapest are
+ * shown whole, and the others are named.
+ */
+static void take_project(struct buf *left, struct excerpts *excerpts)
+{
+	size_t count = excerpts->files->len;
+
+	excerpts->room += SMALL_PROJECT_ROOM;
+	for (size_t best = 0; best < count;) {
+		size_t lowest = SIZE_MAX;
+
+		best = count;
+		for (size_t i = 0; i < count; i++) {
+			size_t price = price_of(excerpts, i);
+
+			if (price && price < lowest &&
+			    excerpts_cost(excerpts, i, WHOLE_FILE) <= excerpts->room) {
+				lowest = price;
+				best = i;
+			}
+		}
+		if (best < count)
+			excerpts_take(excerpts, best, WHOLE_FILE, SIZE_MAX);
 	}
-}
-
-/* Lower comes first: each file's first use before any file's second, and the product before its tests. */
-static size_t rank_of(const struct mentions *found, const struct searched_name *name, size_t index)
-{
-	size_t file = name->mentions.items[index].file, rank = 0;
-
-	for (size_t i = 0; i < index; i++)
-		rank += name->mentions.items[i].file == file ? 4 : 0;
-	return rank + (name->uses > COMMON ? index * 5 : index / 4) +
-	       (name->definitions > AMBIGUOUS ? 8 : 0) +
-	       (path_is_test(found->files.items[file].entry->path) ? 6 : 0);
-}
-
-/* In rounds, so that a name with many users leaves room for the others. */
-static void take_users(struct selection *selection, size_t first_rank, size_t end_rank, bool whole)
-{
-	for (size_t rank = first_rank; rank < end_rank; rank++)
-		EACH(name, &selection->found.names)
-			for (size_t i = 0; name->changed && i < name->mentions.len; i++)
-				if (!name->mentions.items[i].defines &&
-				    rank_of(&selection->found, name, i) == rank)
-					take_mention(selection, &name->mentions.items[i], whole);
-}
-
-/* The rest of each changed file, if that is at most `most` bytes: it has the imports and the constants. */
-static void take_changed_files(struct selection *selection, size_t most)
-{
-	const struct mentions *found = &selection->found;
-
-	for (size_t i = 0; i < found->files.len && found->files.items[i].changed; i++)
-		if (!path_is_test(found->files.items[i].entry->path) &&
-		    cost_of(selection, i, WHOLE_FILE) <= most)
-			take(selection, i, WHOLE_FILE);
-}
-
-/* Fills the room with a small project's files; with its tests only if all fits. Returns whether it did. */
-static bool take_project(struct selection *selection)
-{
-	const struct mentions *found = &selection->found;
-	size_t cost = 0;
-
-	for (size_t i = 0; i < found->files.len; i++)
-		cost += cost_of(selection, i, WHOLE_FILE);
-	bool fits = cost <= selection->room;
-
-	take_changed_files(selection, SIZE_MAX);
-	for (size_t i = 0; i < selection->order.len; i++)
-		if (!path_is_test(found->files.items[selection->order.items[i]].entry->path))
-			take(selection, selection->order.items[i], WHOLE_FILE);
-	for (size_t i = 0; i < found->files.len; i++)
-		if (fits || !path_is_test(found->files.items[i].entry->path))
-			take(selection, i, WHOLE_FILE);
-	return fits;
-}
-
-static void print_excerpt(struct buf *out, const struct searched_file *file, const bool *wanted)
-{
-	bool started = false;
-
-	buf_puts(out, "== ");
-	source_print_path(out, file->entry->path);
-	buf_putc(out, '\n');
-	for (size_t i = 0; i < file->source.lines.len; i++) {
-		if (!wanted[i])
-			continue;
-		if (started && !wanted[i - 1])
-			buf_puts(out, "...\n");
-		source_print(out, &file->source, i, ' ', LINE_BYTES);
-		started = true;
+	for (size_t i = 0; i < count && left->len < 2 * UNSHOWN_BYTES; i++) {
+		if (price_of(excerpts, i)) {
+			buf_puts(left, left->len ? ", " : "");
+			source_print_path(left, excerpts->files->items[i].entry->path);
+		}
 	}
 }
 
 /* So that the model does not take the users it sees for all there are. */
-static void print_unshown(struct buf *out, const struct selection *selection)
+static void print_unshown(struct buf *out, const struct excerpts *excerpts, const struct mentions *found)
 {
-	const struct mentions *found = &selection->found;
 	AUTO_BUF names = {0};
 
 	EACH(name, &found->names) {
-		size_t left = name->changed ? name->uses : 0;
+		size_t left = name->given->role == NAME_CHANGED ? name->uses : 0;
 
-		EACH(mention, &name->mentions) {
-			const struct excerpt *excerpt = &selection->excerpts[mention->file];
-
-			left -= left && !mention->defines && excerpt->any && excerpt->wanted[mention->line];
-		}
+		EACH(mention, &name->mentions)
+			left -= left && !mention->defines &&
+				excerpts_have(excerpts, mention->file, mention->line);
 		if (left && names.len < UNSHOWN_BYTES)
-			buf_printf(&names, "%s%s (%zu)", names.len ? ", " : "", name->text, left);
+			buf_printf(&names, "%s%s (%zu)", names.len ? ", " : "", name->given->text, left);
 	}
 	if (names.len)
 		buf_printf(out, "More uses, which may not be shown: %s.\n", buf_text(&names));
@@ -227,36 +173,35 @@ static void print_unshown(struct buf *out, const struct selection *selection)
 }
 
 int context_render(struct buf *out, struct repo *repo, const struct range *range, const struct change *change,
-		   size_t part, size_t limit, struct error *err)
+		   size_t part, struct error *err)
 {
-	enum {
-		FIRST_RANKS = 2,
-		RANKS = 40
-	};
-	AUTO(selection_release) struct selection selection = {0};
+	AUTO(mentions_release) struct mentions found = {0};
+	AUTO_EXCERPTS excerpts = {0};
+	AUTO_BUF left = {0};
 
-	if (mentions_find(&selection.found, repo, &range->tree[SIDE_HEAD], change, part,
-			  SMALL_PROJECT * limit, err) < 0)
+	if (mentions_find(&found, repo, &range->tree[SIDE_HEAD], change, part, SMALL_PROJECT_BYTES, err) < 0)
 		return -1;
-	selection.excerpts = xalloc(selection.found.files.len, sizeof(*selection.excerpts));
-	/* Users and helpers each have a share of their own, and then the rest goes to whichever wants it. */
-	selection.room = limit / 2;
-	take_users(&selection, 0, FIRST_RANKS, false);
-	selection.room += limit / 3;
-	take_helpers(&selection);
-	selection.room += limit - limit / 2 - limit / 3;
-	take_users(&selection, 0, FIRST_RANKS, true);
-	take_users(&selection, FIRST_RANKS, RANKS, false);
-	take_helpers(&selection);
-	take_users(&selection, FIRST_RANKS, RANKS, true);
-	take_changed_files(&selection, SMALL_FILE_BYTES);
-	bool everything = selection.found.whole && take_project(&selection);
+	excerpts_start(&excerpts, &found.files, room_for(&found.files));
+	take_leads(&excerpts, &found);
+	bool is_small = found.whole && found.files.len <= SMALL_PROJECT_FILES;
 
-	EACH(index, &selection.order)
-		print_excerpt(out, &selection.found.files.items[*index], selection.excerpts[*index].wanted);
-	if (!everything)
-		print_unshown(out, &selection);
-	else if (selection.order.len)
-		buf_puts(out, "With the diff, that is every source file that was found.\n");
+	if (is_small)
+		take_project(&left, &excerpts);
+	else
+		take_changed_files(&excerpts);
+	const char *example = example_take(&excerpts, repo);
+
+	excerpts_print(out, &excerpts);
+	if (!is_small)
+		print_unshown(out, &excerpts, &found);
+	else if (left.len)
+		buf_printf(out, "Other source that is not shown whole includes: %s.\n", buf_text(&left));
+	else if (excerpts.order.len)
+		buf_puts(out, "With the diff, that is all the source that was found, but for tests.\n");
+	if (example) {
+		buf_puts(out, "The nearest test file, as a model for a proof's place and style: ");
+		source_print_path(out, example);
+		buf_putc(out, '\n');
+	}
 	return 0;
 }

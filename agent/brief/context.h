@@ -13,8 +13,8 @@ int contract_render(struct buf *out, struct repo *repo, const struct range *rang
 		    struct error *err);
 
 /*
- * Appends, within about `limit` bytes, the code at head that the diff does not show but depends on or
- * affects: the users of the changed names, and the helpers that the changed lines call.
+ * Appends the code at head that the diff does not show but depends on or affects, in proportion to the diff:
+ * the definitions of what the changed lines use, the users of what changed, and the nearest test file.
  */
 int context_render(struct buf *out, struct repo *repo, const struct range *range, const struct change *change,
-		   size_t part, size_t limit, struct error *err);
+		   size_t part, struct error *err);

@@ -1,6 +1,7 @@
 /* agent/brief/contract.c: the AGENTS.md files that bear on a change. */
 #include "agent/brief/context.h"
 
+#include "agent/brief/abridge.h"
 #include "agent/brief/imports.h"
 #include "agent/change/describe.h"
 #include "agent/change/source.h"
@@ -12,7 +13,9 @@
 #include "util/text.h"
 
 #define HOP_LIMIT 5
-#define LARGE_BYTES (32 * KIB)
+/* How much of a long contract is shown: this, and half as much as the diff, up to a limit. */
+#define LEAST_ROOM (5 * KIB)
+#define MOST_ROOM (24 * KIB)
 #define CONTRACT_LIMIT (256 * KIB)
 #define CITED_BYTES (4 * KIB)
 #define CITED_LOOKUPS 20
@@ -24,7 +27,7 @@ struct contract {
 	const struct observer *observer;
 	struct strvec read;  /* no file is given twice, however many links and imports lead to it */
 	struct strvec cited; /* the documents that its text names */
-	struct buf text;
+	struct rule_lines lines;
 	size_t size; /* of the files that have been read */
 };
 
@@ -32,7 +35,9 @@ static void contract_release(struct contract *contract)
 {
 	strvec_release(&contract->read);
 	strvec_release(&contract->cited);
-	buf_release(&contract->text);
+	EACH(line, &contract->lines)
+		free(line->text);
+	array_release(&contract->lines);
 }
 
 /* Where `target` leads from the file `from`; NULL if out of the tree. The caller frees it. */
@@ -123,10 +128,6 @@ static int read_text(struct buf *out, struct contract *contract, const struct en
 		return error_set(err, ERROR_INPUT,
 				 "with %s the review's instructions exceed %zu KiB; shorten them", path,
 				 CONTRACT_LIMIT / KIB);
-	if (decoded.len > LARGE_BYTES)
-		observer_notice(contract->observer,
-				"%s is large (%zu KiB): it is sent whole, and every request pays for it",
-				path, decoded.len / KIB);
 	contract->size += size;
 	redact(&clean, buf_span(&decoded));
 	text_printable(out, span_trim_end(buf_span(&clean)));
@@ -152,24 +153,25 @@ static int resolve(char **out, const struct contract *contract, const char *from
 	return 0;
 }
 
-static void add_file(struct buf *out, const char *path, const char *remark, struct span text)
+static void add_heading(struct contract *contract, const char *path, const char *remark)
 {
-	buf_puts(out, "== ");
-	source_print_path(out, path);
-	buf_printf(out, "%s\n", remark);
-	buf_add(out, text);
-	buf_end_line(out);
+	AUTO_BUF text = {0};
+
+	buf_puts(&text, "== ");
+	source_print_path(&text, path);
+	buf_puts(&text, remark);
+	PUSH(&contract->lines)->text = buf_take(&text);
 }
 
-static int expand(struct buf *out, struct contract *contract, const char *wanted, int depth,
+static int expand(struct contract *contract, const char *wanted, const char *remark, int depth,
 		  struct error *err);
 
 /* Most words after an "@" are people, packages and decorators, so only a missing document gets a notice. */
-static int add_import(struct buf *out, struct contract *contract, const char *from, const char *target,
-		      int depth, struct error *err)
+static int add_import(struct contract *contract, const char *from, const char *target, int depth,
+		      struct error *err)
 {
 	AUTO_FREE char *path = NULL;
-	AUTO_BUF text = {0};
+	size_t first = contract->lines.len;
 	int found = resolve(&path, contract, from, span_of(target), err);
 
 	if (!found && path_is_prose(target) && strchr(target, '.'))
@@ -177,94 +179,93 @@ static int add_import(struct buf *out, struct contract *contract, const char *fr
 				"%s imports %s, which is not a file in base; it is left out", from, target);
 	if (found <= 0)
 		return found;
-	if (expand(&text, contract, path, depth + 1, err) < 0) {
+	if (expand(contract, path, " (imported by the line above)", depth + 1, err) < 0) {
 		if (err->kind != ERROR_INPUT)
 			return -1;
 		observer_notice(contract->observer, "an import in %s is left out: %s", from, err->message);
 	}
-	if (text.len) {
-		add_file(out, path, " (imported by the line above)", buf_span(&text));
-		buf_puts(out, "== (the import ends)\n");
-	}
+	if (contract->lines.len > first)
+		PUSH(&contract->lines)->text = xstrdup("== (the import ends)");
 	return 0;
 }
 
-/* Appends a file, with each file that it imports below the line that names it. Returns as locate does. */
-static int expand(struct buf *out, struct contract *contract, const char *wanted, int depth,
+/* Adds a file, with each file that it imports below the line that names it. Returns as locate does. */
+static int expand(struct contract *contract, const char *wanted, const char *remark, int depth,
 		  struct error *err)
 {
 	AUTO_FREE char *path = xstrdup(wanted);
 	AUTO_BUF text = {0};
 	struct entry entry;
+	size_t number = 0;
 	int found = locate(&entry, &path, contract, err);
 
 	if (found <= 0 || strvec_has(&contract->read, path))
 		return found;
 	strvec_push(&contract->read, path);
+	const char *kept_path = contract->read.items[contract->read.len - 1];
+
 	if (read_text(&text, contract, &entry, path, err) < 0)
 		return -1;
+	if (text.len)
+		add_heading(contract, wanted, remark);
 	for (struct span rest = buf_span(&text), line, fence = {0}; span_next_line(&rest, &line);) {
 		AUTO_STRVEC targets = {0};
 
-		buf_printf(out, "%.*s\n", SPAN_ARGS(line));
+		*PUSH(&contract->lines) = (struct rule_line){kept_path, ++number, span_dup(line)};
 		if (depth < HOP_LIMIT)
 			imports_find(&targets, line, &fence);
 		EACH(target, &targets)
-			if (add_import(out, contract, path, *target, depth, err) < 0)
+			if (add_import(contract, path, *target, depth, err) < 0)
 				return -1;
 	}
 	return 1;
 }
 
-static void note_citations(struct contract *contract, const char *path, struct span text)
+static void note_citations(struct contract *contract, const char *path, size_t first)
 {
 	AUTO_REGEX *document = regex_of("(?<![\\w./:@-])[\\w./-]{1,200}\\.(?:md|rst)\\b");
 	struct span name;
 
-	for (size_t offset = 0;
-	     contract->cited.len < CITED_LOOKUPS && regex_next(document, text, &offset, &name) > 0;) {
-		char *cited = follow(path, name);
+	for (size_t i = first; i < contract->lines.len; i++) {
+		const struct rule_line *line = &contract->lines.items[i];
 
-		if (cited)
-			strvec_adopt(&contract->cited, cited);
+		for (size_t offset = 0; line->path && contract->cited.len < CITED_LOOKUPS &&
+					regex_next(document, span_of(line->text), &offset, &name) > 0;) {
+			char *cited = follow(path, name);
+
+			if (cited)
+				strvec_adopt(&contract->cited, cited);
+		}
 	}
 }
 
 /* Adds the short documents that the contract names, each whole, which saves the model a turn to read them. */
-static void add_cited(struct contract *contract)
+static void add_cited(struct contract *contract, size_t room)
 {
-	size_t room = CITED_BYTES;
-
 	EACH(cited, &contract->cited) {
-		AUTO_BUF text = {0};
 		struct entry entry;
 		struct error err;
 		size_t size;
 
-		if (locate(&entry, cited, contract, &err) <= 0 || strvec_has(&contract->read, *cited) ||
-		    object_size(&size, contract->repo, &entry.id, &err) < 0 || size > room ||
-		    read_text(&text, contract, &entry, *cited, &err) < 0 || !text.len)
-			continue;
-		room -= size;
-		strvec_push(&contract->read, *cited);
-		add_file(&contract->text, *cited, " (named above; as base has it)", buf_span(&text));
+		if (locate(&entry, cited, contract, &err) > 0 && !strvec_has(&contract->read, *cited) &&
+		    object_size(&size, contract->repo, &entry.id, &err) == 0 && size <= room &&
+		    expand(contract, *cited, " (named above; as base has it)", HOP_LIMIT, &err) > 0)
+			room -= size;
 	}
 }
 
 /* `folder` is empty or ends in a slash. */
 static int add_folder(struct contract *contract, const char *folder, struct error *err)
 {
-	for (const char *const *name = STRINGS("AGENTS.md", "CLAUDE.md"); *name; name++) {
-		AUTO_FREE char *path = xformat("%s%s", folder, *name);
-		AUTO_BUF text = {0};
+	size_t first = contract->lines.len;
 
-		if (expand(&text, contract, path, 0, err) < 0)
+	for (const char *const *name = STRINGS("AGENTS.md", "CLAUDE.md");
+	     *name && contract->lines.len == first; name++) {
+		AUTO_FREE char *path = xformat("%s%s", folder, *name);
+
+		if (expand(contract, path, "", 0, err) < 0)
 			return -1;
-		if (!text.len)
-			continue;
-		add_file(&contract->text, path, "", buf_span(&text));
-		note_citations(contract, path, buf_span(&text));
-		break;
+		note_citations(contract, path, first);
 	}
 	return 0;
 }
@@ -285,6 +286,14 @@ static void add_ancestors(struct strvec *folders, const char *path)
 			strvec_adopt(folders, span_dup((struct span){path, len}));
 }
 
+static bool is_the_same(const struct rule_lines *a, const struct rule_lines *b)
+{
+	for (size_t i = 0; i < MIN(a->len, b->len); i++)
+		if (!streq(a->items[i].text, b->items[i].text))
+			return false;
+	return a->len == b->len;
+}
+
 int contract_render(struct buf *out, struct repo *repo, const struct range *range,
 		    const struct change *change, size_t part, const struct observer *observer,
 		    struct error *err)
@@ -292,10 +301,12 @@ int contract_render(struct buf *out, struct repo *repo, const struct range *rang
 	AUTO(contract_release) struct contract base = {repo, &range->tree[SIDE_BASE], observer};
 	AUTO(contract_release) struct contract head = {repo, &range->tree[SIDE_HEAD]};
 	AUTO_STRVEC folders = {0};
+	size_t room = LEAST_ROOM;
 
 	strvec_push(&folders, "");
 	EACH(file, &change->files) {
 		if (change_part_has(file, part)) {
+			room += file->text.len / 2;
 			add_ancestors(&folders, file->path);
 			add_ancestors(&folders, file->old_path);
 		}
@@ -303,12 +314,17 @@ int contract_render(struct buf *out, struct repo *repo, const struct range *rang
 	strvec_sort(&folders);
 	if (gather(&base, &folders, err) < 0)
 		return -1;
-	if (gather(&head, &folders, &(struct error){0}) < 0 ||
-	    !span_equal(buf_span(&base.text), buf_span(&head.text)))
+	if (gather(&head, &folders, &(struct error){0}) < 0 || !is_the_same(&base.lines, &head.lines))
 		observer_notice(observer,
 				"the change edits AGENTS.md or CLAUDE.md, or a file that they import; "
 				"this review follows base's version");
-	add_cited(&base);
-	buf_add(out, buf_span(&base.text));
+	room = MIN(room, MOST_ROOM);
+	/* What the contract only names must not take the place of what it says. */
+	add_cited(&base, MIN(room - MIN(room, base.size), CITED_BYTES));
+	if (abridge(out, &base.lines, change, part, room))
+		observer_notice(
+			observer,
+			"the rules in AGENTS.md or CLAUDE.md are long, so the model is shown those that "
+			"bear most on the change, and where to read the rest");
 	return 0;
 }

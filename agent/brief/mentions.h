@@ -1,37 +1,43 @@
 /* agent/brief/mentions.h: finds where, in head's source, the names that a change bears on occur. */
 #pragma once
 
-#include "agent/change/change.h"
-#include "agent/change/source.h"
-#include "repo/tree.h"
+#include "agent/brief/neighbours.h"
+#include "util/lookup.h"
 
 /* How much source is read, nearest the change first. Counts, not time, so that the answer never varies. */
 #define MENTIONS_FILES 3000
 #define MENTIONS_BYTES (16 * MIB)
 
-struct searched_file {
-	const struct entry *entry;
-	const struct changed_file *changed; /* if this conversation is shown its diff */
-	size_t distance;
-	struct source source; /* decoded, if it may be wanted */
+/* What suggests that a file means by a name what the change means by it. */
+enum tie {
+	TIE_NONE,
+	TIE_FOLDER, /* it lies beside a changed file */
+	TIE_IMPORT, /* one imports the other */
+	TIE_OWNER,  /* it names the type of which the name is a member */
+	TIE_SAME,   /* it is the changed file */
 };
 
 struct mention {
 	size_t file, line;
-	bool defines;
+	enum tie tie;
+	bool defines, is_call, is_member, is_indented;
+	bool is_shown; /* by the diff; only a definition is kept then */
 };
 
 struct searched_name {
-	const char *text;
-	bool changed;			/* its users are wanted; otherwise only its definition */
-	ARRAY(struct mention) mentions; /* nearest first, capped, and none that the diff shows */
-	size_t uses, definitions;	/* all that were seen */
+	const struct changed_name *given;
+	const struct changed_file *origin;
+	/* The definitions, and the uses of a changed name: nearest first, and capped. */
+	ARRAY(struct mention) mentions;
+	size_t uses, definitions, files; /* all that were seen */
+	size_t last_file;		 /* that has it, plus one */
+	enum tie last_tie;		 /* of that file */
 };
 
 struct mentions {
-	struct listing listing;
-	ARRAY(struct searched_file) files; /* all the source, nearest first */
+	struct neighbours files;
 	ARRAY(struct searched_name) names;
+	struct lookup places; /* of the names */
 	size_t read, bytes;
 	bool whole; /* every file was read, and is still here */
 };
@@ -41,6 +47,3 @@ void mentions_release(struct mentions *found);
 /* Keeps the files that mention a name, and all if the untouched ones are at most `keep` bytes. */
 int mentions_find(struct mentions *out, struct repo *repo, const struct oid *tree,
 		  const struct change *change, size_t part, size_t keep, struct error *err);
-
-/* Whether the diff already shows this line of the file. */
-bool mentions_is_shown(const struct searched_file *file, size_t line);

@@ -2,6 +2,7 @@
 
 #include "agent/change/describe.h"
 #include "agent/change/learn.h"
+#include "agent/change/names.h"
 #include "agent/change/parts.h"
 #include "project/file_kind.h"
 #include "repo/plumbing.h"
@@ -31,8 +32,7 @@ void change_release(struct change *change)
 		free(file->reason);
 		free(file->shown.items);
 		buf_release(&file->text);
-		strvec_release(&file->defines);
-		strvec_release(&file->uses);
+		names_release(file);
 	}
 	free(change->files.items);
 	buf_release(&change->messages);

@@ -18,6 +18,26 @@ struct stretch {
 	size_t start, end;
 };
 
+/* How a changed line bears on a name, from the most to the least telling. */
+enum name_role {
+	NAME_CHANGED,  /* its definition changed */
+	NAME_OWN,      /* self.name */
+	NAME_CALLED,   /* name(...) */
+	NAME_INVOKED,  /* x.name(...) */
+	NAME_CONSTANT, /* NAME */
+	NAME_TYPE,     /* Name */
+	NAME_READ,     /* x.name */
+	NAME_WORD,     /* any other */
+	NAME_NEARBY,   /* an unchanged line in the diff calls it */
+	NAME_ROLE_COUNT,
+};
+
+struct changed_name {
+	char *text;
+	char *owner; /* the type of which a changed name is a member, or NULL */
+	enum name_role role;
+};
+
 struct changed_file {
 	char *path;	/* at head; at base, if deleted */
 	char *old_path; /* if renamed */
@@ -31,8 +51,7 @@ struct changed_file {
 
 	/* For context.h: */
 	ARRAY(struct stretch) shown; /* the lines of head that `text` holds */
-	struct strvec defines;	     /* the names whose definitions changed */
-	struct strvec uses;	     /* the names that changed lines rely on */
+	ARRAY(struct changed_name) names;
 };
 
 struct change {

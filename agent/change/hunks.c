@@ -107,6 +107,8 @@ static void print_unchanged(struct rendering *rendering, struct stretch lines)
 			buf_puts(&rendering->file->text, "...\n");
 		source_print(&rendering->file->text, &rendering->sides[SIDE_HEAD], i, ' ',
 			     CONTEXT_LINE_BYTES);
+		if (rendering->is_code)
+			names_note_nearby(rendering->file, &rendering->outlines[SIDE_HEAD], i);
 	}
 }
 

@@ -12,7 +12,7 @@
 #define NO_KEYWORD                                                                                             \
 	"(?!(?:if|else|elif|for|foreach|while|do|switch|case|match|catch|except|try|with|return|yield|await|"  \
 	"raise|throw|assert|new|delete|del|not|and|or|in|is|go|defer|sizeof|lambda|function|func|from|import|" \
-	"let|var|synchronized)\\b)"
+	"let|var|synchronized|using|lock|when|elseif|until|unless)\\b)"
 #define TYPE_WORD NO_KEYWORD "[A-Za-z_<][\\w:<>\\[\\]?.]*+(?:, [\\w<>\\[\\]?]*>)*[*&]* +[*&]*"
 #define PARAMETERS "(?:[^;]*\\)[^;()=]*\\{|[^;\"=]*(?:[),]|\\) (?:const|throws .*)|\\) *\\{.*\\}))?"
 
@@ -42,8 +42,8 @@ static const struct {
 			   ")*(?:\\w+::)*" NO_KEYWORD "(~?[A-Za-z_]\\w*+)\\(" PARAMETERS "\\s*$"},
 	/* A method with no type; a C function whose type is on the line above; a shell function. */
 	{DEFINES_FUNCTION,
-	 "^\\s*" NO_KEYWORD
-	 "(?:\\w+::)*([A-Za-z_$][\\w$]*+)(?:<[^>]*>)?\\([^;()]*\\)(?:: [^=;]+?)? *\\{\\s*$"},
+	 "^\\s*" MODIFIERS "(?:[gs]et +(?=\\w))?" NO_KEYWORD
+	 "(?:\\w+::)*#?([A-Za-z_$][\\w$]*+)(?:<[^>]*>)? ?\\([^;()]*\\)(?:: [^=;]+?)? *\\{(?: .* \\})?\\s*$"},
 	{DEFINES_FUNCTION,
 	 "^" NO_KEYWORD "(?:\\w+::)*([a-z_]\\w*+) ?\\((?:void|\\w+ +[\\w*][^;=\"']*)[),]\\s*$"},
 	{DEFINES_VALUE,
@@ -52,13 +52,20 @@ static const struct {
 	{DEFINES_VALUE, "^\\s+(?:[\\w<>\\[\\]]+ )*([A-Z][A-Z0-9_]{2,}+) *(?:: [^=]+)?=(?!=)"},
 };
 
+/* What opens a JavaScript property whose getter or setter follows. */
+#define PROPERTY "(?:^\\s*|\\bdefineProperty\\(.*['\"])([A-Za-z_$][\\w$]*+)(?::|['\"],) *\\{\\s*$"
+/* An owner that the line itself names: a receiver in Go, Type::method in C++, or a prototype. */
+#define RECEIVER "^func \\((?:\\w+ )?\\*?(\\w+)|^[^(]*?(\\w+)::~?\\w+\\(|(\\w+)\\.prototype\\b"
+
 /* Written once, by compile_shapes. */
-static struct regex *compiled[COUNT(shapes)];
+static struct regex *compiled[COUNT(shapes)], *property, *receiver;
 
 static void compile_shapes(void)
 {
 	for (size_t i = 0; i < COUNT(shapes); i++)
 		compiled[i] = regex_of(shapes[i].pattern);
+	property = regex_of(PROPERTY);
+	receiver = regex_of(RECEIVER);
 }
 
 struct definition outline_read(struct span text)
@@ -74,12 +81,42 @@ struct definition outline_read(struct span text)
 	return (struct definition){0};
 }
 
-bool outline_is_comment(struct span text)
+static bool is_comment(struct span text)
 {
 	text = span_trim(text);
 	return span_starts(text, "//") || span_starts(text, "/*") || span_starts(text, "* ") ||
 	       span_starts(text, "*/") || span_is(text, "*") ||
-	       (span_starts(text, "# ") && !span_starts(text, "# define")) || span_is(text, "#");
+	       (span_starts(text, "# ") && !span_starts(text, "# define")) || span_is(text, "#") ||
+	       span_starts(text, "#:");
+}
+
+bool outline_is_prose(struct span text, bool *in_docstring)
+{
+	struct span quotes = span_of("\"\"\""), start = span_trim(text);
+	bool is_prose = *in_docstring || span_starts(start, quotes.data) || span_starts(start, "r\"\"\"");
+
+	if (!is_prose && is_comment(start))
+		return true;
+	for (const char *at; (at = memmem(text.data, text.len, quotes.data, quotes.len));) {
+		*in_docstring = !*in_docstring;
+		text = span_skip(text, (size_t)(at - text.data) + quotes.len);
+	}
+	return is_prose;
+}
+
+bool outline_is_import(struct span text)
+{
+	struct span line = span_trim(text);
+	/* As in Go's list of imports, where no comma follows. */
+	bool is_listed = span_starts(text, "\t\"") && span_ends(line, "\"");
+
+	for (const char *const *start =
+		     STRINGS("import ", "from ", "use ", "using ", "#include", "require", "} from ");
+	     *start; start++)
+		if (span_eat(&line, *start))
+			return ends_with(*start, " ") || (line.len && strchr(" <\"_", *line.data));
+	return is_listed || span_has(line, span_of("= require(")) ||
+	       (span_starts(line, "export ") && span_has(line, span_of(" from ")));
 }
 
 static size_t indentation(struct span text)
@@ -96,8 +133,7 @@ static bool is_adrift(struct span text)
 {
 	struct span trimmed = span_trim(text);
 
-	return !trimmed.len || outline_is_comment(text) || span_starts(text, "#if") ||
-	       span_starts(text, "#e") ||
+	return !trimmed.len || is_comment(text) || span_starts(text, "#if") || span_starts(text, "#e") ||
 	       (span_ends(trimmed, ":") && !indentation(text) && !span_has(trimmed, span_of(" ")) &&
 		!span_starts(trimmed, ")") && !span_is(trimmed, "else:") && !span_is(trimmed, "try:"));
 }
@@ -111,6 +147,7 @@ static bool continues_block(struct span text)
 
 void outline_release(struct outline *outline)
 {
+	free(outline->is_prose);
 	free(TAKE(*outline).parents);
 }
 
@@ -118,9 +155,12 @@ void outline_start(struct outline *out, const struct source *source)
 {
 	const struct span *lines = source->lines.items;
 	size_t last = 0; /* the latest line that could open a block, plus one */
+	bool in_docstring = false;
 
-	*out = (struct outline){source, xalloc(source->lines.len, sizeof(size_t))};
+	*out = (struct outline){source, xalloc(source->lines.len, sizeof(size_t)),
+				xalloc(source->lines.len, sizeof(bool))};
 	for (size_t i = 0; i < source->lines.len; i++) {
+		out->is_prose[i] = outline_is_prose(lines[i], &in_docstring);
 		if (is_adrift(lines[i]))
 			continue;
 		bool continues = continues_block(lines[i]);
@@ -138,11 +178,58 @@ void outline_start(struct outline *out, const struct source *source)
 			out->parents[i - 1] = out->parents[i];
 }
 
+static bool is_accessor(const struct definition *definition)
+{
+	return span_is(definition->name, "get") || span_is(definition->name, "set");
+}
+
+struct definition outline_read_first(struct span text)
+{
+	struct span line = {0}, name;
+
+	span_next(&text, '\n', &line);
+	struct definition found = outline_read(line);
+	size_t depth = indentation(line);
+
+	if (found.kind || !span_ends(span_trim_end(line), "{") ||
+	    regex_next(property, span_head(line, LINE_SAMPLE), &(size_t){0}, &name) <= 0)
+		return found;
+	for (int i = 0; i < PREAMBLE_LINES && span_next(&text, '\n', &line) && indentation(line) > depth;
+	     i++) {
+		struct definition member = outline_read(line);
+
+		if (is_accessor(&member))
+			return (struct definition){.kind = DEFINES_FUNCTION, .name = name};
+		if (span_ends(span_trim_end(line), "{"))
+			break;
+	}
+	return found;
+}
+
+static struct span text_from(const struct outline *outline, size_t line)
+{
+	struct span all = buf_span(&outline->source->redacted);
+
+	return span_skip(all, (size_t)(outline->source->lines.items[line].data - all.data));
+}
+
+/* Prose defines nothing, and a getter or setter is only a part of its property. */
+static struct definition read_in_place(const struct outline *outline, size_t line)
+{
+	struct definition found = outline_read_first(text_from(outline, line));
+	size_t parent = outline->parents[line];
+	bool is_part = is_accessor(&found) && parent &&
+		       !outline_read(outline->source->lines.items[parent - 1]).kind &&
+		       outline_read_first(text_from(outline, parent - 1)).kind;
+
+	return outline->is_prose[line] || is_part ? (struct definition){0} : found;
+}
+
 /* Looks at the line `place` - 1, then at the lines that open its blocks. */
 static struct definition climb(const struct outline *outline, size_t place)
 {
 	for (int depth = 0; place && depth < NESTING_LIMIT; depth++) {
-		struct definition found = outline_read(outline->source->lines.items[place - 1]);
+		struct definition found = read_in_place(outline, place - 1);
 
 		found.line = place - 1;
 		if (found.kind)
@@ -162,10 +249,22 @@ struct definition outline_outer(const struct outline *outline, const struct defi
 	return climb(outline, outline->parents[inner->line]);
 }
 
+struct span outline_owner(const struct outline *outline, const struct definition *definition)
+{
+	size_t parent = outline->parents[definition->line];
+	struct definition outer = outline_outer(outline, definition);
+	struct span name;
+
+	for (size_t place = definition->line + 1; place; place = place == parent ? 0 : parent)
+		if (regex_next(receiver, span_head(outline->source->lines.items[place - 1], LINE_SAMPLE),
+			       &(size_t){0}, &name) > 0)
+			return name;
+	return outer.kind == DEFINES_TYPE ? outer.name : (struct span){0};
+}
+
 static bool is_preamble(struct span text)
 {
-	return outline_is_comment(text) || span_starts(span_trim(text), "@") ||
-	       span_starts(span_trim(text), "#[");
+	return is_comment(text) || span_starts(span_trim(text), "@") || span_starts(span_trim(text), "#[");
 }
 
 struct stretch outline_extent(const struct outline *outline, const struct definition *definition,

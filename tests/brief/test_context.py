@@ -14,7 +14,7 @@ def context(model):
 
 def test_the_contract_is_bases_for_each_changed_folder(repo, model, assay):
     base = {
-        "AGENTS.md": ("Root rule.\r\n" + "Filler.\r\n" * 5000 + "Last root rule.\r\n").encode("utf-16"),
+        "AGENTS.md": ("Root rule.\r\n" + "Filler.\r\n" * 50 + "Last root rule.\r\n").encode("utf-16"),
         "CLAUDE.md": "Shadowed rule.\n",
         "pkg/AGENTS.md": f"\ufeffPackage rule. {TOKEN}\n",
         "pkg/deep/CLAUDE.md": "@../AGENTS.md\n@../../docs/style.md\n@someone\n@../../../outside\n",
@@ -34,8 +34,7 @@ def test_the_contract_is_bases_for_each_changed_folder(repo, model, assay):
     assert [contract.count(rule) for rule in rules] == [1] * len(rules)
     assert sorted(rules, key=contract.index) == rules
     assert not any(text in contract for text in ["Shadowed", "Unrelated", "Report nothing", "root:", TOKEN])
-    told = done.stdout + done.stderr
-    assert "AGENTS.md is large" in told and "follows base's version" in told
+    assert "follows base's version" in done.stdout + done.stderr and "left out" not in contract
 
 
 def test_short_documents_that_the_contract_names_come_with_it(repo, model):
@@ -104,13 +103,52 @@ def test_a_larger_project_shows_users_and_helpers(repo, model):
     assert not any(text in context(model) for text in ["nothing", "unused", "unrelated", "ghp_"])
 
 
+def test_rare_and_near_names_win_over_common_ones(repo, model):
+    getter = "  {}: {{\n    get () {{\n      return {}\n    }}\n  }},\n".format
+    request = "const { trim } = require('../text/tidy')\nObject.defineProperties(Request.prototype, {\n"
+    request += getter("host", "forwarded_or_given") + numbered("  other{0}: {0},", 200)
+    noise = (
+        "function run{0} (job) {{\n  return job.start(job.port) || noise\n}}\nclass C{0} {{\n  start () {{\n"
+    )
+    noise += "    return noise\n  }}\n}}\n"
+    base = {
+        **{f"jobs/job{n}.js": noise.format(n) + numbered("// {0}", 200) for n in range(20)},
+        "text/tidy.js": "function trim (text) {\n  return imported_body\n}\n",
+        "lib/rival.js": "function trim (text) {\n  return rival_body\n}\n",
+        "lib/log.js": "const Request = require('./request')\nfunction log (r) {\n  return logged(r.port)\n}\n",
+        "lib/request.js": request + getter("port", "this.host") + "})\n",
+        "test/other.test.js": "const test = require('node:test')\ntest('other', () => {})\n",
+        "test/request.test.js": "// Old.\nconst R = require('../lib/request')\ntest('first', () => {\n  body()\n})\n",
+    }
+    head = {"lib/request.js": request + getter("port", "trim(timer.start())") + "})\n"}
+    review(repo.branch(base, head), "--test", "")
+    wanted = ["forwarded_or_given", "imported_body", "2 |const R = require(", "3 |test('first'"]
+    assert [text for text in wanted if text not in context(model)] == []
+    assert [text for text in ["noise", "rival_body", "body()", "other"] if text in context(model)] == []
+    assert "proof's place and style: test/request.test.js" in context(model)
+
+
+def test_a_user_is_shown_whole_and_a_long_docstring_is_not(repo, model):
+    manual = numbered("    Sentence {0}, where fail_for(x) is an example.", 100)
+    text = f'def lookup_key(key):\n    """Finds it.\n{manual}    """\n    return after_the_manual\n\n\n'
+    text += "class Resolver:\n    def fail_for(self, name):\n        raise KeyError(name)\n\n"
+    text += numbered("    def idle{0}(self):\n        pass\n", 60)
+    text += "    def __call__(self):\n        first = 1\n" + numbered("        step{0} = 1", 8)
+    text += "        self.fail_for(first)\n"
+    review(
+        repo.branch({**BULK, "a.py": text}, {"a.py": text.replace("Error(name)", "Error(lookup_key(name))")})
+    )
+    assert all(part in context(model) for part in ["Finds it.", "after_the_manual", "first = 1", "step7"])
+    assert "Sentence 50" not in context(model) and "idle30" not in context(model)
+
+
 def test_the_context_is_bounded_and_says_so(repo, model):
     users = {f"far/user{n}.py": f"def user{n}():\n    return tax({n})\n" for n in range(3050)}
     near = {"near/tax.py": "def tax(x):\n    return 1\n", "near/zone.py": "def zone():\n    return tax(0)\n"}
     review(repo.branch({**users, **near}, {"near/tax.py": "def tax(x):\n    return 2\n"}))
     assert context(model).index("near/zone.py") < context(model).index("far/user")
     assert "Only the nearest 3000 of 3052 source files" in context(model) and "tax (" in context(model)
-    assert len(context(model)) < 13 * 1024
+    assert len(context(model)) < 3 * 1024
 
 
 def test_search(repo, model):

@@ -1,5 +1,7 @@
 """Imports in AGENTS.md, and contracts that cannot be read. The model is scripted."""
 
+import re
+
 import pytest
 from support.changes import review
 from support.shop import BASE, HEAD, finding
@@ -48,6 +50,36 @@ def test_imports_are_found_beside_the_file_or_from_the_root(repo, model):
     review(repo.branch(base, CHANGE))
     rules = ["Near rule", "Deeper rule", "Far rule", "Escaped rule", "Spaced rule", "Wrong rule"]
     assert [model.brief().count(rule) for rule in rules] == [1, 1, 1, 1, 1, 0]
+
+
+def test_a_long_contract_is_cut_to_what_bears_on_the_change_and_every_other_line_is_placed(repo, model):
+    story = "## Chapter {0}\n\n" + "The office was painted that year, and lunch came at noon. " * 9 + "\n\n"
+    chapters = [story.format(n) for n in range(120)]
+    chapters[70] += (
+        "- Invoices round half up.\n- Parcels weigh in grams.\n\n```\n# no heading\n\nmake\n```\n\n"
+    )
+    chapters[110] += "A name must never be empty.\n\n@more.md\n"
+    files = {
+        "AGENTS.md": "".join(chapters),
+        "more.md": "".join(chapters[:20]),
+        "pkg/AGENTS.md": "Use cents.\n",
+    }
+    report = review(repo.branch(files, {"pkg/a.py": "def invoiceTotal():\n    return 1\n"}))
+    contract = model.brief().partition("# The project")[0]
+
+    assert len(contract) < 7 * 1024 and '`read` them with tree "base"' in contract
+    assert all(
+        rule in contract for rule in ["## Chapter 70\n", "round half up", "never be empty", "Use cents"]
+    )
+    assert re.search(r"left out: AGENTS.md \d+-\d+: Chapter \d+; Chapter", contract)
+    assert any("where to read the rest" in notice for notice in report["notices"])
+
+    def left_out(gap):
+        return "".join(files[gap[1]].splitlines(keepends=True)[int(gap[2]) - 1 : int(gap[3])])
+
+    restored = re.sub(r"\[left out: (\S+) (\d+)-(\d+).*\]\n", left_out, contract)
+    assert all(text.strip() in restored for text in chapters[:110] + chapters[111:-1])
+    assert restored.count("The office") == 9 * 140
 
 
 def test_an_import_that_is_missing_or_too_large_gets_a_notice(repo, model):

@@ -25,6 +25,11 @@ static const struct reading {
 	{"  take(value, count = 1) {", "take", DEFINES_FUNCTION},
 	{"  async load(id: string): Promise<User> {", "load", DEFINES_FUNCTION},
 	{"  private async load(id: string, force = false): Promise<User> {", "load", DEFINES_FUNCTION},
+	{"  constructor (value) {", "constructor", DEFINES_FUNCTION},
+	{"  get size () { return this.#size }", "size", DEFINES_FUNCTION},
+	{"  static async #load (id) {", "load", DEFINES_FUNCTION},
+	{"  while (more) { step() }"},
+	{"  headers: {"},
 	{"export interface Options {", "Options", DEFINES_TYPE},
 	{"static struct row *row_new(size_t count)", "row_new", DEFINES_FUNCTION},
 	{"int table_sort(struct table *table,", "table_sort", DEFINES_FUNCTION},
@@ -78,6 +83,7 @@ static const struct block {
 	 9, 1, 11},
 	{"class A {\r\n  one() {\r\n    a();\r\n  }\r\n  two() {\r\n    if (b) {\r\n      c();\r\n    }\r\n  }\r\n}\r\n",
 	 6, 4, 9},
+	{"define({\n  host: {\n    get () {\n      return a\n    }\n  },\n  b: 1\n})\n", 3, 1, 6},
 	{"fn f<T>(a: T)\nwhere\n    T: Copy,\n{\n    a;\n}\nfn g() {}\n", 4, 0, 6},
 };
 
