@@ -129,6 +129,26 @@ static void check_bwrap(struct doctor *doctor)
 		report(doctor, WELL, "bubblewrap", "%s; a sandbox starts", buf_text(&version));
 }
 
+static void report_key(struct doctor *doctor, const struct probe *probe)
+{
+	AUTO_BUF money = {0};
+
+	if (!probe->has_key) {
+		report(doctor, WELL, "key", "%s is not set, and this endpoint may need none",
+		       probe->key_variable);
+		return;
+	}
+	if (!isnan(probe->key_left))
+		buf_printf(&money, "; its own limit allows $%.2f more", probe->key_left);
+	if (!isnan(probe->account_left))
+		buf_printf(&money, "; the account has $%.2f", probe->account_left);
+	else if (money.len)
+		buf_puts(&money, ", but the account's credit is unknown");
+	report(doctor, fmin(probe->key_left, probe->account_left) < doctor->settings.max_cost ? NOTE : WELL,
+	       "key", "%s is %s%s", probe->key_variable,
+	       probe->key_accepted == PROBE_YES ? "accepted" : "set", buf_text(&money));
+}
+
 static void check_model(struct doctor *doctor)
 {
 	const struct settings *settings = &doctor->settings;
@@ -141,27 +161,21 @@ static void check_model(struct doctor *doctor)
 		return;
 	}
 	report(doctor, WELL, "endpoint", "%s answers (%s dialect)", probe.url, probe.dialect);
-	if (!isnan(probe.credit_left))
-		report(doctor, probe.credit_left < settings->max_cost ? NOTE : WELL, "key",
-		       "%s is accepted, with $%.2f left", probe.key_variable, probe.credit_left);
-	else if (probe.has_key)
-		report(doctor, WELL, "key", "%s is %s", probe.key_variable,
-		       probe.key_accepted == PROBE_YES ? "accepted" : "set");
-	else
-		report(doctor, WELL, "key", "%s is not set, and this endpoint may need none",
-		       probe.key_variable);
+	report_key(doctor, &probe);
 	if (probe.model_listed == PROBE_NO)
 		report(doctor, NOTE, "model",
-		       "the server does not list %s; run `git config assay.model NAME`", settings->model);
+		       "the server does not list %s; unless that is a deployment or an alias, run `git config assay.model NAME`",
+		       settings->model);
 	else
-		report(doctor, WELL, "model", "%s%s", settings->model,
-		       probe.model_listed == PROBE_YES ? " is listed" : "");
+		report(doctor, WELL, "model", "%s%s%s", settings->model,
+		       probe.model_listed == PROBE_YES ? " is listed" : "",
+		       probe.calls_tools == PROBE_YES ? ", and can call tools" : "");
 	if (probe.model.priced)
 		report(doctor, WELL, "price", "$%g in and $%g out, a million tokens; a review stops at $%g",
 		       probe.model.prices.usual.input, probe.model.prices.usual.output, settings->max_cost);
 	else
 		report(doctor, NOTE, "price",
-		       "unknown, so --max-cost holds only if the server reports what it bills");
+		       "unknown, so --max-cost is exact only if the server reports what it bills; run `git config assay.price IN,OUT`");
 }
 
 static void report_stack(struct doctor *doctor, const struct stack *stack)

@@ -24,7 +24,18 @@ void budget_set_prices(struct budget *budget, const struct prices *prices)
 	LOCKED(&budget->mutex);
 
 	budget->prices = *prices;
-	budget->listed = true;
+	budget->source = PRICE_LISTED;
+}
+
+bool budget_assume_prices(struct budget *budget, const struct rates *rates)
+{
+	LOCKED(&budget->mutex);
+
+	if (budget->source != PRICE_NONE)
+		return false;
+	budget->prices.usual = *rates;
+	budget->source = PRICE_ASSUMED;
+	return true;
 }
 
 long budget_tokens(size_t bytes)
@@ -34,7 +45,7 @@ long budget_tokens(size_t bytes)
 
 static double estimate(const struct budget *budget, const struct usage *usage)
 {
-	return budget->listed || budget->learnt ? prices_apply(&budget->prices, usage) : NAN;
+	return budget->source != PRICE_NONE ? prices_apply(&budget->prices, usage) : NAN;
 }
 
 static double worst_case(const struct budget *budget, long input_tokens, long output_tokens)
@@ -66,8 +77,15 @@ static int exhausted(struct budget *budget, double needed, double reserve, struc
 		buf_printf(&detail, ", and the next request could cost $%.4f", needed);
 	if (reserve > 0)
 		buf_printf(&detail, ", with $%.4f kept back", reserve);
+	if (budget->source == PRICE_ASSUMED)
+		buf_printf(
+			&detail,
+			", at an assumed price of $%g in and $%g out; give the real one as --price IN,OUT, or",
+			budget->prices.usual.input, budget->prices.usual.output);
+	else
+		buf_putc(&detail, ';');
 	return error_set(err, ERROR_FATAL,
-			 "the cost cap of $%g is reached: $%.4f is spent%s; raise --max-cost (assay.maxCost)",
+			 "the cost cap of $%g is reached: $%.4f is spent%s raise --max-cost (assay.maxCost)",
 			 budget->cap, fmax(spent(budget), 0), buf_text(&detail));
 }
 
@@ -115,13 +133,14 @@ static void learn(struct budget *budget, const struct usage *tokens, double bill
 {
 	const struct rates *shape = &proportions.usual;
 
-	if (!budget->listed) {
+	if (budget->source != PRICE_LISTED) {
 		double scale = bill / fmax(prices_apply(&proportions, tokens), LEAST_SAMPLE);
 
-		scale = fmax(scale, budget->prices.usual.input);
+		if (budget->source == PRICE_LEARNT)
+			scale = fmax(scale, budget->prices.usual.input);
 		budget->prices.usual = (struct rates){scale * shape->input, scale * shape->output,
 						      scale * shape->cache_read, scale * shape->cache_write};
-		budget->learnt = true;
+		budget->source = PRICE_LEARNT;
 	}
 	budget->surcharge = fmax(budget->surcharge, bill - estimate(budget, tokens));
 }
@@ -145,7 +164,7 @@ void budget_settle(struct budget *budget, const struct hold *hold, struct usage 
 	if (hold)
 		budget->held = --budget->holds ? budget->held - hold->dollars : 0;
 	if (isnan(used->cost)) {
-		used->cost = estimate(budget, tokens);
+		used->cost = budget->source == PRICE_ASSUMED ? NAN : estimate(budget, tokens);
 		used->cost_estimated = !isnan(used->cost);
 	} else if (used->cost > 0 || counted) {
 		learn(budget, tokens, used->cost);
@@ -163,7 +182,7 @@ struct usage budget_usage(struct budget *budget)
 	LOCKED(&budget->mutex);
 	struct usage usage = budget->total;
 
-	usage.cost = spent(budget);
+	usage.cost = budget->source == PRICE_ASSUMED && budget->unpriced.requests ? NAN : spent(budget);
 	usage.cost_estimated |= budget->unpriced.requests && !isnan(usage.cost);
 	return usage;
 }

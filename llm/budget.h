@@ -11,10 +11,18 @@
 /* The fewest output tokens worth asking for. Claude's smallest allowance for thinking is 1,024. */
 #define BUDGET_LEAST_OUTPUT 1200
 
+/* From the least trusted to the most. */
+enum price_source {
+	PRICE_NONE,
+	PRICE_ASSUMED, /* it holds the cap, but is never reported as a cost */
+	PRICE_LEARNT,  /* from bills */
+	PRICE_LISTED,
+};
+
 struct budget {
 	pthread_mutex_t mutex;
 	double cap;
-	bool listed, learnt; /* `prices` are list prices; or were worked out from bills */
+	enum price_source source;
 	struct prices prices;
 	double surcharge;      /* the most by which a bill has exceeded `prices` */
 	struct usage total;    /* its cost leaves `unpriced` out */
@@ -31,6 +39,9 @@ struct hold {
 void budget_start(struct budget *budget, double cap);
 void budget_release(struct budget *budget);
 void budget_set_prices(struct budget *budget, const struct prices *prices);
+
+/* Gives a price to a model that has none, until a bill shows a better one. Returns whether it had none. */
+bool budget_assume_prices(struct budget *budget, const struct rates *rates);
 
 /* More tokens than text of this size is likely to have. */
 long budget_tokens(size_t bytes);

@@ -2,23 +2,39 @@
 
 #include "llm/budget.h"
 #include "util/redact.h"
+#include "util/text.h"
 
-/* What a provider adds of its own to explain tools to the model. */
+/* What a provider adds of its own to explain tools to the model, and to frame each item. */
 #define PREAMBLE_TOKENS 400
+#define FRAME_BYTES 80
+
+/* No server has a context smaller than this, so a lower count is a stand-in, and shows nothing. */
+#define LEAST_CONTEXT 1024
+#define ADVISED_CONTEXT 32000
+/* Code has three or four bytes to a token. */
+#define USUAL_BYTES_PER_TOKEN 4
+#define MOST_BYTES_PER_TOKEN 10
+
+static char *cleaned(struct span text)
+{
+	AUTO_BUF redacted = {0};
+	struct buf repaired = {0};
+
+	redact(&redacted, text);
+	text_repair(&repaired, buf_span(&redacted));
+	return buf_take(&repaired);
+}
 
 struct conversation *conversation_start(const char *name, struct span instructions, struct span tools)
 {
 	struct conversation *conversation = xalloc(1, sizeof(*conversation));
-	struct buf clean = {0};
 	struct error ignored;
 
 	/* The tools are compiled in, so a mistake in them is a bug. */
 	if (json_parse(&conversation->tools, tools, &ignored) < 0 || !cJSON_IsArray(conversation->tools))
 		abort();
-	redact(&clean, instructions);
 	conversation->name = xstrdup(name);
-	conversation->instructions = buf_take(&clean);
-	conversation->items = cJSON_CreateArray();
+	conversation->instructions = cleaned(instructions);
 	conversation->measured_tokens = PREAMBLE_TOKENS;
 	conversation->unmeasured_bytes = instructions.len + tools.len;
 	return conversation;
@@ -31,60 +47,61 @@ void conversation_release(struct conversation **conversation)
 	free((*conversation)->name);
 	free((*conversation)->instructions);
 	cJSON_Delete((*conversation)->tools);
-	cJSON_Delete((*conversation)->items);
-	cJSON_Delete((*conversation)->logged_settings);
+	cJSON_Delete((*conversation)->logged_body);
+	dialogue_release(&(*conversation)->history);
 	free(TAKE(*conversation));
 }
 
-static void add_redacted(cJSON *parent, const char *key, struct span text)
+static struct item *add_ours(struct conversation *conversation, enum item_kind kind, struct span text)
 {
-	AUTO_BUF clean = {0};
+	AUTO_FREE char *clean = cleaned(text);
 
-	redact(&clean, text);
-	json_add_span(parent, key, buf_span(&clean));
-}
-
-static void append(struct conversation *conversation, cJSON *owned)
-{
-	AUTO_BUF printed = {0};
-
-	json_print(&printed, json_add(conversation->items, NULL, owned));
-	conversation->unmeasured_bytes += printed.len;
+	conversation->unmeasured_bytes += strlen(clean) + FRAME_BYTES;
+	return dialogue_add(&conversation->history, kind, span_of(clean), NULL);
 }
 
 void conversation_say(struct conversation *conversation, struct span user_text)
 {
-	cJSON *item = cJSON_CreateObject();
-
-	json_add_text(item, "type", "message");
-	json_add_text(item, "role", "user");
-	cJSON *part = json_add_object(json_add_array(item, "content"), NULL);
-
-	json_add_text(part, "type", "input_text");
-	add_redacted(part, "text", user_text);
-	append(conversation, item);
+	add_ours(conversation, ITEM_USER, user_text);
 }
 
 void conversation_answer(struct conversation *conversation, const char *call_id, struct span output)
 {
-	cJSON *item = cJSON_CreateObject();
-
-	json_add_text(item, "type", "function_call_output");
-	json_add_text(item, "call_id", call_id);
-	add_redacted(item, "output", output);
-	append(conversation, item);
+	add_ours(conversation, ITEM_RESULT, output)->call_id = xstrdup(call_id);
 }
 
-void conversation_extend(struct conversation *conversation, const cJSON *output, const struct usage *used)
+/* The input should include what was cached, but some servers count the two apart. */
+static long prompt_tokens(const struct usage *used)
 {
-	const cJSON *item;
+	long cached = used->cached_tokens + used->cache_write_tokens;
 
-	cJSON_ArrayForEach(item, output)
-		append(conversation, cJSON_Duplicate(item, true));
-	if (used->input_tokens) {
-		conversation->measured_tokens = used->input_tokens + used->output_tokens;
-		conversation->unmeasured_bytes = 0;
+	return used->input_tokens + (cached > used->input_tokens ? cached : 0);
+}
+
+static void add_output(struct conversation *conversation, const struct dialogue *output)
+{
+	EACH(item, output) {
+		AUTO_BUF original = {0};
+
+		json_print(&original, item->original);
+		conversation->unmeasured_bytes += MAX(original.len, strlen(item->text) + FRAME_BYTES);
+		dialogue_add_copy(&conversation->history, item);
 	}
+}
+
+void conversation_take(struct conversation *conversation, const struct answer *answer)
+{
+	const struct usage *used = &answer->usage;
+	bool is_kept = answer->ending == ENDING_WHOLE;
+
+	if (is_kept)
+		add_output(conversation, &answer->output);
+	if (!used->input_tokens)
+		return;
+	if (!conversation->first_tokens)
+		conversation->first_tokens = prompt_tokens(used);
+	conversation->measured_tokens = prompt_tokens(used) + (is_kept ? used->output_tokens : 0);
+	conversation->unmeasured_bytes = 0;
 }
 
 long conversation_tokens(const struct conversation *conversation)
@@ -92,100 +109,45 @@ long conversation_tokens(const struct conversation *conversation)
 	return conversation->measured_tokens + budget_tokens(conversation->unmeasured_bytes);
 }
 
-static bool is_reasoning(const cJSON *item)
-{
-	return streq(json_text(item, "type"), "reasoning");
-}
-
-/* Only the members that hold text count, since a provider may attach signed blobs to any item. */
-static size_t text_bytes(const cJSON *item)
-{
-	const cJSON *content = json_get(item, "content"), *part;
-	size_t bytes = 0;
-
-	for (const char *const *key = STRINGS("content", "text", "arguments", "output"); *key; key++)
-		bytes += span_of(json_text(item, *key)).len;
-	cJSON_ArrayForEach(part, content)
-		bytes += text_bytes(part);
-	return bytes;
-}
-
-size_t conversation_text_bytes(const struct conversation *conversation)
+/* What a server must give the model. It may drop reasoning, whose items have no text. */
+static size_t text_bytes(const struct conversation *conversation)
 {
 	AUTO_BUF tools = {0};
 	size_t bytes = strlen(conversation->instructions);
-	const cJSON *item;
 
 	json_print(&tools, conversation->tools);
-	cJSON_ArrayForEach(item, conversation->items)
-		bytes += is_reasoning(item) ? 0 : text_bytes(item);
+	EACH(item, &conversation->history)
+		bytes += strlen(item->text);
 	return bytes + tools.len;
 }
 
-bool conversation_forget_reasoning(struct conversation *conversation)
+/* A context's size is nearly always a power of two, and a prompt that is cut to fit comes within a hair of
+ * it. */
+static bool fills_a_context(long tokens)
 {
-	bool found = false;
-	cJSON *item;
-
-	cJSON_ArrayForEach(item, conversation->items)
-		found |= is_reasoning(item);
-	if (!found)
-		return false;
-	for (cJSON *next = conversation->items->child; (item = next);) {
-		next = item->next;
-		if (is_reasoning(item))
-			cJSON_Delete(cJSON_DetachItemViaPointer(conversation->items, item));
-		else
-			cJSON_DeleteItemFromObjectCaseSensitive(item, "id");
-	}
-	conversation->logged_items = 0;
-	return true;
+	return labs(tokens - lround(exp2(round(log2((double)tokens))))) <= 2;
 }
 
-static bool mend_arguments(cJSON *call)
+int conversation_check_count(const struct conversation *conversation, const struct usage *used,
+			     bool may_be_local, struct error *err)
 {
-	const char *text = json_text(call, "arguments");
-	AUTO_JSON *arguments = NULL;
-	AUTO_JSON *wrapper = cJSON_CreateObject();
-	AUTO_BUF printed = {0};
-	struct error ignored;
+	long tokens = prompt_tokens(used);
+	size_t bytes = text_bytes(conversation);
 
-	if (!text || (json_parse(&arguments, span_of(text), &ignored) == 0 && cJSON_IsObject(arguments)))
-		return false;
-	json_add_text(wrapper, "malformed", text);
-	json_print(&printed, wrapper);
-	cJSON_SetValuestring(json_get(call, "arguments"), buf_text(&printed));
-	return true;
-}
+	if (tokens < LEAST_CONTEXT)
+		return 0;
+	bool is_far_too_few = (size_t)tokens * MOST_BYTES_PER_TOKEN < bytes;
+	bool is_cut_to_fit = tokens > 2 * LEAST_CONTEXT - 3 && fills_a_context(tokens) &&
+			     (size_t)tokens * USUAL_BYTES_PER_TOKEN < bytes;
+	/* Whole messages go, the oldest first, once a later request does not fit. The oldest is the diff. */
+	bool has_shrunk = tokens < conversation->first_tokens * 9 / 10;
 
-bool conversation_mend_arguments(struct conversation *conversation)
-{
-	bool found = false;
-	cJSON *item;
-
-	cJSON_ArrayForEach(item, conversation->items)
-		found |= mend_arguments(item);
-	if (found)
-		conversation->logged_items = 0;
-	return found;
-}
-
-cJSON *conversation_news(struct conversation *conversation, const cJSON *settings)
-{
-	cJSON *news = cJSON_CreateObject();
-	const cJSON *member;
-	size_t count = 0;
-
-	cJSON_ArrayForEach(member, settings)
-		if (!cJSON_Compare(member, json_get(conversation->logged_settings, member->string), true))
-			json_add(news, member->string, cJSON_Duplicate(member, true));
-	cJSON_Delete(conversation->logged_settings);
-	conversation->logged_settings = cJSON_Duplicate(settings, true);
-	cJSON *input = json_add_array(news, "input");
-
-	cJSON_ArrayForEach(member, conversation->items)
-		if (count++ >= conversation->logged_items)
-			json_add(input, NULL, cJSON_Duplicate(member, true));
-	conversation->logged_items = count;
-	return news;
+	if (!is_far_too_few && !(may_be_local && (is_cut_to_fit || has_shrunk)))
+		return 0;
+	return error_set(
+		err, ERROR_FATAL,
+		"the server cut the prompt: it read only %ld tokens of the %zu KiB that were sent; "
+		"raise its context length to %ld tokens or more (for Ollama, OLLAMA_CONTEXT_LENGTH), "
+		"or choose another --model",
+		tokens, bytes / KIB, MAX(budget_tokens(bytes), ADVISED_CONTEXT));
 }

@@ -1,31 +1,27 @@
 /* llm/conversation.h: the inside of a conversation, for the rest of llm/. */
 #pragma once
 
-#include "llm/llm.h"
+#include "llm/answer.h"
 
 struct conversation {
 	char *name, *instructions;
-	cJSON *tools, *items;
+	cJSON *tools;
+	struct dialogue history;
+	long first_tokens;	 /* the first request, as the server counted it; or 0 */
 	long measured_tokens;	 /* the length of the history, as the server last counted it */
 	size_t unmeasured_bytes; /* what has been added since */
-	cJSON *logged_settings;	 /* the last request, without its input */
-	size_t logged_items;
+	cJSON *logged_body;	 /* of the last request */
 };
 
-/* Appends a response's output items, whole and in order. `used` may hold no tokens. */
-void conversation_extend(struct conversation *conversation, const cJSON *output, const struct usage *used);
+/* Appends the model's output, whole and in order, unless it was cut off. Either way, it notes the count. */
+void conversation_take(struct conversation *conversation, const struct answer *answer);
 
 /* More tokens than the next request is likely to have. */
 long conversation_tokens(const struct conversation *conversation);
 
-/* The bytes of text that a server must give the model. It may drop reasoning, so that does not count. */
-size_t conversation_text_bytes(const struct conversation *conversation);
-
-/* Removes the reasoning items, and the ids that tie others to them. False if there were none. */
-bool conversation_forget_reasoning(struct conversation *conversation);
-
-/* Wraps in an object the arguments of each call that are not one. False if there were none. */
-bool conversation_mend_arguments(struct conversation *conversation);
-
-/* The members of `settings` that differ from the last call's, and as "input" the items added since. */
-cJSON *conversation_news(struct conversation *conversation, const cJSON *settings);
+/*
+ * Fails if the server counted so few tokens that it must have dropped part of the prompt, as Ollama does.
+ * Weaker signs suffice for a server that `may_be_local`.
+ */
+int conversation_check_count(const struct conversation *conversation, const struct usage *used,
+			     bool may_be_local, struct error *err);

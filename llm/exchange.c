@@ -54,7 +54,7 @@ static void advise(struct failure *failure, const struct watch *watch, const str
 					: "try again later, or raise ASSAY_REQUEST_SECONDS";
 	} else if (!http->reached || watch->stream.form == STREAM_PLAIN) {
 		failure->attempts = UNREACHED_ATTEMPTS;
-		remedy = "check the network and --base-url";
+		remedy = "check the network, --base-url and --dialect";
 	}
 	if (err->kind != ERROR_TRANSIENT)
 		failure->attempts = 1;
@@ -66,16 +66,20 @@ int exchange_run(struct exchange *out, const struct endpoint *endpoint, struct s
 		 const struct halt *halt)
 {
 	AUTO(watch_release)
-	struct watch watch = {.stall_seconds = endpoint->stall_seconds, .last_event = clock_seconds()};
+	struct watch watch = {.stream.protocol = endpoint->protocol,
+			      .stall_seconds = endpoint->stall_seconds,
+			      .last_event = clock_seconds()};
 	AUTO_HTTP_RESPONSE http = {0};
-	AUTO_FREE char *url = endpoint_locate(endpoint, "responses");
+	AUTO_FREE char *url = endpoint_locate(endpoint, NULL);
+	AUTO_STRVEC headers = {0};
+
+	strvec_push_all(&headers, strvec_strings(&endpoint->headers));
+	strvec_push(&headers, "Accept: text/event-stream, application/json");
 	struct stream *stream = &watch.stream;
 	struct http_request request = {
 		.method = "POST",
 		.url = url,
-		.token = endpoint->key,
-		.headers = STRINGS("Content-Type: application/json",
-				   "Accept: text/event-stream, application/json"),
+		.headers = strvec_strings(&headers),
 		.body = body,
 		.limit = STREAM_LIMIT,
 		.timeout = endpoint->request_seconds,
@@ -84,7 +88,7 @@ int exchange_run(struct exchange *out, const struct endpoint *endpoint, struct s
 		.context = &watch,
 	};
 
-	stream->prefer_finished_items = endpoint->dialect == DIALECT_OPENAI;
+	stream->prefer_finished_items = endpoint->vendor == VENDOR_OPENAI;
 	int result = http_send(&http, &request, &out->failure.error);
 	bool halted = result < 0 && out->failure.error.kind == ERROR_HALTED;
 
@@ -92,7 +96,7 @@ int exchange_run(struct exchange *out, const struct endpoint *endpoint, struct s
 		result = stream_finish(stream, &out->failure.error);
 	out->http_status = http.status;
 	out->response = TAKE(stream->response);
-	out->output_bytes = MAX(stream->delta_bytes, stream->item_bytes);
+	out->output_bytes = MAX(stream->output_bytes, stream->kept_bytes);
 	out->model_ran = stream->failure
 				 ? out->output_bytes > 0
 				 : out->response || (http_succeeded(&http) && stream->form != STREAM_PLAIN);

@@ -1,4 +1,4 @@
-/* llm/llm.h: a Responses API client with a spending cap. Any thread may use one client. */
+/* llm/llm.h: a model's client, in any protocol, with a spending cap. Any thread may use one client. */
 #pragma once
 
 #include "util/halt.h"
@@ -11,7 +11,7 @@
 /* Everything is borrowed, and must outlive the client. */
 struct llm_options {
 	const char *base_url, *model;
-	const char *dialect;	/* "openrouter", "openai" or "local"; NULL: from the URL */
+	const char *dialect; /* "openrouter", "openai", "local", "chat" or "messages"; NULL: from the URL */
 	const char *key_header; /* the header for ASSAY_API_KEY; NULL: the protocol's own */
 	const char *price;	/* "IN,OUT" in dollars per million tokens; NULL: the list price */
 	const char *effort;	/* NULL: the client's choice */
@@ -48,14 +48,16 @@ struct conversation;
 /* Whether it replays a recording whose challenge, if any, was asked only after the findings' tests. */
 bool llm_replays_late_challenge(const struct llm *llm);
 
-/* `name` tells its replies from others' in a replay. `tools` is a JSON array of function tools. */
+/* `name` tells its replies from others' in a replay. `tools` is a JSON array of function tools,
+ * each with "name", "description" and "parameters". */
 struct conversation *conversation_start(const char *name, struct span instructions, struct span tools);
 void conversation_release(struct conversation **conversation);
 void conversation_say(struct conversation *conversation, struct span user_text);
 void conversation_answer(struct conversation *conversation, const char *call_id, struct span output);
 
 struct call {
-	char *id, *name, *arguments;
+	char *id; /* unique in its conversation, whatever the server gave */
+	char *name, *arguments;
 };
 
 struct reply {

@@ -16,7 +16,17 @@ struct prices {
 	double per_request; /* dollars */
 };
 
+/* Whose habits a model has, as far as its name tells. */
+enum family {
+	FAMILY_OTHER,
+	FAMILY_CLAUDE,
+	FAMILY_OPENAI, /* those that reason */
+	FAMILY_MISTRAL,
+	FAMILY_DEEPSEEK,
+};
+
 struct model {
+	enum family family;
 	bool priced, reasons;
 	struct prices prices;
 	long max_output_tokens, context_tokens; /* 0 if unknown */
@@ -28,6 +38,9 @@ struct model model_built_in(const char *id);
 /* The entry of `id` in a GET /models body, or NULL; and what such an entry of OpenRouter's says. */
 const cJSON *model_find(const cJSON *catalogue, const char *id);
 struct model model_from_entry(const cJSON *entry);
+
+/* Puts the user's "IN,OUT" in place of the list prices. NULL or "" changes nothing; else an ERROR_INPUT. */
+int model_set_price(struct model *model, const char *price, struct error *err);
 
 /* The dollars that the tokens of one request cost. */
 double prices_apply(const struct prices *prices, const struct usage *usage);

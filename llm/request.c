@@ -13,21 +13,46 @@ int request_check_effort(const char *effort, struct error *err)
 }
 
 /* Sonnet's own default is "high", and thinking is paid for as output. */
-static const char *choose_effort(const struct llm_request *request)
+const char *request_effort(const struct llm_request *request)
 {
-	bool claude = strstr(request->options->model, "anthropic/claude") != NULL;
+	const struct endpoint *endpoint = request->endpoint;
+	bool is_understood =
+		endpoint->vendor == VENDOR_OPENROUTER || endpoint->protocol == &messages_protocol;
 
-	if (request->options->effort)
+	if (request->options->effort || request->concessions & CONCEDE_THINKING)
 		return request->options->effort;
-	return claude && request->model->reasons && request->endpoint->dialect == DIALECT_OPENROUTER
-		       ? "medium"
-		       : NULL;
+	return request->model->family == FAMILY_CLAUDE && request->model->reasons && is_understood ? "medium"
+												   : NULL;
+}
+
+void request_history(struct dialogue *out, const struct llm_request *request, unsigned habitual)
+{
+	unsigned by_family = request->model->family == FAMILY_MISTRAL ? CONCEDE_ORDER : 0;
+
+	concessions_apply(out, &request->conversation->history, request->concessions | habitual | by_family);
+}
+
+void request_add_tool(cJSON *out, const cJSON *tool, const char *schema_key)
+{
+	json_add_text(out, "name", json_text(tool, "name"));
+	json_add_text(out, "description", json_text(tool, "description"));
+	json_add(out, schema_key, cJSON_Duplicate(json_get(tool, "parameters"), true));
+}
+
+static void ask_for_caching(cJSON *body, const struct llm_request *request)
+{
+	const struct endpoint *endpoint = request->endpoint;
+
+	/* Claude caches nothing unless asked, whoever serves it. The breakpoint follows the history's end. */
+	if (endpoint->protocol == &messages_protocol || endpoint->vendor == VENDOR_OPENROUTER ||
+	    request->model->family == FAMILY_CLAUDE)
+		json_add_text(json_add_object(body, "cache_control"), "type", "ephemeral");
+	else if (endpoint->vendor == VENDOR_OPENAI)
+		json_add_text(body, "prompt_cache_key", request->session);
 }
 
 static void add_openrouter_members(cJSON *body, const struct llm_request *request)
 {
-	/* Claude caches nothing unless asked. Here, the breakpoint follows the end of the history. */
-	json_add_text(json_add_object(body, "cache_control"), "type", "ephemeral");
 	json_add_text(body, "session_id", request->session);
 	json_add_text(json_add_object(body, "provider"), "data_collection",
 		      request->endpoint->allow_data_collection ? "allow" : "deny");
@@ -40,33 +65,16 @@ static void add_openrouter_members(cJSON *body, const struct llm_request *reques
 	}
 }
 
-cJSON *request_settings(const struct llm_request *request)
+void request_print(struct buf *out, const struct llm_request *request)
 {
-	cJSON *body = cJSON_CreateObject();
-	const struct conversation *conversation = request->conversation;
-	enum dialect dialect = request->endpoint->dialect;
-	const char *effort = choose_effort(request);
+	AUTO_JSON *body = cJSON_CreateObject();
 
-	json_add_text(body, "model", request->options->model);
+	json_add_text(body, "model", request->endpoint->model);
 	json_add_bool(body, "stream", true);
-	json_add_bool(body, "store", false);
-	json_add_number(body, "max_output_tokens", (double)request->max_output_tokens);
-	if (effort)
-		json_add_text(json_add_object(body, "reasoning"), "effort", effort);
-	if (dialect == DIALECT_OPENROUTER || (dialect == DIALECT_OPENAI && request->model->reasons))
-		json_add_text(json_add_array(body, "include"), NULL, "reasoning.encrypted_content");
-	if (dialect == DIALECT_OPENROUTER)
+	if (!(request->concessions & CONCEDE_CACHING))
+		ask_for_caching(body, request);
+	if (request->endpoint->vendor == VENDOR_OPENROUTER)
 		add_openrouter_members(body, request);
-	if (dialect == DIALECT_OPENAI)
-		json_add_text(body, "prompt_cache_key", request->session);
-	json_add_text(body, "instructions", conversation->instructions);
-	json_add(body, "tools", cJSON_Duplicate(conversation->tools, true));
-	return body;
-}
-
-void request_print(struct buf *out, cJSON *settings, const struct conversation *conversation)
-{
-	cJSON_AddItemReferenceToObject(settings, "input", conversation->items);
-	json_print(out, settings);
-	cJSON_DeleteItemFromObjectCaseSensitive(settings, "input");
+	request->endpoint->protocol->write_request(body, request);
+	json_print(out, body);
 }

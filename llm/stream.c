@@ -1,19 +1,14 @@
 #include "llm/stream.h"
 
-static const struct {
-	const char *event, *status;
-} endings[] = {
-	{"response.completed", "completed"},
-	{"response.done", "completed"},
-	{"response.incomplete", "incomplete"},
-	{"response.failed", "failed"},
-};
+#include "llm/failure.h"
 
 void stream_release(struct stream *stream)
 {
-	EACH(item, &stream->items)
-		cJSON_Delete(item->json);
-	free(stream->items.items);
+	EACH(piece, &stream->pieces)
+		assembly_release(&piece->assembly);
+	free(stream->pieces.items);
+	assembly_release(&stream->outline);
+	assembly_release(&stream->message);
 	cJSON_Delete(stream->response);
 	cJSON_Delete(stream->failure);
 	buf_release(&stream->pending);
@@ -21,89 +16,98 @@ void stream_release(struct stream *stream)
 	*stream = (struct stream){0};
 }
 
-static int compare_items(const void *left, const void *right)
+/* Past the limit the stream fails, so it does not matter which piece the rest of the event lands in. */
+struct assembly *stream_add_piece(struct stream *stream, const char *list, double index)
 {
-	const struct finished_item *a = left, *b = right;
+	size_t count = stream->pieces.len;
+
+	if (count == STREAM_PIECE_LIMIT)
+		stream->overflowed = true;
+	else
+		*PUSH(&stream->pieces) = (struct piece){list, index, count};
+	return &stream->pieces.items[stream->pieces.len - 1].assembly;
+}
+
+struct assembly *stream_find_piece(const struct stream *stream, const char *list, double index)
+{
+	for (size_t i = stream->pieces.len; i--;) {
+		struct piece *piece = &stream->pieces.items[i];
+
+		if ((piece->index == index || index == INFINITY) && streq(piece->list, list))
+			return &piece->assembly;
+	}
+	return NULL;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+	const struct piece *a = left, *b = right;
 
 	if (a->index != b->index)
 		return a->index < b->index ? -1 : 1;
 	return a->arrival < b->arrival ? -1 : 1;
 }
 
-static cJSON *take_items_in_order(struct stream *stream)
+void stream_sort_pieces(struct stream *stream)
+{
+	if (stream->pieces.len)
+		qsort(stream->pieces.items, stream->pieces.len, sizeof(*stream->pieces.items),
+		      compare_pieces);
+}
+
+cJSON *stream_take_pieces(struct stream *stream, const char *list)
 {
 	cJSON *array = cJSON_CreateArray();
 
-	if (stream->items.len)
-		qsort(stream->items.items, stream->items.len, sizeof(*stream->items.items), compare_items);
-	EACH(item, &stream->items)
-		json_add(array, NULL, TAKE(item->json));
+	EACH(piece, &stream->pieces)
+		if (streq(piece->list, list))
+			json_add(array, NULL, assembly_finish(&piece->assembly));
 	return array;
 }
 
-static void set_member(cJSON *object, const char *key, cJSON *owned)
+void stream_count_output(struct stream *stream, const cJSON *fragment)
 {
-	if (!cJSON_ReplaceItemInObjectCaseSensitive(object, key, owned))
-		json_add(object, key, owned);
+	const cJSON *member;
+
+	if (fragment && !streq(fragment->string, "type") && !streq(fragment->string, "role"))
+		stream->output_bytes += span_of(cJSON_GetStringValue(fragment)).len;
+	cJSON_ArrayForEach(member, fragment)
+		stream_count_output(stream, member);
 }
 
-static void note_failure(struct stream *stream, const cJSON *json)
+void stream_note_failure(struct stream *stream, const cJSON *json)
 {
 	if (!stream->failure)
 		stream->failure = cJSON_Duplicate(json, true);
 }
 
-/* Takes `response` over. Its own status is believed before the one that the event's name implies. */
-static void conclude(struct stream *stream, cJSON *response, const char *implied_status)
+void stream_conclude(struct stream *stream, cJSON *response)
 {
-	const cJSON *output = json_get(response, "output");
-	size_t count = cJSON_IsArray(output) ? (size_t)cJSON_GetArraySize(output) : 0;
-
-	if (!count || (stream->prefer_finished_items && count == stream->items.len))
-		set_member(response, "output", take_items_in_order(stream));
-	if (!json_text(response, "status"))
-		set_member(response, "status", cJSON_CreateString(implied_status));
-	if (json_get(response, "error") || streq(json_text(response, "status"), "failed"))
-		note_failure(stream, response);
+	if (failure_is_reported(response))
+		stream_note_failure(stream, response);
 	stream->response = response;
 }
 
-static cJSON *detach_object(cJSON *event, const char *key)
+static void take_end(struct stream *stream)
 {
-	cJSON *member = json_get(event, key);
-
-	return cJSON_IsObject(member) ? cJSON_DetachItemViaPointer(event, member) : NULL;
+	if (!stream->response && stream->protocol->take_end)
+		stream->protocol->take_end(stream);
 }
 
-static void take_event(struct stream *stream, cJSON *event)
-{
-	const char *type = json_text(event, "type");
-	cJSON *member;
-
-	if (json_get(event, "error") || streq(type, "error") || streq(type, "response.error"))
-		note_failure(stream, event);
-	if (!type || streq(type, "keepalive") || streq(type, "ping"))
-		return;
-	stream->events++;
-	stream->delta_bytes += span_of(json_text(event, "delta")).len;
-	if (streq(type, "response.output_item.done") && (member = detach_object(event, "item"))) {
-		*PUSH(&stream->items) = (struct finished_item){json_number(event, "output_index", INFINITY),
-							       stream->events, member};
-		stream->item_bytes += stream->data.len;
-	}
-	for (size_t i = 0; i < COUNT(endings); i++)
-		if (streq(type, endings[i].event) && (member = detach_object(event, "response")))
-			conclude(stream, member, endings[i].status);
-}
-
-/* Data that is not JSON, such as "[DONE]", is skipped: only the final response is relied on. */
 static void dispatch(struct stream *stream)
 {
 	AUTO_JSON *event = NULL;
-	struct error ignored;
+	struct span data = span_trim(buf_span(&stream->data));
 
-	if (stream->data.len && json_parse(&event, buf_span(&stream->data), &ignored) == 0)
-		take_event(stream, event);
+	if (span_is(data, "[DONE]")) {
+		take_end(stream);
+	} else if (data.len && json_parse(&event, data, &(struct error){0}) == 0) {
+		if (failure_is_reported(event))
+			stream_note_failure(stream, event);
+		stream->events += stream->protocol->take_event(stream, event);
+	} else if (span_starts(data, "{")) {
+		stream->lost_event = true;
+	}
 	buf_release(&stream->data);
 }
 
@@ -128,8 +132,20 @@ static void decide_form(struct stream *stream, struct span *bytes)
 
 	*bytes = span_skip(*bytes, content.len ? (size_t)(content.data - bytes->data) : bytes->len);
 	if (content.len)
-		stream->form =
-			content.data[0] == '{' || content.data[0] == '<' ? STREAM_PLAIN : STREAM_EVENTS;
+		stream->form = memchr("{[<", content.data[0], 3) ? STREAM_PLAIN : STREAM_EVENTS;
+}
+
+static int check_limits(const struct stream *stream, size_t more, struct error *err)
+{
+	size_t held = MAX(stream->kept_bytes, stream->output_bytes);
+
+	if (stream->overflowed)
+		return error_set(err, ERROR_FATAL, "the model's answer has more than the limit of %d parts",
+				 STREAM_PIECE_LIMIT);
+	if (MAX(stream->pending.len + stream->data.len + more, held) > STREAM_EVENT_LIMIT)
+		return error_set(err, ERROR_FATAL, "the model's answer is larger than the limit of %zu MiB",
+				 STREAM_EVENT_LIMIT / MIB);
+	return 0;
 }
 
 int stream_feed(struct stream *stream, struct span bytes, struct error *err)
@@ -140,11 +156,8 @@ int stream_feed(struct stream *stream, struct span bytes, struct error *err)
 		const char *end = stream->form == STREAM_EVENTS ? memchr(bytes.data, '\n', bytes.len) : NULL;
 		size_t len = end ? (size_t)(end - bytes.data) + 1 : bytes.len;
 
-		if (MAX(stream->pending.len + stream->data.len + len, stream->item_bytes) >
-		    STREAM_EVENT_LIMIT)
-			return error_set(err, ERROR_FATAL,
-					 "the model's answer is larger than the limit of %zu MiB",
-					 STREAM_EVENT_LIMIT / MIB);
+		if (check_limits(stream, len, err) < 0)
+			return -1;
 		buf_add(&stream->pending, span_head(bytes, len));
 		bytes = span_skip(bytes, len);
 		if (end)
@@ -156,14 +169,14 @@ int stream_feed(struct stream *stream, struct span bytes, struct error *err)
 static void take_plain_body(struct stream *stream)
 {
 	AUTO_JSON *body = NULL;
-	struct error ignored;
 
-	if (json_parse(&body, buf_span(&stream->pending), &ignored) < 0)
+	if (json_parse(&body, buf_span(&stream->pending), &(struct error){0}) < 0)
 		return;
-	if (cJSON_IsArray(json_get(body, "output")) || streq(json_text(body, "status"), "failed"))
-		conclude(stream, TAKE(body), "completed");
-	else if (json_get(body, "error") || streq(json_text(body, "type"), "error"))
-		note_failure(stream, body);
+	if (cJSON_IsArray(json_get(body, stream->protocol->output_member)) ||
+	    streq(json_text(body, "status"), "failed"))
+		stream_conclude(stream, TAKE(body));
+	else if (failure_is_reported(body))
+		stream_note_failure(stream, body);
 }
 
 int stream_finish(struct stream *stream, struct error *err)
@@ -174,10 +187,14 @@ int stream_finish(struct stream *stream, struct error *err)
 		/* Whole JSON shows that the last event is whole, even without the blank line after it. */
 		take_line(stream);
 		dispatch(stream);
+		take_end(stream);
 	}
+	if (stream->overflowed)
+		return check_limits(stream, 0, err);
 	if (stream->response || stream->failure)
 		return 0;
 	if (stream->form == STREAM_PLAIN)
-		return error_set(err, ERROR_TRANSIENT, "the server's answer is not a Responses API response");
+		return error_set(err, ERROR_TRANSIENT, "the server's answer is not a %s API response",
+				 stream->protocol->name);
 	return error_set(err, ERROR_TRANSIENT, "the stream ended before the model's answer was complete");
 }

@@ -180,6 +180,28 @@ static void start_curl(void)
 	curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
+static const char *variable_or_null(const char *name)
+{
+	return span_of(getenv(name)).len ? getenv(name) : NULL;
+}
+
+/* The curl program obeys these variables, in this order, but its library does not. */
+static void trust_as_curl_does(CURL *easy)
+{
+	const char *bundle = variable_or_null("CURL_CA_BUNDLE");
+	const char *file = bundle ? bundle : variable_or_null("SSL_CERT_FILE");
+	const char *folder = bundle ? NULL : variable_or_null("SSL_CERT_DIR");
+
+	if (file) {
+		curl_easy_setopt(easy, CURLOPT_CAINFO, file);
+		curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, file);
+	}
+	if (folder) {
+		curl_easy_setopt(easy, CURLOPT_CAPATH, folder);
+		curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, folder);
+	}
+}
+
 static int transfer_prepare(struct transfer *transfer)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -205,6 +227,7 @@ static int transfer_prepare(struct transfer *transfer)
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_body);
 	curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+	trust_as_curl_does(easy);
 	if (transfer->url.loopback)
 		curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
 	if (request->body.data) {
@@ -223,10 +246,12 @@ static int transfer_outcome(struct transfer *transfer)
 
 	if (code == CURLE_OK)
 		return 0;
-	return error_set(transfer->err, lasting ? ERROR_FATAL : ERROR_TRANSIENT, "%s %s: %s",
-			 transfer->response->reached ? "lost the connection to" : "cannot reach",
-			 transfer->url.origin,
-			 transfer->complaint[0] ? transfer->complaint : curl_easy_strerror(code));
+	return error_set(
+		transfer->err, lasting ? ERROR_FATAL : ERROR_TRANSIENT, "%s %s: %s%s",
+		transfer->response->reached ? "lost the connection to" : "cannot reach", transfer->url.origin,
+		transfer->complaint[0] ? transfer->complaint : curl_easy_strerror(code),
+		lasting ? "; name the certificate of a private CA in SSL_CERT_FILE, or in CURL_CA_BUNDLE if that is set"
+			: "");
 }
 
 static void transfer_note_progress(struct transfer *transfer)

@@ -2,7 +2,7 @@
  * util/http.h: one HTTP exchange, by libcurl. Any thread may call it.
  *
  * Redirects are not followed, so a token goes only where it was sent. The usual proxy variables are obeyed,
- * but never for loopback.
+ * but never for loopback, and so are the variables by which curl is told to trust a CA.
  */
 #pragma once
 

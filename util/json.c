@@ -195,6 +195,12 @@ cJSON *json_add(cJSON *parent, const char *key, cJSON *owned)
 	return owned;
 }
 
+cJSON *json_set(cJSON *object, const char *key, cJSON *owned)
+{
+	return cJSON_ReplaceItemInObjectCaseSensitive(object, key, owned) ? owned
+									  : json_add(object, key, owned);
+}
+
 cJSON *json_add_object(cJSON *parent, const char *key)
 {
 	return json_add(parent, key, cJSON_CreateObject());

@@ -41,6 +41,7 @@ int json_need_int(int *out, const cJSON *object, const char *key, struct error *
 
 /* Setters add a member, or append to an array when `key` is NULL. Strings are repaired into UTF-8. */
 cJSON *json_add(cJSON *parent, const char *key, cJSON *owned); /* returns `owned` */
+cJSON *json_set(cJSON *object, const char *key, cJSON *owned); /* the same, in place of any so named */
 cJSON *json_add_object(cJSON *parent, const char *key);
 cJSON *json_add_array(cJSON *parent, const char *key);
 void json_add_text(cJSON *parent, const char *key, const char *text); /* NULL gives null */

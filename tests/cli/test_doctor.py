@@ -15,6 +15,17 @@ def test_doctor_passes_a_working_machine_and_spends_nothing(assay, shop, model, 
     assert "KVM" in found and "$2 in and $10 out" in found["price"][1] and not model.requests
 
 
+def test_doctor_tells_a_keys_limit_from_credit_and_finds_the_protocol(assay, model, tmp_path):
+    model.pages["/v1/key"] = {"data": {"limit_remaining": 50}}
+    flags = ["--dialect", "openrouter", "--price", "3,7"]
+    found = rows(assay("doctor", *flags, cwd=tmp_path, env={"ASSAY_API_KEY": "key"}, status=0).stdout)
+    assert "$50.00 more, but the account's credit is unknown" in found["key"][1]
+    assert "$3 in and $7 out" in found["price"][1]
+
+    model.resource = "/messages"
+    assert "git config assay.dialect messages" in assay("doctor", cwd=tmp_path, status=1).stdout
+
+
 def test_doctor_names_the_remedy(assay, shop, tmp_path):
     (tmp_path / "bin").mkdir()
     bare = {"PATH": str(tmp_path / "bin")}

@@ -37,6 +37,19 @@ def test_where_the_cost_comes_from(assay, shop, model, name, bill, cost, estimat
     assert model.requests[0]["max_output_tokens"] == (4096 if name == "listed/model" else 16000)
 
 
+@pytest.mark.parametrize(
+    ("price", "status", "cost"), [([], 3, None), (["--price", "0.1,1"], 3, 0.03), (["--price", "0,0"], 0, 0)]
+)
+def test_the_cap_holds_where_no_cost_is_reported(assay, shop, model, price, status, cost):
+    model.cost = None
+    model.script(*[ending(model.response(LOOK), usage={"input_tokens": 300000}) for _ in range(3)])
+
+    report = assay.review("--model", "mystery", "--max-cost", 0.01, *price, status=status)
+
+    assert len(model.requests) == (1 if status else 4) and report["usage"]["cost_usd"] == pytest.approx(cost)
+    assert ("--price" in (report["reason"] or "")) == (not price)
+
+
 def test_a_provider_key_of_ones_own_adds_the_providers_charge(assay, shop, model):
     usage = {"input_tokens": 9, "cost": 0.001, "cost_details": {"upstream_inference_cost": 0.02}}
     model.script(

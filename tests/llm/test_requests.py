@@ -33,7 +33,8 @@ def thinking(model, *parts):
         ("openrouter", SONNET, {"reasoning", "include", "cache_control", "session_id", "provider"}),
         ("openai", "gpt-6-sol", {"include", "prompt_cache_key"}),
         ("openai", "gpt-4o", {"prompt_cache_key"}),
-        ("local", SONNET, set()),
+        ("local", SONNET, {"cache_control"}),
+        ("local", "qwen3", set()),
     ],
 )
 def test_each_dialect_only_appends_and_returns_items_whole(assay, shop, model, dialect, name, members):

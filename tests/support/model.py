@@ -37,6 +37,8 @@ class Model:
     A turn is a list of calls and {"text": ...} items, a function from the request to such a list, or a Raw.
     """
 
+    resource = "/responses"
+
     def __init__(self):
         self.turns = []
         self.rulings = []
@@ -57,12 +59,23 @@ class Model:
         self._server.shutdown()
         self._server.server_close()
 
+    def secure(self, context):
+        """Speaks TLS from now on, and returns the new URL."""
+        accept = self._server.get_request
+
+        def get_request():
+            connection, address = accept()
+            return context.wrap_socket(connection, server_side=True), address
+
+        self._server.get_request = get_request
+        return self.url.replace("http:", "https:")
+
     def script(self, *turns):
         self.turns = list(turns)
 
     @staticmethod
     def is_challenge(request):
-        return [tool["name"] for tool in request.get("tools", [])] == ["rule"]
+        return [tool.get("function", tool)["name"] for tool in request.get("tools", [])] == ["rule"]
 
     @property
     def reviews(self):
@@ -74,7 +87,11 @@ class Model:
 
     def brief(self, index=0):
         """The first message of the conversation that a review request belongs to."""
-        return text_of(self.reviews[index]["input"][0])
+        return self.opening(self.reviews[index])
+
+    @staticmethod
+    def opening(request):
+        return text_of(request["input"][0])
 
     def answers(self, index=-1):
         """Every tool result in a review request, in order."""
@@ -88,6 +105,14 @@ class Model:
             usage["cost"] = self.cost
         output = [self._item(part) for part in parts]
         return {"id": "resp", "status": "completed", "error": None, "output": output, "usage": usage}
+
+    def objection(self, request):
+        """Why a real server would answer 400, or None."""
+        return None
+
+    def stream(self, parts):
+        event = json.dumps({"type": "response.completed", "response": self.response(parts)})
+        return f"data: {event}\n\n".encode()
 
     def _item(self, part):
         number = next(self._ids)
@@ -104,7 +129,7 @@ class Model:
             return self.turns.pop(0) if self.turns else [finish()]
         if self.rulings:
             return self.rulings.pop(0)
-        count = text_of(request["input"][0]).count("\n# Finding ")
+        count = self.opening(request).count("\n# Finding ")
         rulings = [{"finding": n + 1, "stands": True, "reason": "scripted"} for n in range(count)]
         return [call("rule", rulings=rulings)]
 
@@ -128,14 +153,20 @@ class Model:
                 self.reply(404 if page is None else 200, page or {"error": {"message": "not found"}})
 
             def do_POST(self):
-                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])).decode())
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                if not self.path.partition("?")[0].endswith(model.resource):
+                    return self.reply(404, {"error": {"message": "not found"}})
+                if not body:
+                    return self.reply(400, {"error": {"message": "no body"}})
+                request = json.loads(body.decode())
                 model.requests.append(request)
                 model.headers.append(self.headers)
+                if objection := model.objection(request):
+                    error = {"type": "invalid_request_error", "message": objection}
+                    return self.reply(400, {"type": "error", "error": error})
                 turn = model._next_turn(request)
                 if isinstance(turn, Raw):
                     return turn.respond(self, request)
-                response = model.response(turn(request) if callable(turn) else turn)
-                event = json.dumps({"type": "response.completed", "response": response})
-                self.reply(200, f"data: {event}\n\n".encode(), "text/event-stream")
+                self.reply(200, model.stream(turn(request) if callable(turn) else turn), "text/event-stream")
 
         return Handler

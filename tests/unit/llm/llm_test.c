@@ -1,5 +1,6 @@
 /* Keys and URLs, prices, and the cap. Nothing here sends a request. */
 #include "llm/budget.h"
+#include "llm/conversation.h"
 #include "llm/endpoint.h"
 #include "tests/unit/test.h"
 #include "util/parallel.h"
@@ -7,39 +8,74 @@
 #include <math.h>
 
 #define SONNET "anthropic/claude-sonnet-5.5"
+#define BEARER " Authorization: Bearer "
 #define assert_dollars(value, expected) assert_true(fabs((value) - (expected)) < 1e-9)
 
 static void each_key_goes_to_its_own_host(void **state)
 {
 	static const struct {
-		const char *base_url, *dialect, *expected;
+		const char *base_url, *dialect, *expected, *key_header, *model;
 	} rows[] = {
-		{NULL, NULL, "https://openrouter.ai/api/v1/responses openrouter router"},
+		{NULL, NULL, "https://openrouter.ai/api/v1/responses openrouter" BEARER "router"},
 		{"https://OpenRouter.AI/api/v1/", "local",
-		 "https://openrouter.ai/api/v1/responses local router"},
+		 "https://openrouter.ai/api/v1/responses local" BEARER "router"},
+		{NULL, "messages", "https://openrouter.ai/api/v1/messages messages" BEARER "router"},
 		{"https://api.openai.com/v1/responses/", NULL,
-		 "https://api.openai.com/v1/responses openai openai"},
+		 "https://api.openai.com/v1/responses openai" BEARER "openai"},
+		{"https://api.anthropic.com", NULL,
+		 "https://api.anthropic.com/v1/messages messages x-api-key: anthropic", "X-Key"},
+		{"https://generativelanguage.googleapis.com/v1beta", NULL,
+		 "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions chat" BEARER
+		 "gemini"},
 		{"https://eu.openrouter.ai/v1", NULL,
-		 "https://eu.openrouter.ai/v1/responses openrouter other"},
+		 "https://eu.openrouter.ai/v1/responses openrouter" BEARER "other"},
 		{"https://openrouter.ai.test/v1", NULL,
-		 "https://openrouter.ai.test/v1/responses local other"},
+		 "https://openrouter.ai.test/v1/responses local" BEARER "other"},
+		{"https://api.anthropic.com.test/v1/messages", NULL,
+		 "https://api.anthropic.com.test/v1/messages messages x-api-key: other"},
 		{"https://a.test/openrouter.ai", "openrouter",
-		 "https://a.test/openrouter.ai/responses openrouter other"},
-		{"http://[::1]:8080?v=1", "openai", "http://[::1]:8080/responses?v=1 openai other"},
+		 "https://a.test/openrouter.ai/responses openrouter" BEARER "other"},
+		{"https://a.test/anthropic/v1", NULL,
+		 "https://a.test/anthropic/v1/responses local api-key: other", "api-key"},
+		{"https://a.test/chat/completions", "messages",
+		 "https://a.test/messages messages authorization: Bearer other", "authorization"},
+		{"http://[::1]:8080?v=1", "openai", "http://[::1]:8080/responses?v=1 openai" BEARER "other"},
+		{"https://api.mistral.ai/v1", NULL,
+		 "https://api.mistral.ai/v1/chat/completions chat" BEARER "other"},
+		{"https://bedrock-mantle.r.api.aws/anthropic", NULL,
+		 "https://bedrock-mantle.r.api.aws/anthropic/v1/messages messages" BEARER "other"},
+		{"https://r.services.ai.azure.com/anthropic/v1", NULL,
+		 "https://r.services.ai.azure.com/anthropic/v1/messages messages x-api-key: other"},
+		{"https://r.openai.azure.com/openai/v1", NULL,
+		 "https://r.openai.azure.com/openai/v1/responses openai" BEARER "other"},
+		{"https://r.openai.azure.com/openai/deployments/d?api-version=1", NULL,
+		 "https://r.openai.azure.com/openai/deployments/d/chat/completions?api-version=1 chat api-key: other"},
+		{"https://a.test/publishers/anthropic/models", NULL,
+		 "https://a.test/publishers/anthropic/models/claude-sonnet-5-5:streamRawPredict messages" BEARER
+		 "other",
+		 NULL, SONNET},
+		{"https://generativelanguage.googleapis.com", NULL, "Google does not serve", NULL, SONNET},
+		{"http://api.anthropic.com/v1", NULL, "use https:// for api.anthropic.com"},
 		{"http://openrouter.ai/api/v1", NULL, "use https:// for openrouter.ai"},
 		{"https://openrouter.ai@a.test/", NULL, "may not hold a user name or password"},
 		{"localhost:8080/v1", NULL, "starts with http:// or https://"},
 		{"file:///etc/passwd", NULL, "starts with http:// or https://"},
 		{NULL, "anthropic", "'anthropic' is not a dialect"},
+		{NULL, NULL, "takes only a header's name", "X-Key: secret"},
+		{NULL, NULL, "cannot be Host", "host"},
 	};
 
 	(void)state;
 	setenv("OPENROUTER_API_KEY", " router\r\n", 1);
 	setenv("OPENAI_API_KEY", "openai", 1);
+	setenv("ANTHROPIC_API_KEY", "anthropic", 1);
+	setenv("GEMINI_API_KEY", "gemini", 1);
 	setenv("ASSAY_API_KEY", "other", 1);
 	for (size_t i = 0; i < COUNT(rows); i++) {
-		struct llm_options options = {
-			.base_url = rows[i].base_url, .dialect = rows[i].dialect, .model = "m"};
+		struct llm_options options = {.base_url = rows[i].base_url,
+					      .dialect = rows[i].dialect,
+					      .key_header = rows[i].key_header,
+					      .model = rows[i].model ? rows[i].model : "m"};
 		AUTO_ENDPOINT endpoint = {0};
 		struct error err;
 
@@ -48,9 +84,9 @@ static void each_key_goes_to_its_own_host(void **state)
 			assert_int_equal(err.kind, ERROR_INPUT);
 			continue;
 		}
-		AUTO_FREE char *url = endpoint_locate(&endpoint, "responses");
-		AUTO_FREE char *found =
-			xformat("%s %s %s", url, endpoint_dialect_name(&endpoint), endpoint.key);
+		AUTO_FREE char *url = endpoint_locate(&endpoint, NULL);
+		AUTO_FREE char *found = xformat("%s %s %s", url, endpoint_dialect_name(&endpoint),
+						endpoint.headers.items[endpoint.headers.len - 1]);
 
 		assert_string_equal(found, rows[i].expected);
 	}
@@ -72,6 +108,14 @@ static void bad_settings_are_named(void **state)
 	setenv("ASSAY_API_KEY", "other", 1);
 	setenv("OPENROUTER_API_KEY", "", 1);
 	assert_refused((struct llm_options){.model = SONNET}, ERROR_FATAL, "set OPENROUTER_API_KEY");
+	setenv("OPENAI_API_KEY", "", 1);
+	setenv("ANTHROPIC_API_KEY", "anthropic", 1);
+	assert_refused((struct llm_options){.model = SONNET}, ERROR_FATAL,
+		       "To use ANTHROPIC_API_KEY, pass --base-url https://api.anthropic.com/v1");
+	for (const char *const *price = STRINGS("2", "2,", ",2", "1,2,3", "-1,2", "nan,1", "2/10"); *price;
+	     price++)
+		assert_refused((struct llm_options){.model = SONNET, .price = *price}, ERROR_INPUT,
+			       "as in 2,10");
 	/* A replay gets past the missing key, as far as its file. */
 	assert_refused((struct llm_options){.model = SONNET, .replay = "/dev/null"}, ERROR_INPUT,
 		       "events.jsonl");
@@ -105,8 +149,54 @@ static void list_prices_follow_the_cache_and_the_length(void **state)
 	assert_dollars(list_cost("anthropic/claude-haiku-5.5", (struct usage){.input_tokens = 100000}), 0.01);
 	assert_dollars(list_cost("anthropic/claude-haiku-5.5", (struct usage){.input_tokens = 200000}), 0.1);
 	assert_dollars(list_cost("gpt-6-sol", (struct usage){.output_tokens = 1000}), 0.01);
+	assert_dollars(list_cost("claude-sonnet-5-5", mixed), list_cost(SONNET, mixed));
+	assert_dollars(list_cost("us.anthropic.claude-haiku-4-5-20251001-v1:0",
+				 (struct usage){.input_tokens = 1000}),
+		       0.001);
+	assert_true(isnan(list_cost("gpt-6-sol-pro", mixed)));
 	assert_true(isnan(list_cost("mystery", mixed)));
 	assert_true(model_built_in("o3").reasons && !model_built_in("gpt-4o").reasons);
+}
+
+static void the_users_price_keeps_only_a_listed_discount(void **state)
+{
+	struct model listed = model_built_in(SONNET), unknown = model_built_in("mystery");
+	struct usage cached = {.input_tokens = 1000, .cached_tokens = 1000, .output_tokens = 100};
+	struct error err;
+
+	(void)state;
+	assert_ok(model_set_price(&listed, "4,20", &err), err);
+	assert_ok(model_set_price(&unknown, " $4, $20 ", &err), err);
+	assert_dollars(prices_apply(&listed.prices, &cached), 0.0002 + 0.002);
+	assert_dollars(prices_apply(&unknown.prices, &cached), 0.004 + 0.002);
+}
+
+static void a_cut_prompt_shows_in_the_count(void **state)
+{
+	static const struct {
+		size_t bytes;
+		long first, tokens;
+		bool may_be_local, is_cut;
+	} rows[] = {
+		{20000, 0, 4096, true, true},	 {20000, 0, 2050, true, true},
+		{40000, 0, 8191, true, true},	 {20000, 0, 4096, false, false},
+		{15000, 0, 4096, true, false},	 {20000, 0, 4000, true, false},
+		{20000, 3900, 2500, true, true}, {20000, 3900, 3900, true, false},
+		{50000, 0, 4000, false, true},
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT(rows); i++) {
+		AUTO_FREE char *text = xformat("%*s", (int)rows[i].bytes, "");
+		AUTO_CONVERSATION *conversation = conversation_start("test", span_of(text), span_of("[]"));
+		struct error err;
+
+		conversation_take(conversation, &(struct answer){.usage.input_tokens = rows[i].first});
+		assert_int_equal(conversation_check_count(conversation,
+							  &(struct usage){.input_tokens = rows[i].tokens},
+							  rows[i].may_be_local, &err),
+				 -rows[i].is_cut);
+	}
 }
 
 static void the_catalogue_is_read(void **state)
@@ -203,6 +293,8 @@ int main(void)
 		cmocka_unit_test(each_key_goes_to_its_own_host),
 		cmocka_unit_test(bad_settings_are_named),
 		cmocka_unit_test(list_prices_follow_the_cache_and_the_length),
+		cmocka_unit_test(the_users_price_keeps_only_a_listed_discount),
+		cmocka_unit_test(a_cut_prompt_shows_in_the_count),
 		cmocka_unit_test(the_catalogue_is_read),
 		cmocka_unit_test(a_small_cap_lowers_the_output),
 		cmocka_unit_test(threads_share_the_cap),

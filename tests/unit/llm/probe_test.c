@@ -12,6 +12,11 @@
 
 #define OK "200 OK\r\n\r\n"
 #define KEY OK "{\"data\":{\"limit_remaining\":4.5}}"
+#define ABSENT "404 No\r\n\r\n"
+#define NO_KEY "401 No\r\n\r\n"
+#define NO_BODY "400 No\r\n\r\n"
+#define CREDITS(used) OK "{\"data\":{\"total_credits\":10,\"total_usage\":" #used "}}"
+#define LIST(members) OK "{\"data\":[{\"id\":\"m\"," members "}]}"
 #define MODELS OK "{\"data\":[{\"id\":\"m\",\"pricing\":{\"prompt\":\"0.5\",\"completion\":\"1\"}}]}"
 
 struct server {
@@ -39,6 +44,10 @@ static void serve(void *context)
 				break;
 		}
 		fd_write_all(client, span_of(text));
+		shutdown(client, SHUT_WR);
+		while (read(client, &byte, 1) ==
+		       1) /* closing with a body unread would reset the connection */
+			continue;
 	}
 }
 
@@ -63,20 +72,37 @@ static char *server_stop(struct server *server)
 	return buf_take(&server->heard);
 }
 
-static void the_probe_only_reads(void **state)
+static void the_probe_runs_no_model(void **state)
 {
 	const struct {
 		const char *dialect, *model, *const *answers, *complaint;
 		enum probe_answer key, listed;
 	} rows[] = {
-		{"openrouter", "m", STRINGS(KEY, MODELS), NULL, PROBE_YES, PROBE_YES},
-		{"openrouter", "m:nitro", STRINGS(KEY, MODELS), NULL, PROBE_YES, PROBE_UNKNOWN},
-		{"openrouter", "typo", STRINGS(KEY, MODELS), "lists no model 'typo'", PROBE_YES, PROBE_NO},
-		{"openrouter", "m", STRINGS("401 No\r\n\r\n"), "check ASSAY_API_KEY", PROBE_NO,
+		{"openrouter", "m", STRINGS(KEY, CREDITS(3), MODELS, NO_BODY), NULL, PROBE_YES, PROBE_YES},
+		{"openrouter", "m:nitro", STRINGS(KEY, NO_KEY, MODELS, NO_BODY), NULL, PROBE_YES,
 		 PROBE_UNKNOWN},
-		{"openai", "m", STRINGS(MODELS), NULL, PROBE_YES, PROBE_YES},
-		{"local", "any", STRINGS(MODELS), NULL, PROBE_UNKNOWN, PROBE_NO},
-		{"local", "any", STRINGS("404 No\r\n\r\n"), NULL, PROBE_UNKNOWN, PROBE_UNKNOWN},
+		{"openrouter", "typo", STRINGS(KEY, ABSENT, MODELS), "lists no model 'typo'", PROBE_YES,
+		 PROBE_NO},
+		{"openrouter", "m", STRINGS(KEY, CREDITS(10), MODELS, NO_BODY), "has no credit", PROBE_YES,
+		 PROBE_YES},
+		{"openrouter", "m", STRINGS(KEY, ABSENT, LIST("\"supported_parameters\":[]")),
+		 "cannot call tools", PROBE_YES, PROBE_YES},
+		{"openrouter", "m", STRINGS(NO_KEY), "check ASSAY_API_KEY", PROBE_NO, PROBE_UNKNOWN},
+		{"openai", "m", STRINGS(MODELS, NO_BODY), NULL, PROBE_YES, PROBE_YES},
+		{"openai", "deployment", STRINGS(MODELS, NO_BODY), NULL, PROBE_YES, PROBE_NO},
+		{"local", "any", STRINGS(MODELS, NO_BODY), NULL, PROBE_UNKNOWN, PROBE_NO},
+		{"local", "any", STRINGS(ABSENT, ABSENT "model '' not found"), NULL, PROBE_UNKNOWN,
+		 PROBE_UNKNOWN},
+		{"local", "m", STRINGS(MODELS, ABSENT, NO_BODY), "git config assay.dialect chat",
+		 PROBE_UNKNOWN, PROBE_YES},
+		{"local", "m", STRINGS(ABSENT, ABSENT, ABSENT, ABSENT), "check --base-url", PROBE_UNKNOWN,
+		 PROBE_UNKNOWN},
+		{"local", "m",
+		 STRINGS(LIST("\"owned_by\":\"library\""), OK "{\"capabilities\":[\"completion\"]}"),
+		 "cannot call tools", PROBE_UNKNOWN, PROBE_YES},
+		{"chat", "m", STRINGS(LIST("\"capabilities\":{\"function_calling\":false}")),
+		 "cannot call tools", PROBE_UNKNOWN, PROBE_YES},
+		{"chat", "m", STRINGS(MODELS, NO_KEY), "check ASSAY_API_KEY", PROBE_NO, PROBE_YES},
 	};
 
 	(void)state;
@@ -97,10 +123,11 @@ static void the_probe_only_reads(void **state)
 			assert_contains(err.message, rows[i].complaint);
 		assert_int_equal(probe.key_accepted, rows[i].key);
 		assert_int_equal(probe.model_listed, rows[i].listed);
-		assert_int_equal(probe.model.priced, i == 0);
-		assert_true(i < 3 ? probe.credit_left == 4.5 : isnan(probe.credit_left));
+		assert_true(i < 5 ? probe.key_left == 4.5 : isnan(probe.key_left));
+		assert_true(i || (probe.model.priced && probe.account_left == 7));
 		assert_contains(heard, "Authorization: Bearer key\r\n");
-		assert_null(strstr(heard, "POST"));
+		if (strstr(heard, "POST /v1/"))
+			assert_contains(heard, "Content-Length: 0\r\n");
 	}
 }
 
@@ -130,7 +157,7 @@ static void any_method_gets_its_status_headers_and_body(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(the_probe_only_reads),
+		cmocka_unit_test(the_probe_runs_no_model),
 		cmocka_unit_test(any_method_gets_its_status_headers_and_body),
 	};
 
