@@ -7,7 +7,13 @@ inputs:
   model:
     description: The model, if not assay's default.
   base-url:
-    description: A Responses API, if not OpenRouter's.
+    description: The model's API, if not OpenRouter's.
+  dialect:
+    description: How to speak to that API, if its host does not say.
+  key-header:
+    description: The header in which a gateway takes the key.
+  price:
+    description: Dollars per million tokens, as IN,OUT, for a model whose price is not known.
   max-cost:
     description: The most that one review may spend, in US dollars, if not assay's default.
   sandbox:
@@ -93,6 +99,9 @@ runs:
         API_KEY: ${{ inputs.api-key }}
         MODEL: ${{ inputs.model }}
         BASE_URL: ${{ inputs.base-url }}
+        DIALECT: ${{ inputs.dialect }}
+        KEY_HEADER: ${{ inputs.key-header }}
+        PRICE: ${{ inputs.price }}
         MAX_COST: ${{ inputs.max-cost }}
         SANDBOX: ${{ inputs.sandbox }}
         ARGUMENTS: ${{ inputs.arguments }}

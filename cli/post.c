@@ -4,53 +4,29 @@
 #include "cli/github/publish.h"
 #include "cli/stored.h"
 #include "report/markup.h"
-#include "util/file.h"
-#include "util/regex.h"
-
-#define DEFAULT_API "https://api.github.com"
-#define EVENT_LIMIT (32 * MIB)
-
-/* Workflows set a variable to nothing when they mean to leave it out. */
-static const char *variable(const char *name)
-{
-	const char *value = getenv(name);
-
-	return value && *value ? value : NULL;
-}
-
-static bool has_form(const char *text, const char *pattern)
-{
-	AUTO_REGEX *form = regex_of(pattern);
-
-	return regex_matches(form, span_of(text));
-}
 
 static int find_repository(const char **out, const struct invocation *invocation, struct error *err)
 {
 	const char *given = invocation_option(invocation, "repo");
 
-	*out = given ? given : variable("GITHUB_REPOSITORY");
+	*out = given ? given : github_variable("GITHUB_REPOSITORY");
 	if (!*out)
 		return error_set(err, ERROR_INPUT,
 				 "name the repository with --repo OWNER/NAME, or in GITHUB_REPOSITORY");
-	if (!has_form(*out, "\\A[-\\w]++/(?!\\.\\.?\\z)[-.\\w]++\\z"))
-		return error_set(err, ERROR_INPUT, "'%s' is not a repository; write it as OWNER/NAME", *out);
-	return 0;
+	return github_check_repository(*out, err);
 }
 
 static int find_number(int *out, const struct invocation *invocation, struct error *err)
 {
-	const char *given = invocation_option(invocation, "pr"), *path = variable("GITHUB_EVENT_PATH");
-	AUTO_BUF text = {0};
+	const char *given = invocation_option(invocation, "pr"), *path = github_variable("GITHUB_EVENT_PATH");
 	AUTO_JSON *event = NULL;
 
-	if (given && !has_form(given, "\\A[1-9][0-9]{0,8}\\z"))
-		return error_set(err, ERROR_INPUT, "--pr takes a pull request's number, not '%s'", given);
-	if (!given && path &&
-	    (file_read(&text, path, EVENT_LIMIT, err) < 0 || json_parse(&event, buf_span(&text), err) < 0))
+	if (given)
+		return github_parse_number(out, given, err);
+	if (path && github_read_event(&event, path, err) < 0)
 		return error_set(err, ERROR_INPUT, "cannot use GITHUB_EVENT_PATH (%s); give --pr NUMBER",
 				 err->message);
-	*out = given ? (int)strtol(given, NULL, 10) : json_int(json_get(event, "pull_request"), "number", 0);
+	*out = json_int(json_get(event, "pull_request"), "number", 0);
 	if (*out <= 0)
 		return error_set(err, ERROR_INPUT, "%sname the pull request with --pr NUMBER",
 				 path ? "this workflow's event has no pull request; " : "");
@@ -59,20 +35,14 @@ static int find_number(int *out, const struct invocation *invocation, struct err
 
 static int open_github(struct github *github, const struct invocation *invocation, struct error *err)
 {
-	const char *url = variable("GITHUB_API_URL");
-
-	github->token = variable("GITHUB_TOKEN") ? variable("GITHUB_TOKEN") : variable("GH_TOKEN");
 	github->unsent = invocation_option(invocation, "dry-run") ? cJSON_CreateArray() : NULL;
 	github->halt = invocation->halt;
 	github->observer = invocation->observer;
+	if (github_open(github, err) < 0)
+		return -1;
 	if (!github->token && !github->unsent)
 		return error_set(err, ERROR_INPUT,
 				 "set GITHUB_TOKEN to a token that may write to pull requests");
-	if (url_parse(&github->url, url ? url : DEFAULT_API, err) < 0)
-		return error_set(err, ERROR_INPUT, "GITHUB_API_URL: %s", err->message);
-	if (!github->url.secure && !github->url.loopback)
-		return error_set(err, ERROR_INPUT,
-				 "GITHUB_API_URL must be https, or the token would travel in the clear");
 	return 0;
 }
 

@@ -127,6 +127,11 @@ bool path_is_aside(const char *path)
 	return regex_matches(patterns()->aside, span_of(path));
 }
 
+bool path_is_dismissal(const char *path)
+{
+	return span_is(path_folder(path), DISMISSED_FOLDER) && ends_with(path, ".json");
+}
+
 bool file_defines_tests(const char *path, struct span text)
 {
 	const struct language *language = language_of(path);

@@ -33,6 +33,11 @@ struct span path_test_folder(const char *path);
  */
 bool path_is_aside(const char *path);
 
+#define DISMISSED_FOLDER ".assay-dismissed"
+
+/* Whether the file is one that `assay dismiss --share` writes. */
+bool path_is_dismissal(const char *path);
+
 /* Whether a source defines a test, as its language's frameworks have them. */
 bool file_defines_tests(const char *path, struct span text);
 

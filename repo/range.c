@@ -82,15 +82,15 @@ static int choose_fork(struct range *out, struct repo *repo, struct candidate *c
 	return 0;
 }
 
-static int choose_base(struct range *out, struct repo *repo, const char *base, const struct oid *head,
-		       struct error *err)
+static int choose_base(struct range *out, struct repo *repo, const struct range_request *request,
+		       const struct oid *head, struct error *err)
 {
 	AUTO_DEFAULT_BRANCHES defaults = {0};
 
-	if (base) {
-		struct candidate named = {.name = base};
+	if (request->base) {
+		struct candidate named = {.name = request->base_name ? request->base_name : request->base};
 
-		return repo_resolve(repo, &named.tip, base, err) < 0
+		return repo_resolve(repo, &named.tip, request->base, err) < 0
 			       ? -1
 			       : choose_fork(out, repo, &named, 1, head, err);
 	}
@@ -138,7 +138,7 @@ int range_resolve(struct range *out, struct repo *repo, const struct range_reque
 	} else if (range.uncommitted && !request->base) {
 		range.commit[SIDE_BASE] = tip;
 		snprintf(range.how, sizeof(range.how), "HEAD");
-	} else if (choose_base(&range, repo, request->base, &tip, err) < 0) {
+	} else if (choose_base(&range, repo, request, &tip, err) < 0) {
 		return -1;
 	}
 	range.commit[SIDE_HEAD] = tip;

@@ -18,6 +18,7 @@ struct range_request {
 	const char *head;      /* NULL: HEAD */
 	bool staged, worktree; /* head is a commit that assay makes of the index, or of the files */
 	bool from_nothing;     /* base is the empty tree */
+	const char *base_name; /* what to call `base`; NULL: as it is spelled */
 };
 
 /* Indexed by side. The commit of an empty base is the empty tree's id. */

@@ -56,7 +56,12 @@ void report_annotations(struct buf *out, const struct record *record, const stru
 		if (report_shows(finding, style->show_dropped))
 			annotate(out, level_of(record, finding), finding, title, buf_text(&message));
 	}
+	EACH(added, &record->added_dismissals) {
+		AUTO_BUF message = {0};
 
+		words_added_dismissal(&message, added, words_quote);
+		annotate(out, "warning", NULL, "assay", buf_text(&message));
+	}
 	EACH(notice, &record->notices)
 		annotate(out, "notice", NULL, "assay", *notice);
 	buf_printf(out, "assay: %s ", buf_text(&outcome));

@@ -223,7 +223,9 @@ static void show_finding(const struct page *page, const struct finding *finding)
 			break;
 		label = finding_verdict(finding) == VERDICT_DROPPED
 				? xformat("Stopped at the %s gate: ", gate_names[finding->judgement.gate])
-				: xstrdup("You dismissed it: ");
+				: xstrdup(strvec_has(&page->record->shared_dismissals, finding->dismissal.id)
+						  ? "A shared dismissal covers it: "
+						  : "You dismissed it: ");
 		show_heading(page, finding, DIM);
 		paragraph(page, DIM, 2, label, reason);
 	}
@@ -282,6 +284,19 @@ static void show_coverage(const struct page *page)
 	show_more(page, coverage->unmeasured.len);
 }
 
+static void show_context(const struct page *page)
+{
+	struct span rest = span_of(page->record->context), first;
+
+	if (!span_next_line(&rest, &first))
+		return;
+	struct span shown = text_head(first, 60);
+	AUTO_FREE char *line =
+		xformat("%.*s%s", SPAN_ARGS(shown), rest.len || shown.len < first.len ? " ..." : "");
+
+	show_fact(page, "context", line);
+}
+
 static void show_subject(const struct page *page)
 {
 	const struct record *record = page->record;
@@ -298,6 +313,7 @@ static void show_subject(const struct page *page)
 	show_fact(page, "base", base);
 	if (record->kind == RUN_REVIEW && !record->files.len && record->complete)
 		return;
+	show_context(page);
 	show_fact(page, "model", model);
 	show_fact(page, "sandbox", record->sandbox);
 	show_fact(page, "stack", record->stack);

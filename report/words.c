@@ -5,6 +5,7 @@
 
 #define NAMES_LISTED 3
 #define NAME_LIMIT 100
+#define REASON_LIMIT 300
 
 static void add_headline(struct buf *out, const struct record *record)
 {
@@ -130,6 +131,19 @@ static void add_untested(struct buf *out, const struct record *record, quote_fun
 	add_names(out, "Fix not checked against the suite", &titles, quote);
 }
 
+void words_added_dismissal(struct buf *out, const struct added_dismissal *added, quote_function *quote)
+{
+	buf_puts(out, added->ignored ? "Ignored, since this change is untrusted: its dismissal of "
+				     : "This change dismisses ");
+	quote(out, span_of(added->id), NAME_LIMIT);
+	buf_puts(out, " (");
+	quote(out, span_of(added->title), NAME_LIMIT);
+	buf_puts(out, "), because: ");
+	quote(out, span_of(added->reason ? added->reason : "no reason was given"), REASON_LIMIT);
+	if (!span_ends(buf_span(out), "."))
+		buf_putc(out, '.');
+}
+
 void words_evidence(struct buf *out, const struct record *record, quote_function *quote)
 {
 	if (record->kind != RUN_REVIEW)
@@ -141,6 +155,10 @@ void words_evidence(struct buf *out, const struct record *record, quote_function
 	add_titles(out, "Unjudged", record, VERDICT_UNJUDGED, quote);
 	add_untested(out, record, quote);
 	add_names(out, "Uncommitted edits were left out", &record->left_out, quote);
+	EACH(added, &record->added_dismissals) {
+		buf_putc(out, ' ');
+		words_added_dismissal(out, added, quote);
+	}
 }
 
 void words_verdict(struct buf *out, const struct record *record, quote_function *quote)

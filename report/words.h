@@ -19,6 +19,9 @@ quote_function words_quote;
  */
 void words_evidence(struct buf *out, const struct record *record, quote_function *quote);
 
+/* "This change dismisses ID (TITLE), because: REASON." words_evidence has one for each. */
+void words_added_dismissal(struct buf *out, const struct added_dismissal *added, quote_function *quote);
+
 /* The verdict line: words_outcome, and then words_evidence. */
 void words_verdict(struct buf *out, const struct record *record, quote_function *quote);
 

@@ -241,6 +241,8 @@ int describe_file(struct changed_file *file, struct describer *describer, const 
 	if (path_matches_any(file->path, describer->skip) &&
 	    path_matches_any(old_path(file), describer->skip))
 		return leave_out(file, FILE_SUMMARISED, xstrdup("skipped, as the settings ask"));
+	if (path_is_dismissal(file->path) && path_is_dismissal(old_path(file)))
+		return leave_out(file, FILE_SUMMARISED, xstrdup("a shared dismissal"));
 	if (on_each_side(&versions, entries[SIDE_BASE].mode == MODE_SUBMODULE,
 			 entries[SIDE_HEAD].mode == MODE_SUBMODULE))
 		return leave_out(file, FILE_SUMMARISED, submodule_reason(entries));

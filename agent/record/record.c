@@ -18,6 +18,7 @@ static const struct text_field texts[] = {
 	{"base_reason", offsetof(struct record, base_reason)},
 	{"reviewed_since", offsetof(struct record, reviewed_since)},
 	{"branch", offsetof(struct record, branch)},
+	{"context", offsetof(struct record, context)},
 	{"model", offsetof(struct record, model)},
 	{"sandbox", offsetof(struct record, sandbox)},
 	{"stack", offsetof(struct record, stack)},
@@ -53,6 +54,13 @@ const char *record_project_name(const struct record_project *project)
 									       : project->root;
 }
 
+static const struct text_field dismissal_texts[] = {
+	{"id", offsetof(struct added_dismissal, id)},
+	{"title", offsetof(struct added_dismissal, title)},
+	{"reason", offsetof(struct added_dismissal, reason)},
+	{0},
+};
+
 void record_release(struct record *record)
 {
 	fields_release(record, texts);
@@ -64,6 +72,10 @@ void record_release(struct record *record)
 	RELEASE_ALL(&record->projects, record_project_release);
 	coverage_release(&record->coverage);
 	findings_release(&record->findings);
+	strvec_release(&record->shared_dismissals);
+	EACH(added, &record->added_dismissals)
+		fields_release(added, dismissal_texts);
+	free(record->added_dismissals.items);
 	strvec_release(&record->fixed);
 	strvec_release(&record->unclear);
 	strvec_release(&record->newly_failing);
@@ -202,6 +214,32 @@ static void projects_from_json(struct record *record, const cJSON *list)
 	}
 }
 
+static void dismissals_to_json(cJSON *json, const struct record *record)
+{
+	json_add_strings(json, "shared_dismissals", &record->shared_dismissals);
+	cJSON *list = json_add_array(json, "added_dismissals");
+
+	EACH(added, &record->added_dismissals) {
+		cJSON *entry = json_add_object(list, NULL);
+
+		fields_to_json(entry, added, dismissal_texts);
+		json_add_bool(entry, "ignored", added->ignored);
+	}
+}
+
+static void dismissals_from_json(struct record *record, const cJSON *json)
+{
+	const cJSON *list = json_get(json, "added_dismissals"), *entry;
+
+	json_get_strings(&record->shared_dismissals, json, "shared_dismissals");
+	cJSON_ArrayForEach(entry, list) {
+		struct added_dismissal *added = PUSH(&record->added_dismissals);
+
+		fields_from_json(added, entry, dismissal_texts);
+		added->ignored = json_is_true(entry, "ignored");
+	}
+}
+
 cJSON *record_to_json(const struct record *record)
 {
 	cJSON *json = cJSON_CreateObject();
@@ -240,6 +278,7 @@ cJSON *record_to_json(const struct record *record)
 	}
 	EACH(finding, &record->findings)
 		finding_to_json(json_add_object(findings, NULL), finding);
+	dismissals_to_json(json, record);
 	json_add_strings(json, "fixed", &record->fixed);
 	json_add_strings(json, "unclear", &record->unclear);
 	evidence_to_json(json_add_array(json, "runs"), &record->runs);
@@ -281,6 +320,7 @@ int record_from_json(struct record *out, const cJSON *json, struct error *err)
 	record.affected_only = json_is_true(json, "affected_only");
 	record.only_tests_unfinished = json_is_true(json, "only_tests_unfinished");
 	record.replayed = json_is_true(json, "replayed");
+	dismissals_from_json(&record, json);
 	json_get_strings(&record.fixed, json, "fixed");
 	json_get_strings(&record.unclear, json, "unclear");
 	evidence_from_json(&record.runs, json_get(json, "runs"));

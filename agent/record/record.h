@@ -56,6 +56,12 @@ struct record_project {
 	struct suite_summary suite; /* not stored */
 };
 
+/* A shared dismissal that the change itself adds or edits. */
+struct added_dismissal {
+	char *id, *title, *reason;
+	bool ignored; /* the change is untrusted */
+};
+
 /* All zero is empty. Any string may be NULL. */
 struct record {
 	char *id;      /* sorts by time */
@@ -71,6 +77,7 @@ struct record {
 	char *base_reason;    /* how base was chosen */
 	char *reviewed_since; /* the model was shown only what is new since this commit */
 	char *branch;
+	char *context; /* what the model was told of the change's purpose */
 	ARRAY(struct record_file) files;
 	struct strvec left_out; /* files with uncommitted edits that head lacks */
 
@@ -90,6 +97,8 @@ struct record {
 	struct evidence runs;	     /* that belong to no finding */
 
 	struct findings findings;
+	struct strvec shared_dismissals; /* the ids of those in head's tree that hold for this run */
+	ARRAY(struct added_dismissal) added_dismissals;
 	struct strvec fixed;   /* the ids of earlier findings whose proofs pass now */
 	struct strvec unclear; /* the ids of those whose proofs neither pass nor show their bugs */
 	char *patch, *diff;    /* the confirmed fixes, combined */

@@ -1,7 +1,7 @@
 #include "agent/record/store.h"
 
+#include "agent/record/dismissal.h"
 #include "util/file.h"
-#include "util/redact.h"
 
 void records_release(struct records *records)
 {
@@ -143,38 +143,15 @@ int store_update_ledger(const char *common, const struct records *runs,
 void store_load_dismissals(struct findings *out, const char *common, struct strvec *damaged)
 {
 	AUTO_FREE char *folder = xformat("%s/assay/dismissals", common);
-	AUTO_STRVEC names = {0};
 
-	folder_list(&names, folder);
-	EACH(name, &names) {
-		AUTO_FREE char *path = xformat("%s/%s", folder, *name);
-		AUTO_JSON *json = NULL;
-		struct finding finding;
-		struct error err;
-
-		if (!ends_with(*name, ".json"))
-			continue;
-		if (json_load(&json, path, DISMISSAL_FORMAT, &err) < 0) {
-			strvec_push(damaged, err.message);
-		} else if (finding_from_json(&finding, json_get(json, "finding"), &err) < 0) {
-			strvec_pushf(damaged, "%s is damaged: %s", path, err.message);
-		} else {
-			finding_dismiss(&finding,
-					&(struct dismissal){finding.id, (char *)json_text(json, "reason")});
-			*PUSH(out) = finding;
-		}
-	}
+	dismissals_load(out, folder, damaged);
 }
 
 int store_dismiss(const char *common, const struct finding *finding, const char *reason, struct error *err)
 {
 	AUTO_FREE char *path = dismissal_path(common, finding->id);
-	AUTO_FREE char *redacted = redact_dup(reason);
-	AUTO_JSON *json = cJSON_CreateObject();
+	AUTO_JSON *json = dismissal_to_json(finding, reason);
 
-	json_add_number(json, "format", DISMISSAL_FORMAT);
-	json_add_text(json, "reason", redacted);
-	finding_to_json(json_add_object(json, "finding"), finding);
 	return json_save(path, json, err);
 }
 

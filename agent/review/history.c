@@ -49,9 +49,18 @@ static bool spares_the_model(const struct record *run, const struct record *want
 	       streq(run->settings_key, wanted->settings_key);
 }
 
+/* For the same commits, these differ only by whether the change was trusted, or by the release. */
+static bool heeds_the_same_dismissals(const struct record *a, const struct record *b)
+{
+	return a->shared_dismissals.len == b->shared_dismissals.len &&
+	       a->added_dismissals.len == b->added_dismissals.len &&
+	       (!a->added_dismissals.len ||
+		a->added_dismissals.items->ignored == b->added_dismissals.items->ignored);
+}
+
 static bool can_stand_in(const struct record *run, const struct record *wanted)
 {
-	return spares_the_model(run, wanted) && run->complete &&
+	return spares_the_model(run, wanted) && run->complete && heeds_the_same_dismissals(run, wanted) &&
 	       (wanted->affected_only || !run->affected_only);
 }
 
@@ -100,8 +109,12 @@ struct record *history_reusable(const struct history *history, const struct reco
 }
 
 /* Returns whether the finding has gained or lost a dismissal. */
-static bool refresh_dismissal(struct finding *finding, const struct findings *dismissals)
+static bool refresh_dismissal(struct finding *finding, const struct record *record,
+			      const struct findings *dismissals)
 {
+	/* A shared one is part of the commit that was reviewed. */
+	if (finding->dismissal.id && strvec_has(&record->shared_dismissals, finding->dismissal.id))
+		return false;
 	const struct finding *found =
 		findings_find(dismissals, finding->dismissal.id ? finding->dismissal.id : finding->id);
 
@@ -118,7 +131,7 @@ void history_refresh(struct record *record, const struct findings *dismissals, s
 	struct error err;
 
 	EACH(finding, &record->findings)
-		changed |= refresh_dismissal(finding, dismissals);
+		changed |= refresh_dismissal(finding, record, dismissals);
 	if (!changed)
 		return;
 	record_sort(record);

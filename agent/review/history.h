@@ -6,8 +6,8 @@
 #include "agent/review/session.h"
 
 struct history {
-	struct records runs; /* newest first */
-	struct findings dismissals;
+	struct records runs;	    /* newest first */
+	struct findings dismissals; /* this clone's, to which a run adds the shared ones */
 	struct ledger ledger;
 };
 

@@ -3,7 +3,7 @@
 #include "agent/loop/challenge.h"
 
 /* Limits on the model are left out, since a complete review met none. */
-char *reuse_settings_key(const struct settings *settings)
+char *reuse_settings_key(const struct settings *settings, const char *context)
 {
 	AUTO_FREE char *switches =
 		xformat("%d %d %d %d %d", settings->no_model, settings->no_challenge, settings->sandbox,
@@ -16,6 +16,8 @@ char *reuse_settings_key(const struct settings *settings)
 		hasher_add(&hasher, span_of(texts[i]));
 	hasher_add_all(&hasher, strvec_strings(&settings->skip));
 	hasher_add_all(&hasher, strvec_strings(&settings->mounts));
+	if (context)
+		hasher_add(&hasher, span_of(context));
 	return xstrdup(hasher_finish(&hasher).hex);
 }
 

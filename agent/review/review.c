@@ -9,7 +9,9 @@
 #include "agent/review/conclude.h"
 #include "agent/review/progress.h"
 #include "agent/review/prune.h"
+#include "agent/review/purpose.h"
 #include "agent/review/reuse.h"
+#include "agent/review/shared.h"
 #include "project/file_kind.h"
 #include "repo/tree.h"
 #include "repo/uncommitted.h"
@@ -294,6 +296,7 @@ static void examine(struct review *review, const struct error *no_key)
 		record_fail(session->record, "%s", err.message);
 		return;
 	}
+	review->whole.purpose = span_of(session->record->context);
 	session->referee.change = &review->whole;
 	session->record->model_finished = !review->whole.files.len;
 	if (!review->whole.files.len)
@@ -359,13 +362,15 @@ int review_run(const struct request *request, struct record *out, struct error *
 	out->base_is_pushed = request->base_is_pushed;
 	if (request->base_is_pushed)
 		replace(&out->base_reason, xstrdup("already on the remote"));
-	out->settings_key = reuse_settings_key(settings);
+	out->context = purpose_prepare(request->context);
+	out->settings_key = reuse_settings_key(settings, out->context);
 	out->model = settings->no_model ? NULL : xstrdup(settings->model);
 	out->replayed = settings->replay != NULL;
-	if (!request->no_store)
+	if (!request->no_store) {
 		history_load(&review.history, request->repo, &review.session.observer);
-	if (!request->no_store)
+		shared_load(&review.history.dismissals, &review.session);
 		list_left_out(&review.session);
+	}
 	if (reuse_review(&review.session, &review.history, &review.outdated))
 		return 0;
 	if (session_begin(&review.session, RUN_REVIEW, err) < 0)

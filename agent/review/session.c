@@ -32,6 +32,7 @@ int session_open(struct session *session, const struct request *request, struct 
 	const struct settings *settings = request->settings;
 	struct range_request wanted = {
 		.base = settings->base,
+		.base_name = request->base_name,
 		.head = settings->head,
 		.staged = settings->staged,
 		.worktree = settings->worktree,

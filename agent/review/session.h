@@ -13,8 +13,10 @@ struct request {
 	struct settings *settings; /* gains what base's .assay sets, so load it afresh for each request */
 	const struct halt *halt;
 	const struct observer *observer;
+	struct span context;	   /* for review_run: what the change is for, from purpose.h */
 	bool with_open_proofs;	   /* for verify_run: also run those that are open on the branch */
 	const char *branch;	   /* that head is on; NULL: worked out */
+	const char *base_name;	   /* what to call settings->base; NULL: as it is spelled */
 	bool from_nothing;	   /* base is the empty tree */
 	bool base_is_pushed;	   /* base is this branch on the remote, which excuses no open proof */
 	bool all_projects;	   /* are set up and tested, whatever has changed */

@@ -3,6 +3,7 @@
 #include "agent/referee/recheck.h"
 #include "agent/review/history.h"
 #include "agent/review/prune.h"
+#include "agent/review/shared.h"
 #include "repo/ancestry.h"
 
 /* Base only supplies .assay. The saved one serves if it is in head's history; failing that, head does. */
@@ -52,6 +53,7 @@ int verify_run(const struct request *request, const struct record *saved, const 
 		AUTO_HISTORY history = {0};
 
 		history_load(&history, request->repo, NULL);
+		shared_load(&history.dismissals, &session);
 		history_add_open(&proofs, &history, out->branch, &session.observer);
 	}
 	replace(&out->base_reason, xstrdup("for its .assay alone"));

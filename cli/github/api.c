@@ -1,12 +1,62 @@
 #include "cli/github/api.h"
 
+#include "util/file.h"
 #include "util/regex.h"
 #include "util/text.h"
 
+#define DEFAULT_API "https://api." GITHUB_HOST
+#define EVENT_LIMIT (32 * MIB)
 #define PAGE_LIMIT 100
 #define RATE_LIMIT_WAITS 3
 #define LONGEST_WAIT 300 /* seconds; a runner is billed for them */
 #define DEFAULT_WAIT 60
+
+const char *github_variable(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
+int github_read_event(cJSON **out, const char *path, struct error *err)
+{
+	AUTO_BUF text = {0};
+
+	return file_read(&text, path, EVENT_LIMIT, err) < 0 ? -1 : json_parse(out, buf_span(&text), err);
+}
+
+int github_check_repository(const char *text, struct error *err)
+{
+	if (!regex_test(span_of(text), "\\A[-\\w]++/(?!\\.\\.?\\z)[-.\\w]++\\z"))
+		return error_set(err, ERROR_INPUT, "'%s' is not a repository; write it as OWNER/NAME", text);
+	return 0;
+}
+
+int github_parse_number(int *out, const char *text, struct error *err)
+{
+	if (!regex_test(span_of(text), "\\A[1-9][0-9]{0,8}\\z"))
+		return error_set(err, ERROR_INPUT, "--pr takes a pull request's number, not '%s'", text);
+	*out = (int)strtol(text, NULL, 10);
+	return 0;
+}
+
+int github_open(struct github *github, struct error *err)
+{
+	const char *url = github_variable("GITHUB_API_URL");
+
+	if (url_parse(&github->url, url ? url : DEFAULT_API, err) < 0)
+		return error_set(err, ERROR_INPUT, "GITHUB_API_URL: %s", err->message);
+	if (!github->url.secure && !github->url.loopback)
+		return error_set(err, ERROR_INPUT,
+				 "GITHUB_API_URL must be https, or the token would travel in the clear");
+	bool is_enterprise = !streq(github->url.origin, DEFAULT_API);
+
+	for (const char *const *name =
+		     STRINGS("GITHUB_TOKEN", "GH_TOKEN", is_enterprise ? "GH_ENTERPRISE_TOKEN" : NULL);
+	     *name && !github->token; name++)
+		github->token = github_variable(*name);
+	return 0;
+}
 
 void github_release(struct github *github)
 {
@@ -46,15 +96,16 @@ static void add_complaint(struct buf *out, const struct http_response *response)
 	}
 }
 
-static const char *remedy_for(int status)
+static const char *remedy_for(int status, bool writes)
 {
 	switch (status) {
 	case 401:
 		return "; check GITHUB_TOKEN";
 	case 403:
-		return "; the token needs `pull-requests: write`, which a fork's pull request never gets";
+		return writes ? "; the token needs `pull-requests: write`, which a fork's pull request never gets"
+			      : "; the token in GITHUB_TOKEN needs `pull-requests: read` for this repository";
 	case 404:
-		return "; check --repo and --pr, and that the token may see the repository";
+		return "; check --repo and --pr, and that the token in GITHUB_TOKEN may see the repository";
 	default:
 		return status / 100 == 3 ? "; if the repository has moved, give its new name with --repo"
 					 : "";
@@ -70,7 +121,8 @@ static int refusal(const struct http_request *request, const struct http_respons
 	add_complaint(&complaint, response);
 	return error_set(err, status >= 500 ? ERROR_TRANSIENT : ERROR_FATAL,
 			 "GitHub answered %d to %s %s (%.*s)%s", status, request->method, request->url,
-			 SPAN_ARGS(text_head(buf_span(&complaint), 500)), remedy_for(status));
+			 SPAN_ARGS(text_head(buf_span(&complaint), 500)),
+			 remedy_for(status, !streq(request->method, "GET")));
 }
 
 static int exchange(struct github *github, struct http_response *response, struct http_request request,
@@ -93,7 +145,7 @@ static int exchange(struct github *github, struct http_response *response, struc
 		}
 		if (wait > LONGEST_WAIT || waits == RATE_LIMIT_WAITS)
 			return error_set(err, ERROR_FATAL,
-					 "GitHub's rate limit is spent; post again in %.0f s", wait);
+					 "GitHub's rate limit is spent; try again in %.0f s", wait);
 		observer_notice(github->observer, "waiting %.0f s for GitHub's rate limit", wait);
 		if (halt_sleep(github->halt, wait, err) < 0)
 			return -1;

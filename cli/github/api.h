@@ -16,7 +16,21 @@ struct github {
 
 #define AUTO_GITHUB AUTO(github_release) struct github
 
+#define GITHUB_HOST "github.com"
+
+/* Sets `url` and `token` from the environment. */
+int github_open(struct github *github, struct error *err);
 void github_release(struct github *github);
+
+/* An environment variable, or NULL if it is empty: workflows set one to nothing to leave it out. */
+const char *github_variable(const char *name);
+
+/* The file in which Actions describes what started a workflow. */
+int github_read_event(cJSON **out, const char *path, struct error *err);
+
+/* These refuse what is not OWNER/NAME, and what is not a pull request's number. */
+int github_check_repository(const char *text, struct error *err);
+int github_parse_number(int *out, const char *text, struct error *err);
 
 /*
  * One request, to a path below the API's root. `body` and `reply` may be NULL. It waits out a rate limit,

@@ -14,6 +14,7 @@ from support.shop import PRICES, finding
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 KEY = "scripted-key-0123456789"
+PULL = {"number": 7, "title": "$(touch x) `touch x`", "body": "Why.\r\n::error::forged\n" + "語" * 65000}
 NEED_ROOT = {"build", "open"}
 
 
@@ -25,7 +26,7 @@ class Runner:
         for name, target in {"action/build/assay": BINARY, "action/.ci": ROOT / ".ci"}.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).symlink_to(target)
-        (folder / "event.json").write_text('{"pull_request": {"number": 7}}')
+        (folder / "event.json").write_text(json.dumps({"pull_request": PULL}))
 
     def _evaluate(self, expression):
         def look_up(name):
@@ -124,6 +125,7 @@ def test_a_bug_fails_the_job_and_its_fix_passes_it(runner, shop, model):
     assert (
         model.requests[0]["model"] == "a/b; $(touch x)" and model.requests[0]["reasoning"]["effort"] == "low"
     )
+    assert "> $(touch x) `touch x`\n>\n> Why.\n" in model.brief() and not (shop.path / "x").exists()
     assert model.headers[0]["Authorization"] == f"Bearer {KEY}"
     assert "1 confirmed bug" in runner.summary and len(runner.github.comments) == 1
     assert runner.used[:4] == ["cache/restore", "cache/restore", "upload-artifact", "cache/save"]
