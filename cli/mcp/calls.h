@@ -1,19 +1,7 @@
-/* cli/mcp/calls.h: tool calls under way, each on a thread of its own, and the messages that we send. */
+/* cli/mcp/calls.h: tool calls under way, each on a thread of its own. */
 #pragma once
 
 #include "cli/mcp/tools.h"
-
-enum rpc_code {
-	RPC_PARSE_ERROR = -32700,
-	RPC_INVALID_REQUEST = -32600,
-	RPC_NO_SUCH_METHOD = -32601,
-	RPC_INVALID_PARAMS = -32602,
-	RPC_BUSY = -32000,
-};
-
-/* Any thread may send. `result` is taken over; a NULL `id` is sent as null. */
-void rpc_reply(const cJSON *id, cJSON *result);
-void rpc_refuse(const cJSON *id, enum rpc_code code, const char *message);
 
 /* Only the server's main thread uses these. */
 struct calls {
@@ -22,11 +10,17 @@ struct calls {
 	ARRAY(struct running_call *) running;
 };
 
-/* Answers a tools/call request in the background. */
-void calls_start(struct calls *calls, const cJSON *request);
+/*
+ * Answers a tools/call request in the background. After `patience` seconds, unless that is 0, it answers that
+ * the work goes on. The same call, made again, then waits for that work.
+ */
+void calls_start(struct calls *calls, const cJSON *request, double patience);
 
 /* The call stops, and is never answered. */
 void calls_cancel(struct calls *calls, const cJSON *id);
+
+/* Stops the work that no request is waiting for. */
+void calls_abandon(struct calls *calls);
 
 /* Collects the calls that have ended, and lets the others show that they are alive. Call it often. */
 void calls_tend(struct calls *calls);

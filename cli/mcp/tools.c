@@ -3,6 +3,7 @@
 #include "agent/loop/turn.h"
 #include "agent/review/check.h"
 #include "agent/review/exec.h"
+#include "agent/review/purpose.h"
 #include "agent/review/review.h"
 #include "agent/review/verify.h"
 #include "cli/stored.h"
@@ -13,6 +14,9 @@
 #include "util/text.h"
 
 #define OUTPUT_LIMIT (32 * KIB)
+#define VARIABLES_HINT                                                                                                 \
+	"If a key, proxy or certificate is missing although your shell has it: an MCP client passes this server only " \
+	"the variables that its entry names, as in Codex's env_vars.\n"
 
 EMBED(tool_descriptions, "cli/mcp/tools.json")
 
@@ -39,20 +43,30 @@ static int call_review(struct answer *answer, const struct tool_call *call, stru
 {
 	struct toolbox *toolbox = call->toolbox;
 	double cap = request->settings->max_cost;
+	const char *context = NULL;
+	AUTO_BUF purpose = {0};
 	AUTO_RECORD record = {0};
 
+	if ((json_get(call->arguments, "context") &&
+	     json_need_text(&context, call->arguments, "context", err) < 0) ||
+	    purpose_add(&purpose, span_of(context), "'context'", err) < 0)
+		return -1;
 	while (pthread_mutex_trylock(&toolbox->spending) != 0)
 		if (halt_sleep(call->halt, 0.05, err) < 0)
 			return -1;
 	request->settings->max_cost = fmax(cap - toolbox->spent, 0);
+	request->context = buf_span(&purpose);
 	int status = review_run(request, &record, err);
 
+	request->context = (struct span){0};
 	if (!record.reused && !isnan(record.usage.cost))
 		toolbox->spent += record.usage.cost;
 	if (status == 0) {
 		answer_with_record(answer, &record);
 		buf_printf(&answer->text, "This server has spent $%.4f of its --max-cost of $%g.\n",
 			   toolbox->spent, cap);
+		if (record.model && !record.complete && !record.usage.requests)
+			buf_puts(&answer->text, VARIABLES_HINT);
 	}
 	pthread_mutex_unlock(&toolbox->spending);
 	return status;

@@ -2,10 +2,11 @@
 
 import asyncio
 import json
+import threading
 import time
 
 import pytest
-from mcp import ClientSession, StdioServerParameters
+from mcp import Client, ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from support.assay import BINARY
 from support.model import Raw, finish
@@ -97,14 +98,40 @@ def test_a_call_can_be_cancelled(talk, shop, model):
     talk(conversation)
 
 
+def test_a_client_of_2026_gives_context_and_comes_back_for_a_slow_review(shop, env, model):
+    may_answer = threading.Event()
+    model.script(lambda _: may_answer.wait(60) and [finding(), finish()])
+    server = StdioServerParameters(
+        command=str(BINARY), args=["mcp", "--answer-within", "0.2"], env=env, cwd=shop.path
+    )
+
+    async def conversation():
+        async with Client(server) as client:
+            assert (client.protocol_version, client.server_info.name) == ("2026-07-28", "assay")
+            assert "context" in (await client.list_tools()).tools[0].input_schema["properties"]
+            result = await client.call_tool("review", {"context": "Bulk orders get cheaper."})
+            assert result.is_error and "same call again" in result.content[0].text
+            may_answer.set()
+            while result.structured_content["status"] == "running":
+                result = await client.call_tool("review", {"context": "Bulk orders get cheaper."})
+            assert result.structured_content["findings"][0]["verdict"] == "confirmed" and not result.is_error
+
+    asyncio.run(conversation())
+    assert len(model.reviews) == 1 and "> Bulk orders get cheaper." in model.brief()
+
+
 def test_bad_messages_are_refused_one_by_one(assay, shop):
     def request(number, method, **params):
         return json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
 
     lines = ["{", "[]", "x" * (9 << 20), request(1, "resources/list"), request(2, "tools/call", name="rm")]
     lines += [request("s", "tools/call", name="sandbox", arguments={"command": "true", "staged": "yes"})]
+    for version in "2099-01-01", "2026-07-28":
+        lines.insert(-1, request(3, "tools/list", _meta={"io.modelcontextprotocol/protocolVersion": version}))
     replies = [
         json.loads(line) for line in assay("mcp", input="\r\n".join(lines), status=0).stdout.splitlines()
     ]
-    assert [reply["error"]["code"] for reply in replies[:5]] == [-32700, -32600, -32600, -32601, -32602]
-    assert (replies[5]["id"], replies[5]["result"]["isError"]) == ("s", True)
+    codes = [-32700, -32600, -32600, -32601, -32602, -32022, -32602]
+    assert [reply["error"]["code"] for reply in replies[:7]] == codes
+    assert "2026-07-28" in replies[5]["error"]["data"]["supported"]
+    assert (replies[7]["id"], replies[7]["result"]["isError"]) == ("s", True)
