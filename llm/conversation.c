@@ -125,7 +125,9 @@ static size_t text_bytes(const struct conversation *conversation)
  * it. */
 static bool fills_a_context(long tokens)
 {
-	return labs(tokens - lround(exp2(round(log2((double)tokens))))) <= 2;
+	long nearest = lround(exp2(round(log2((double)tokens))));
+
+	return nearest > LEAST_CONTEXT && labs(tokens - nearest) <= 2;
 }
 
 int conversation_check_count(const struct conversation *conversation, const struct usage *used,
@@ -137,12 +139,11 @@ int conversation_check_count(const struct conversation *conversation, const stru
 	if (tokens < LEAST_CONTEXT)
 		return 0;
 	bool is_far_too_few = (size_t)tokens * MOST_BYTES_PER_TOKEN < bytes;
-	bool is_cut_to_fit = tokens > 2 * LEAST_CONTEXT - 3 && fills_a_context(tokens) &&
-			     (size_t)tokens * USUAL_BYTES_PER_TOKEN < bytes;
+	bool is_few = (size_t)tokens * USUAL_BYTES_PER_TOKEN < bytes;
 	/* Whole messages go, the oldest first, once a later request does not fit. The oldest is the diff. */
 	bool has_shrunk = tokens < conversation->first_tokens * 9 / 10;
 
-	if (!is_far_too_few && !(may_be_local && (is_cut_to_fit || has_shrunk)))
+	if (!is_far_too_few && !(may_be_local && is_few && (fills_a_context(tokens) || has_shrunk)))
 		return 0;
 	return error_set(
 		err, ERROR_FATAL,

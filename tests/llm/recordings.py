@@ -15,6 +15,7 @@ import sys
 from pathlib import Path
 
 import anthropic
+import httpx2
 import openai
 import yaml
 from openai.lib.streaming.chat import ChatCompletionStreamState
@@ -38,11 +39,10 @@ def exchanges(path):
                 yield each["request"]["uri"], answer["status"]["code"], body
 
 
-def client_of(vendor, client, status, body):
-    http = sys.modules[vendor.Timeout.__module__.partition(".")[0]]  # whichever httpx it is built on
+def client_of(client, status, body):
     kind = "text/event-stream" if is_stream(body) else "application/json"
-    answer = http.Response(status, content=body.encode(), headers={"Content-Type": kind})
-    played = http.Client(transport=http.MockTransport(lambda _: answer), trust_env=False)
+    answer = httpx2.Response(status, content=body.encode(), headers={"Content-Type": kind})
+    played = httpx2.Client(transport=httpx2.MockTransport(lambda _: answer), trust_env=False)
     return client(api_key="none", base_url="http://127.0.0.1", http_client=played, max_retries=0)
 
 
@@ -68,7 +68,7 @@ def bill(usage):
 
 
 def read_chat(status, body):
-    completions = client_of(openai, openai.OpenAI, status, body).chat.completions
+    completions = client_of(openai.OpenAI, status, body).chat.completions
     if is_stream(body):
         state, spare = ChatCompletionStreamState(), None
         for chunk in completions.create(**ASKED, stream=True):
@@ -103,7 +103,7 @@ def read_chat(status, body):
 
 
 def read_messages(status, body):
-    messages = client_of(anthropic, anthropic.Anthropic, status, body).beta.messages
+    messages = client_of(anthropic.Anthropic, status, body).beta.messages
     if is_stream(body):
         with messages.stream(**ASKED) as stream:
             message = stream.get_final_message()

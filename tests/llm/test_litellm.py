@@ -28,8 +28,10 @@ KEY = "sk-made-up-for-this-proxy"
 OFFLINE = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_LOCAL_AUTOROUTER_PRESETS": "True",
     "LITELLM_LOCAL_BLOG_POSTS": "True",
     "LITELLM_LOCAL_POLICY_TEMPLATES": "True",
+    "LITELLM_TELEMETRY_DISABLED": "True",
     "LITELLM_MODE": "PRODUCTION",
     "http_proxy": DEAD_URL,
     "https_proxy": DEAD_URL,
@@ -60,13 +62,12 @@ def proxy(upstream, tmp_path_factory):
     route = {"model": f"anthropic/{MODEL}", "api_base": upstream.url.removesuffix("/v1"), "api_key": "none"}
     config = {
         "model_list": [{"model_name": MODEL, "litellm_params": route}],
-        "litellm_settings": {"telemetry": False},
         "general_settings": {"master_key": KEY},
     }
     (folder / "config.yaml").write_text(json.dumps(config))
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    flags = ["--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port), "--telemetry", "False"]
+    flags = ["--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
     env = {**OFFLINE, "HOME": str(folder), "PATH": "/usr/bin:/bin"}
     with open(folder / "log", "w") as log:
         process = subprocess.Popen([PROGRAM, *flags], cwd=folder, env=env, stdout=log, stderr=log)

@@ -1,4 +1,4 @@
-"""The scripted model behind Chat Completions and Messages, as strict about its history as real servers are."""
+"""The scripted model behind Chat Completions and Messages, as strict about history as real servers are."""
 
 import json
 
