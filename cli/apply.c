@@ -160,6 +160,29 @@ static void list_doubts(struct buf *out, const struct job *job)
 	}
 }
 
+/* Tells which proofs will not guard against their bugs from now on. */
+static void list_proofs(struct buf *out, const struct job *job)
+{
+	EACH(finding, &job->record.findings) {
+		if (!job->with_tests || !apply_includes(finding, job->finding))
+			continue;
+		if (finding->source != SOURCE_MODEL)
+			buf_printf(out, "No test to keep for %s: the project's own commands show it.\n",
+				   finding->id);
+		else if (!finding->proof.len)
+			buf_printf(out, "No test to keep for %s: its proof is only a command.\n",
+				   finding->id);
+		else if (finding->judgement.in_suite == MEMBERSHIP_NO)
+			buf_printf(
+				out,
+				"No test to keep for %s: its proof is added, but is no test of the suite.\n",
+				finding->id);
+		else if (finding->judgement.in_suite == MEMBERSHIP_UNKNOWN)
+			buf_printf(out, "The proof of %s is added, but the suite was not seen to run it.\n",
+				   finding->id);
+	}
+}
+
 static void report(const struct job *job)
 {
 	const char *done = job->commit ? "Committed" : "Changed";
@@ -167,6 +190,7 @@ static void report(const struct job *job)
 
 	list_findings(&text, job);
 	list_doubts(&text, job);
+	list_proofs(&text, job);
 	buf_printf(&text, "%s %zu file%s:\n", job->check ? "Would change" : done, job->edits.len,
 		   plural(job->edits.len));
 	list_edits(&text, job);

@@ -5,10 +5,13 @@
 #include "util/text.h"
 
 #define QUOTE_LIMIT 300
+#define SITE_MARGIN 2
 
 struct locator {
 	struct finder *finder;
 	size_t cursor; /* just past the hunk before */
+	bool may_guess;
+	size_t site; /* the line that the patch is about, from 1; 0 if none is known in this file */
 	struct error *err;
 };
 
@@ -111,6 +114,21 @@ static int follow_anchors(struct locator *locator, const struct v4a_hunk *hunk, 
 	return 0;
 }
 
+/* The match that holds the site, or else one within a margin of it. */
+static struct matches find_at_site(struct locator *locator, const struct lines *pattern, size_t from)
+{
+	struct matches found = {0};
+
+	for (size_t margin = 0; locator->site && margin <= SITE_MARGIN && !found.len; margin++) {
+		size_t first = locator->site - MIN(locator->site, pattern->len + margin);
+
+		found = finder_find_best(locator->finder, pattern, MAX(from, first), 2);
+		while (found.len && found.items[found.len - 1] >= locator->site + margin)
+			found.len--;
+	}
+	return found;
+}
+
 /* Returns 1 and sets the place, 0 if there is no match, or -1 if there are several. */
 static int try_scope(struct locator *locator, struct place *place, const struct lines *pattern,
 		     struct scope scope)
@@ -122,7 +140,7 @@ static int try_scope(struct locator *locator, struct place *place, const struct 
 	struct matches found =
 		finder_find_best(locator->finder, pattern, scope.from, scope.takes_first ? 1 : 2);
 
-	if (found.len > 1)
+	if (found.len > 1 && (found = find_at_site(locator, pattern, scope.from)).len != 1)
 		return refuse_ambiguous(locator, "is", pattern, scope.from);
 	place->start = found.items[0];
 	place->count = pattern->len;
@@ -168,8 +186,6 @@ static int locate(struct locator *locator, struct place *place)
 	struct scope scope;
 	size_t stray = 0; /* blank keep lines at the end, which may be mere spacing */
 
-	if (follow_anchors(locator, hunk, &scope) < 0)
-		return -1;
 	EACH(line, hunk) {
 		stray = line->kind == LINE_KEEP && !line->text.len ? stray + 1 : 0;
 		if (line->kind == LINE_KEEP || line->kind == LINE_REMOVE) {
@@ -178,6 +194,12 @@ static int locate(struct locator *locator, struct place *place)
 		}
 	}
 	struct lines trimmed = {pattern.items, pattern.len - stray};
+
+	if (follow_anchors(locator, hunk, &scope) < 0) {
+		if (!locator->may_guess || !trimmed.len)
+			return -1;
+		scope = (struct scope){0};
+	}
 	int found = pattern.len ? search(locator, place, &pattern, &trimmed, scope) : 0;
 
 	if (found)
@@ -198,10 +220,13 @@ static int in_file_order(const void *first, const void *second)
 }
 
 int locate_hunks(struct place *out, const struct operation *operation, const struct lines *file,
-		 struct error *err)
+		 const struct patch_site *site, struct error *err)
 {
 	AUTO_FINDER finder = {.lines = file};
-	struct locator locator = {.finder = &finder, .err = err};
+	struct locator locator = {.finder = &finder,
+				  .may_guess = site,
+				  .site = site && streq(site->path, operation->path) ? site->line : 0,
+				  .err = err};
 
 	for (size_t i = 0; i < operation->hunks.len; i++) {
 		out[i] = (struct place){.hunk = &operation->hunks.items[i], .number = i + 1};

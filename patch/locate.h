@@ -2,6 +2,7 @@
 #pragma once
 
 #include "patch/parse.h"
+#include "patch/patch.h"
 #include "util/lines.h"
 
 /* A hunk and the lines of the file that it quotes. */
@@ -13,4 +14,4 @@ struct place {
 
 /* Fills a place for each hunk, in the file's order. None overlaps another. */
 int locate_hunks(struct place *out, const struct operation *operation, const struct lines *file,
-		 struct error *err);
+		 const struct patch_site *site, struct error *err);

@@ -1,4 +1,5 @@
 /* patch/merge.c: a three-way merge by lines. Unlike git's, it lets changes to neighbouring lines combine. */
+#include "patch/blend.h"
 #include "patch/patch.h"
 #include "patch/paths.h"
 #include "util/diff.h"
@@ -55,8 +56,10 @@ bool merge_lines(struct buf *out, struct span base, struct span ours, struct spa
 	return append(out, span_skip(base, copied));
 }
 
+typedef bool line_merger(struct buf *out, struct span base, struct span ours, struct span theirs);
+
 static bool merge_content(struct content *out, const struct content *base, const struct content *ours,
-			  const struct content *theirs)
+			  const struct content *theirs, line_merger *merge)
 {
 	if (content_equal(ours, theirs) || content_equal(base, theirs)) {
 		*out = content_copy(ours);
@@ -69,8 +72,7 @@ static bool merge_content(struct content *out, const struct content *base, const
 	out->exists = true;
 	out->executable = ours->executable == base->executable ? theirs->executable : ours->executable;
 	return base->exists && ours->exists && theirs->exists &&
-	       merge_lines(&out->bytes, buf_span(&base->bytes), buf_span(&ours->bytes),
-			   buf_span(&theirs->bytes));
+	       merge(&out->bytes, buf_span(&base->bytes), buf_span(&ours->bytes), buf_span(&theirs->bytes));
 }
 
 /* No file stands where another needs a folder, and none has moved to two places. */
@@ -88,7 +90,7 @@ static bool is_one_tree(const struct edits *edits, const struct lookup *index)
 	return true;
 }
 
-bool edits_merge(struct edits *merged, const struct edits *other)
+static bool merge_edits(struct edits *merged, const struct edits *other, line_merger *merge)
 {
 	AUTO_EDITS result = {0};
 	AUTO_LOOKUP index = {0};
@@ -100,7 +102,7 @@ bool edits_merge(struct edits *merged, const struct edits *other)
 		struct edit *edit = paths_find(&index, &result, ours->path);
 		AUTO_CONTENT theirs = TAKE(edit->after);
 
-		if (!merge_content(&edit->after, &ours->before, &ours->after, &theirs))
+		if (!merge_content(&edit->after, &ours->before, &ours->after, &theirs, merge))
 			return false;
 	}
 	if (!is_one_tree(&result, &index))
@@ -108,4 +110,14 @@ bool edits_merge(struct edits *merged, const struct edits *other)
 	edits_release(merged);
 	*merged = TAKE(result);
 	return true;
+}
+
+bool edits_merge(struct edits *merged, const struct edits *other)
+{
+	return merge_edits(merged, other, merge_lines);
+}
+
+bool edits_blend(struct edits *merged, const struct edits *other)
+{
+	return merge_edits(merged, other, blend_lines);
 }

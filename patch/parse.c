@@ -2,6 +2,7 @@
 
 #include "patch/patch.h"
 #include "util/path.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 #define BEGIN "*** Begin Patch"
@@ -215,6 +216,14 @@ static struct span take_last(struct span *text)
 	return span_trim(span_skip(all, text->len));
 }
 
+/* Whether a line is the marker but for its stars, its spaces or its case. Such a line is safe to quote. */
+static bool is_decorated(struct span line, const char *marker)
+{
+	AUTO_FREE char *pattern = xformat("(?i)\\A[*# ]{0,9}%s[*#: ]{0,9}\\z", marker + strlen("*** "));
+
+	return !span_is(line, marker) && regex_test(line, pattern);
+}
+
 /* Leaves what is between the markers, which may stand in a Markdown fence or a here-document. */
 static int unwrap(struct span *text, struct error *err)
 {
@@ -227,6 +236,13 @@ static int unwrap(struct span *text, struct error *err)
 	if (span_has(first, span_of("<<")) && span_has(first, span_of("EOF")) && span_is(last, "EOF")) {
 		first = take_first(text);
 		last = take_last(text);
+	}
+	if (is_decorated(first, BEGIN) || is_decorated(last, END)) {
+		bool at_start = is_decorated(first, BEGIN);
+
+		return error_set(err, ERROR_INPUT, "the patch's %s line must be exactly '%s', and is '%.*s'",
+				 at_start ? "first" : "last", at_start ? BEGIN : END,
+				 SPAN_ARGS(at_start ? first : last));
 	}
 	if (!span_is(first, BEGIN))
 		return error_set(err, ERROR_INPUT, "not a V4A patch: its first line must be '" BEGIN "'%s",

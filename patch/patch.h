@@ -7,6 +7,11 @@
 
 #define PATCH_LIMIT (16 * MIB)
 
+struct patch_site {
+	const char *path;
+	size_t line; /* from 1 */
+};
+
 /*
  * Where a patch finds the files that it names. `read` leaves `*out` zeroed if nothing is at `path`, and
  * fails for what is no regular file: a folder, a link, or a path that leads through a link or a file.
@@ -14,7 +19,20 @@
 struct patch_source {
 	int (*read)(void *context, const char *path, struct content *out, struct error *err);
 	void *context;
+	/*
+	 * Only for a patch whose result will be tested, and otherwise NULL: the place that it is about. An
+	 * '@@' line that matches nothing is then passed over, and of several matches the one at this place is
+	 * taken.
+	 */
+	const struct patch_site *site;
 };
+
+/*
+ * Appends the V4A patch that a model's text plainly means, whatever became of its markers, and even if it is
+ * a unified diff. Hunks that name no file are for `path`, and `top` is taken off absolute paths. This
+ * guesses, so it too is only for a patch whose result will be tested.
+ */
+void v4a_tidy(struct buf *out, struct span text, const char *path, const char *top);
 
 /*
  * Works out what a V4A patch would do, changing nothing. Files that end up as they were are left out.
@@ -48,3 +66,9 @@ bool merge_lines(struct buf *out, struct span base, struct span ours, struct spa
  * next to each other, and identical ones count once. False, with `merged` untouched, on a conflict.
  */
 bool edits_merge(struct edits *merged, const struct edits *other);
+
+/*
+ * As edits_merge, but bolder, so the result must be tested. Changes to different words of a line combine, two
+ * insertions at one place follow each other, and what both insert in one block, as an import, counts once.
+ */
+bool edits_blend(struct edits *merged, const struct edits *other);

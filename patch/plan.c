@@ -78,7 +78,8 @@ static bool quotes_native_bytes(const struct place *place, const struct lines *f
 }
 
 /* Applies the hunks to `content`, or for an Add puts them in its place. Either way its conventions stay. */
-static int rewrite(struct content *content, struct span saved, struct operation *operation, struct error *err)
+static int rewrite(struct content *content, struct span saved, struct operation *operation,
+		   const struct patch_site *site, struct error *err)
 {
 	AUTO_DECODED old = {0};
 
@@ -92,7 +93,8 @@ static int rewrite(struct content *content, struct span saved, struct operation 
 	lines_split_v4a(&lines, old.text);
 	const struct lines *file = adding ? &(struct lines){0} : &lines;
 
-	if (unmask_secrets(&unmasker, operation, err) < 0 || locate_hunks(places, operation, file, err) < 0)
+	if (unmask_secrets(&unmasker, operation, err) < 0 ||
+	    locate_hunks(places, operation, file, site, err) < 0)
 		return -1;
 	AUTO_BUF result = {0};
 	AUTO_BUF all_added = {0};
@@ -159,14 +161,15 @@ static int move(struct planner *planner, size_t from, const char *path, struct e
 	return 0;
 }
 
-static int change(struct edit *edit, bool first, struct operation *operation, struct error *err)
+static int change(struct edit *edit, bool first, struct operation *operation, const struct patch_site *site,
+		  struct error *err)
 {
 	if (operation->kind == OPERATION_ADD) {
 		if (edit->after.exists)
 			return error_set(err, ERROR_INPUT,
 					 "cannot add a file that exists; use '*** Update File:'");
 		edit->after = (struct content){.exists = true, .executable = edit->before.executable};
-		return rewrite(&edit->after, buf_span(&edit->before.bytes), operation, err);
+		return rewrite(&edit->after, buf_span(&edit->before.bytes), operation, site, err);
 	}
 	if (!edit->after.exists)
 		return error_set(
@@ -178,7 +181,7 @@ static int change(struct edit *edit, bool first, struct operation *operation, st
 		return 0;
 	}
 	return rewrite(&edit->after, buf_span(first ? &edit->before.bytes : &edit->after.bytes), operation,
-		       err);
+		       site, err);
 }
 
 static int carry_out(struct planner *planner, struct operation *operation, struct error *err)
@@ -191,7 +194,8 @@ static int carry_out(struct planner *planner, struct operation *operation, struc
 		return error_set(err, ERROR_INPUT,
 				 "%s: named more than %d times; put its hunks under one header",
 				 operation->path, UPDATE_LIMIT);
-	if (change(&planner->edits.items[at], planner->updates.items[at] == 1, operation, err) < 0)
+	if (change(&planner->edits.items[at], planner->updates.items[at] == 1, operation,
+		   planner->source->site, err) < 0)
 		return error_set(err, ERROR_INPUT, "%s: %s", operation->path, err->message);
 	if (operation->move_to && !streq(operation->move_to, operation->path))
 		return move(planner, at, operation->move_to, err);

@@ -1,124 +1,35 @@
 #include "agent/loop/challenge.h"
 
-#include "agent/brief/context.h"
-#include "agent/loop/turn.h"
+#include "agent/loop/call.h"
+#include "agent/loop/dossier.h"
 #include "prompts/prompts.h"
 #include "util/redact.h"
 #include "util/text.h"
 
-#define DIFF_LIMIT (48 * KIB)
-#define QUOTE_LIMIT (4 * KIB)
-#define OUTPUT_LINES 8
 #define REASON_LIMIT KIB
 #define EXPECTED_OUTPUT_TOKENS 2500
 
-struct finding_list {
-	struct finding **items;
-	size_t len;
-};
-
 double challenge_reserve(struct llm *llm, const struct change *change, double max_cost)
 {
-	size_t bytes = 0;
-
-	EACH(file, &change->files)
-		bytes += file->text.len;
-	double cost = llm_estimate(llm, MIN(bytes, DIFF_LIMIT) + 8 * KIB, EXPECTED_OUTPUT_TOKENS);
+	double cost = llm_estimate(llm, dossier_likely_size(change), EXPECTED_OUTPUT_TOKENS);
 
 	return isnan(cost) ? max_cost / 10 : fmin(cost, max_cost / 4);
 }
 
-static void quote(struct buf *out, const char *label, struct span text)
+/* With only one finding, a ruling needs no number. */
+static bool apply_ruling(const struct finding_list *challenged, const cJSON *ruling)
 {
-	buf_printf(out, "%s:\n", label);
-	text_clip(out, span_trim_end(text), QUOTE_LIMIT);
-	buf_end_line(out);
-}
-
-static void render_finding(struct buf *out, const struct finding *finding, size_t number)
-{
-	const struct command_run *on_head = evidence_find(&finding->judgement.runs, "fails", NULL);
-	const struct command_run *on_base = evidence_find(&finding->judgement.runs, "origin", NULL);
-
-	buf_printf(out, "\n# Finding %zu: %s (%s:%d)\n%s\nExpected because: %s\n", number, finding->title,
-		   finding->path, finding->line, finding->explanation, finding->expected_because);
-	EACH(file, &finding->proof)
-		quote(out, file->path, buf_span(&file->after.bytes));
-	quote(out, "Command", span_of(finding->test_command));
-	if (on_head)
-		quote(out, "On head", command_run_excerpt(on_head, finding->failure_text, OUTPUT_LINES));
-	if (on_base && on_base->status)
-		quote(out, "On base it fails otherwise, so the code is called new",
-		      command_run_excerpt(on_base, strstr(on_base->output, "Error") ? "Error" : NULL, 4));
-	else
-		buf_puts(out, "On base it passes.\n");
-	if (finding->diff)
-		quote(out, "Fix", span_of(finding->diff));
-}
-
-static bool is_concerned(const struct finding_list *challenged, const char *path)
-{
-	EACH(finding, challenged)
-		if (streq((*finding)->path, path) || edits_find(&(*finding)->fix, path))
-			return true;
-	return false;
-}
-
-/* The files that the findings are about come first, so that the limit falls on the others.  */
-static void render_diff(struct buf *out, const struct change *change, const struct finding_list *challenged)
-{
-	size_t left_out = 0;
-
-	for (int concerned = 1; concerned >= 0; concerned--) {
-		EACH(file, &change->files) {
-			if (is_concerned(challenged, file->path) != concerned)
-				continue;
-			if (out->len + file->text.len <= DIFF_LIMIT || (concerned && out->len < DIFF_LIMIT))
-				buf_add(out, buf_span(&file->text));
-			else
-				left_out++;
-		}
-	}
-	if (left_out)
-		buf_printf(out, "[%zu more changed file%s not shown]\n", left_out, plural(left_out));
-}
-
-static int render_question(struct buf *out, const struct referee *referee, const struct change *change,
-			   const struct finding_list *challenged, struct error *err)
-{
-
-	AUTO_BUF contract = {0};
-	AUTO_BUF diff = {0};
-
-	for (size_t part = 0; part < change->parts; part++) {
-		bool concerned = change->parts == 1;
-
-		EACH(file, &change->files)
-			concerned |= change_part_has(file, part) && is_concerned(challenged, file->path);
-		if (concerned &&
-		    contract_render(&contract, referee->repo, referee->range, change, part, NULL, err) < 0)
-			return -1;
-	}
-	render_diff(&diff, change, challenged);
-	brief_section(out, "The contract", buf_span(&contract));
-	brief_section(out, "Commit messages", buf_span(&change->messages));
-	brief_section(out, "The change", buf_span(&diff));
-	for (size_t i = 0; i < challenged->len; i++)
-		render_finding(out, challenged->items[i], i + 1);
-	return 0;
-}
-
-static void apply_ruling(const struct finding_list *challenged, const cJSON *ruling)
-{
-	int number = json_int(ruling, "finding", 0);
+	int number =
+		!json_get(ruling, "finding") && challenged->len == 1 ? 1 : json_int(ruling, "finding", 0);
 
 	if (number < 1 || (size_t)number > challenged->len || !cJSON_IsBool(json_get(ruling, "stands")))
-		return;
+		return false;
 	struct finding *finding = challenged->items[number - 1];
 	AUTO_FREE char *reason = redact_dup(json_text(ruling, "reason"));
 
 	referee_take_ruling(finding, json_is_true(ruling, "stands"),
 			    text_head(span_of(reason), REASON_LIMIT));
+	return true;
 }
 
 /* Returns whether the reply ruled at all. */
@@ -128,16 +39,18 @@ static bool apply_reply(const struct finding_list *challenged, const struct repl
 	bool ruled = false;
 
 	EACH(call, &reply->calls) {
-		AUTO_JSON *arguments = NULL;
-		const cJSON *rulings = NULL, *ruling;
+		AUTO_MEANING meaning = {0};
+		const cJSON *ruling;
+		struct error problem;
 
-		if (streq(call->name, "rule") && call_arguments(&arguments, call, &(struct error){0}) == 0)
-			rulings = json_get(arguments, "rulings");
-		ruled |= cJSON_IsArray(rulings);
-		cJSON_ArrayForEach(ruling, rulings)
-			apply_ruling(challenged, ruling);
-		conversation_answer(conversation, call->id,
-				    span_of("error: call `rule` with a list of rulings"));
+		if (call_read(&meaning, call, prompt_challenge().tools, &problem) == 0)
+			error_format(&problem, ERROR_INPUT, "give a ruling for each finding, from 1 to %zu",
+				     challenged->len);
+		cJSON_ArrayForEach(ruling, json_get(meaning.tool ? meaning.arguments : NULL, "rulings"))
+			ruled |= apply_ruling(challenged, ruling);
+		AUTO_FREE char *answer = xformat("error: %s", problem.message);
+
+		call_answer(conversation, call, span_of(answer));
 	}
 	return ruled;
 }
@@ -192,7 +105,7 @@ int challenge_run(const struct loop *loop, struct findings *findings, struct err
 		return 0;
 	observer_progress(observer, "challenging %zu finding%s", challenged.len, plural(challenged.len));
 	log_challenge(loop->referee->trail, &challenged);
-	if (render_question(&text, loop->referee, loop->referee->change, &challenged, err) < 0 ||
+	if (dossier_render(&text, loop->referee, &challenged, err) < 0 ||
 	    ask_for_rulings(&unreserved, &challenged, buf_span(&text), err) < 0)
 		return -1;
 	EACH(finding, &challenged)

@@ -7,6 +7,7 @@
 
 #define IDLE_LIMIT 3
 #define KNOWN_LIMIT 40
+#define MERGE_TURNS 2
 #define PATIENCE_SECONDS 10
 
 int loop_ask(const struct loop *loop, struct conversation *conversation, struct reply *out, struct error *err)
@@ -14,6 +15,8 @@ int loop_ask(const struct loop *loop, struct conversation *conversation, struct 
 	int status = llm_ask(loop->llm, conversation, loop->reserve, out, err);
 
 	record_spend(loop->referee->record, llm_usage(loop->llm));
+	if (status == 0)
+		reply_recover_calls(out);
 	return status;
 }
 
@@ -93,29 +96,41 @@ static bool tell_of_missed_lines(const struct referee *referee, struct conversat
 	return true;
 }
 
-static const char *nudge(const struct reply *reply, int turns_left)
+static const char *nudge(const struct reply *reply, const struct repeats *repeats, int turns_left)
 {
 	if (turns_left == 1)
 		return "This is your last turn: submit what you can prove, and call finish.";
+	if (repeats->stale_turns == REPEATS_LIMIT - 1)
+		return "You are repeating yourself. Submit any bug that you have not, and call finish now.";
 	if (reply->cut_off)
 		return "Your reply ran out of tokens and was discarded. Think less, and make fewer calls in a turn.";
 	return reply->calls.len ? NULL : "Only calls count: submit_finding for each bug, then finish.";
 }
 
-static int converse(const struct loop *loop, struct conversation *conversation, struct error *err)
+/* In an older recording, `finish` was never put off, so the replies end there. */
+static bool recording_ends_at_finish(const struct loop *loop, const struct dialogue *dialogue,
+				     const struct error *err)
 {
+	return loop->referee->record->replayed && dialogue->delay && err->kind == ERROR_FATAL;
+}
+
+static int converse(const struct loop *loop, struct dialogue *dialogue, struct error *err)
+{
+	struct conversation *conversation = dialogue->conversation;
 	const struct observer *observer = loop->referee->observer;
-	bool finished = false, told_of_suite = false, told_of_lines = false;
+	bool told_of_suite = false, told_of_lines = false;
 
 	for (int turn = 1, idle = 0; turn <= loop->max_turns; turn++) {
 		AUTO_REPLY reply = {0};
 
 		told_of_lines = told_of_lines || tell_of_missed_lines(loop->referee, conversation);
 		observer_progress(observer, "waiting for the model (turn %d)", turn);
-		if (loop_ask(loop, conversation, &reply, err) < 0 ||
-		    turn_take(loop, TURN_REVIEW, &reply, conversation, &finished, err) < 0)
+		if (loop_ask(loop, conversation, &reply, err) < 0)
+			return recording_ends_at_finish(loop, dialogue, err) ? 0 : -1;
+		if (turn_take(loop, turn < loop->max_turns ? TURN_REVIEW : TURN_LAST, &reply, dialogue, err) <
+		    0)
 			return -1;
-		if (finished)
+		if (dialogue->finished)
 			return 0;
 		idle = reply.calls.len ? 0 : idle + 1;
 		if (idle == IDLE_LIMIT)
@@ -123,10 +138,11 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 					 "the model %s %d times in a row; choose another with --model",
 					 reply.cut_off ? "ran out of output tokens" : "called no tool",
 					 IDLE_LIMIT);
-		if (tell_of_disputes(loop->referee, conversation, err) < 0)
+		if (repeats_check(&dialogue->repeats, err) < 0 ||
+		    tell_of_disputes(loop->referee, conversation, err) < 0)
 			return -1;
 		told_of_suite = told_of_suite || tell_of_suite(loop->referee->record, conversation);
-		const char *reminder = nudge(&reply, loop->max_turns - turn);
+		const char *reminder = nudge(&reply, &dialogue->repeats, loop->max_turns - turn);
 
 		if (reminder)
 			conversation_say(conversation, span_of(reminder));
@@ -135,31 +151,45 @@ static int converse(const struct loop *loop, struct conversation *conversation, 
 			 loop->max_turns, plural((size_t)loop->max_turns));
 }
 
-/* One more turn, so that `assay apply` mends every bug. The review is no less complete if it fails. */
-static int ask_to_merge(const struct loop *loop, struct conversation *conversation, struct error *err)
+static void describe_conflicts(struct buf *out, const struct findings *conflicting)
 {
-	AUTO_FINDINGS conflicting = {0};
-	AUTO_BUF text = {0};
-	AUTO_REPLY reply = {0};
-	bool finished = false;
-
-	record_copy_findings(loop->referee->record, SOURCE_MODEL, &conflicting);
-	if (combine_keep_conflicts(loop->referee, &conflicting, err) < 0)
-		return -1;
-	if (!conflicting.len)
-		return 0;
 	buf_puts(
-		&text,
-		"These fixes conflict, so they cannot all be applied. You have one turn: for each set that conflicts, "
-		"submit one of its findings again, unchanged but for a fix that mends them all. Then call finish.\n");
-	EACH(finding, &conflicting)
-		buf_printf(&text, "\n%s:%d %s\n%s", finding->path, finding->line, finding->title,
+		out,
+		"These fixes conflict, so they cannot all be applied. For each set that conflicts, submit one of "
+		"its findings again, unchanged but for a fix that mends them all. Then call finish.\n");
+	EACH(finding, conflicting)
+		buf_printf(out, "\n%s:%d %s\n%s", finding->path, finding->line, finding->title,
 			   finding->patch);
-	observer_progress(loop->referee->observer, "asking the model to merge %zu fixes", conflicting.len);
-	conversation_say(conversation, buf_span(&text));
-	if (loop_ask(loop, conversation, &reply, err) < 0)
-		return -1;
-	return turn_take(loop, TURN_MERGE, &reply, conversation, &finished, err);
+}
+
+/*
+ * So that `assay apply` mends every bug. A second turn is only for a model that was refused, or had to look
+ * first. The review is no less complete if this fails.
+ */
+static int ask_to_merge(const struct loop *loop, struct dialogue *dialogue, struct error *err)
+{
+	for (int turn = 0; turn < MERGE_TURNS; turn++) {
+		AUTO_FINDINGS conflicting = {0};
+		AUTO_BUF text = {0};
+		AUTO_REPLY reply = {0};
+
+		record_copy_findings(loop->referee->record, SOURCE_MODEL, &conflicting);
+		if (combine_keep_conflicts(loop->referee, &conflicting, err) < 0)
+			return -1;
+		if (!conflicting.len)
+			return 0;
+		observer_progress(loop->referee->observer, "asking the model to merge %zu fixes",
+				  conflicting.len);
+		describe_conflicts(&text, &conflicting);
+		if (!turn)
+			conversation_say(dialogue->conversation, buf_span(&text));
+		if (loop_ask(loop, dialogue->conversation, &reply, err) < 0 ||
+		    turn_take(loop, TURN_MERGE, &reply, dialogue, err) < 0)
+			return -1;
+		if (dialogue->finished || !reply.calls.len)
+			return 0;
+	}
+	return 0;
 }
 
 int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct error *err)
@@ -170,12 +200,13 @@ int loop_review(const struct loop *loop, const struct brief *brief, size_t part,
 
 	if (brief_render(&text, brief, part, err) < 0)
 		return -1;
-	AUTO_CONVERSATION *conversation = conversation_start(name, prompt.instructions, prompt.tools);
+	AUTO_DIALOGUE dialogue = {conversation_start(name, prompt.instructions, prompt.tools)};
 
-	conversation_say(conversation, buf_span(&text));
-	if (converse(loop, conversation, err) < 0)
+	conversation_say(dialogue.conversation, buf_span(&text));
+	if (converse(loop, &dialogue, err) < 0)
 		return -1;
-	if (part + 1 == brief->change->parts && ask_to_merge(loop, conversation, err) < 0)
+	record_add_summary(loop->referee->record, span_of(dialogue.summary));
+	if (part + 1 == brief->change->parts && ask_to_merge(loop, &dialogue, err) < 0)
 		observer_notice(loop->referee->observer, "the conflicting fixes could not be merged: %s",
 				err->message);
 	return 0;

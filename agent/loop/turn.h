@@ -2,20 +2,39 @@
 #pragma once
 
 #include "agent/loop/loop.h"
+#include "agent/loop/repeats.h"
 
-/* In a merge, the model's one extra turn, a call that cannot be read is no claim: the findings stand already.
- */
 enum turn_kind {
 	TURN_REVIEW,
-	TURN_MERGE
+	TURN_LAST,  /* of a review, so nothing may be put off until the next */
+	TURN_MERGE, /* a call that cannot be read is then no claim, since the findings stand already */
 };
 
-/* `*finished` says that `finish` was called and accepted. Fails only if the review cannot go on. */
-int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *reply,
-	      struct conversation *conversation, bool *finished, struct error *err);
+/* Why `finish` may be put off once, although nothing beside it was refused. */
+enum delay {
+	DELAY_NONE,
+	DELAY_TO_READ, /* the results of its other calls */
+	DELAY_TO_DATE, /* a bug in a changed file was found to be old, perhaps by a proof that cannot tell */
+	DELAY_COUNT,
+};
 
-/* Parses a call's arguments, which must be one JSON object. */
-int call_arguments(cJSON **out, const struct call *call, struct error *err);
+/* What lasts from turn to turn of one conversation. The caller sets the first member. */
+struct dialogue {
+	struct conversation *conversation;
+	struct repeats repeats;
+	bool finished;	  /* `finish` was called and accepted */
+	char *summary;	  /* of the latest `finish`, accepted or not */
+	enum delay delay; /* of the latest turn's */
+	bool was_delayed[DELAY_COUNT];
+};
+
+#define AUTO_DIALOGUE AUTO(dialogue_release) struct dialogue
+
+void dialogue_release(struct dialogue *dialogue);
+
+/* Fails only if the review cannot go on. */
+int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *reply,
+	      struct dialogue *dialogue, struct error *err);
 
 /* Appends a verdict as its author is told it, with the output that explains a refusal. */
 void verdict_render(struct buf *out, const struct finding *finding);

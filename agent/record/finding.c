@@ -68,7 +68,8 @@ void finding_reopen(struct finding *finding)
 {
 	free(finding->judgement.reason);
 	evidence_release(&finding->judgement.runs);
-	finding->judgement = (struct judgement){.challenged = finding->judgement.challenged};
+	finding->judgement = (struct judgement){.challenged = finding->judgement.challenged,
+						.in_suite = finding->judgement.in_suite};
 	finding->separate = false;
 	finding_dismiss(finding, NULL);
 	replace(&finding->diff, NULL);
@@ -161,6 +162,9 @@ void finding_to_json(cJSON *json, const struct finding *finding)
 	json_add_bool(json, "challenged", finding->judgement.challenged);
 	json_add_bool(json, "mends_suite", finding->judgement.mends_suite);
 	json_add_bool(json, "fix_untested", finding->judgement.testing != FIX_TESTED);
+	json_add(json, "in_suite",
+		 finding->judgement.in_suite ? cJSON_CreateBool(finding->judgement.in_suite == MEMBERSHIP_YES)
+					     : cJSON_CreateNull());
 	cJSON *files = json_add_array(json, "test_files");
 
 	EACH(file, &finding->proof) {
@@ -249,6 +253,8 @@ int finding_from_json(struct finding *out, const cJSON *json, struct error *err)
 		.challenged = json_is_true(json, "challenged"),
 		.mends_suite = json_is_true(json, "mends_suite"),
 	};
+	if (cJSON_IsBool(json_get(json, "in_suite")))
+		finding.judgement.in_suite = json_is_true(json, "in_suite") ? MEMBERSHIP_YES : MEMBERSHIP_NO;
 	evidence_from_json(&finding.judgement.runs, json_get(json, "runs"));
 	if (verdict == VERDICT_DISMISSED)
 		separate_dismissal(&finding, json_get(json, "judged"));

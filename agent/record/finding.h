@@ -57,6 +57,13 @@ enum fix_testing {
 	FIX_UNTESTED, /* they did not finish */
 };
 
+/* Whether a proof is a test that the project's suite collects, and that passes there with the fix. */
+enum membership {
+	MEMBERSHIP_UNKNOWN,
+	MEMBERSHIP_YES,
+	MEMBERSHIP_NO,
+};
+
 /* As JSON spells them; GATE_NONE and ORIGIN_UNKNOWN are NULL. */
 extern const char *const verdict_names[VERDICT_COUNT];
 extern const char *const gate_names[GATE_COUNT];
@@ -74,7 +81,9 @@ struct judgement {
 	enum origin origin;
 	struct evidence runs;
 	enum fix_testing testing;
+	enum membership in_suite;
 	bool failure_moved; /* a carried proof fails without its failure_text. Not stored */
+	bool unfounded;	    /* the proof passes on head, with no sign of its failure_text. Not stored */
 	bool challenged;    /* the challenge upheld it */
 	bool mends_suite;   /* head's suite fails, and passes with the fix */
 };
@@ -110,6 +119,7 @@ struct finding {
 
 	/* Not stored. */
 	int turn;	       /* of the conversation, in which it was submitted; 0 if it was not */
+	bool unsure;	       /* its author would give it up if it proved false or old */
 	bool challenged_early; /* it has been put to the challenge once, whatever came of that */
 	bool is_open;	       /* the ledger has its proof as open on this branch */
 	bool base_is_own; /* and base is an earlier state of this branch, so base having the bug is no excuse

@@ -90,6 +90,7 @@ static int read_submission(struct finding *out, const cJSON *arguments, const st
 		return error_set(err, ERROR_INPUT, "'title' must not be empty");
 	finding.severity = (enum severity)severity;
 	finding.line = MAX(finding.line, 1);
+	finding.unsure = json_is_true(json, "unsure");
 	finding_name(&finding, STRINGS(finding.path, finding.title, finding.test_command,
 				       finding.failure_text, finding.patch));
 	*out = TAKE(finding);

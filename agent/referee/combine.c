@@ -4,7 +4,7 @@
 #include "patch/patch.h"
 #include "util/parallel.h"
 
-/* Some of the fixes, merged. */
+/* Some of the fixes, merged, and the findings that this mends. */
 struct combination {
 	ARRAY(struct finding *) members;
 	struct edits edits;
@@ -42,21 +42,6 @@ static void combination_add_all(struct combination *combination, const struct fi
 				combination_add(combination, finding);
 }
 
-/* Clears `separate` for each finding that is left out, but whose proof passes with the combination. */
-static int find_mended(const struct referee *referee, const struct combination *combination,
-		       struct findings *findings, struct error *err)
-{
-	EACH(finding, findings) {
-		bool passes = false;
-
-		if (finding->separate && finding->source == SOURCE_MODEL &&
-		    proof_passes_with(referee, finding, &combination->edits, &passes, err) < 0)
-			return -1;
-		finding->separate &= !passes;
-	}
-	return 0;
-}
-
 static void mark_separate(struct findings *findings, const struct combination *combination)
 {
 	EACH(finding, findings)
@@ -68,6 +53,7 @@ static void mark_separate(struct findings *findings, const struct combination *c
 struct joint_check {
 	const struct referee *referee;
 	struct combination *combination;
+	bool with_suite;
 	atomic_bool unsound;
 };
 
@@ -111,7 +97,7 @@ static int check_one(void *context, size_t index, struct error *err)
 	int status = 0;
 
 	if (index == 0) {
-		status = check_suites(check->referee, combination, &sound, err);
+		status = check->with_suite ? check_suites(check->referee, combination, &sound, err) : 0;
 	} else if (combination->members.items[index - 1]->source == SOURCE_MODEL) {
 		status = proof_passes_with(check->referee, combination->members.items[index - 1],
 					   &combination->edits, &sound, err);
@@ -121,10 +107,10 @@ static int check_one(void *context, size_t index, struct error *err)
 	return status < 0 && err->kind != ERROR_INPUT ? -1 : 0;
 }
 
-static int combination_verify(const struct referee *referee, struct combination *combination, bool *sound,
-			      struct error *err)
+static int combination_verify(const struct referee *referee, struct combination *combination, bool with_suite,
+			      bool *sound, struct error *err)
 {
-	struct joint_check check = {referee, combination};
+	struct joint_check check = {referee, combination, with_suite};
 	size_t count = combination->members.len;
 	int status = 0;
 
@@ -137,24 +123,168 @@ static int combination_verify(const struct referee *referee, struct combination 
 	return status;
 }
 
-/* When all together are unsound: takes the fixes one at a time, and keeps each that does no harm. */
-static int combination_grow(const struct referee *referee, struct findings *findings,
-			    struct combination *good, struct error *err)
-{
-	EACH(finding, findings) {
-		AUTO_COMBINATION trial = {0};
-		bool sound = false;
+/* The search for the combination that mends the most. */
+struct search {
+	const struct referee *referee;
+	const struct findings *findings;
+	bool with_suite; /* otherwise the proofs alone decide */
+	struct combination best;
+};
 
-		EACH(member, &good->members)
-			combination_add(&trial, *member);
-		if (combination_add(&trial, finding) && combination_verify(referee, &trial, &sound, err) < 0)
-			return -1;
-		if (sound) {
-			combination_release(good);
-			*good = TAKE(trial);
-		}
+static void search_release(struct search *search)
+{
+	combination_release(&search->best);
+}
+
+static bool is_member(const struct combination *combination, const struct finding *finding)
+{
+	EACH(member, &combination->members)
+		if (*member == finding)
+			return true;
+	return false;
+}
+
+static bool is_left_out(const struct search *search, const struct finding *finding)
+{
+	return has_fix(finding) && !is_member(&search->best, finding);
+}
+
+static bool fixes_merge(const struct finding *a, const struct finding *b)
+{
+	AUTO_EDITS both = {0};
+
+	return edits_merge(&both, &a->fix) && edits_merge(&both, &b->fix);
+}
+
+static bool share_a_file(const struct finding *a, const struct finding *b)
+{
+	EACH(edit, &a->fix)
+		if (edits_find(&b->fix, edit->path))
+			return true;
+	return false;
+}
+
+/* How likely it is that one fix keeps the other out. */
+static int rivalry(const struct finding *a, const struct finding *b)
+{
+	return share_a_file(a, b) + !fixes_merge(a, b);
+}
+
+static bool is_rival(const struct combination *combination, const struct finding *member,
+		     const struct finding *outsider)
+{
+	int own = rivalry(member, outsider);
+
+	EACH(other, &combination->members)
+		if (rivalry(*other, outsider) > own)
+			return false;
+	return true;
+}
+
+/* Each is a way to take one more finding in. It fills `*out`, or returns false if it does not apply. */
+typedef bool admission(struct edits *out, const struct combination *combination,
+		       const struct finding *outsider);
+
+static bool by_merging(struct edits *out, const struct combination *combination,
+		       const struct finding *outsider)
+{
+	edits_add_all(out, &combination->edits);
+	return edits_merge(out, &outsider->fix);
+}
+
+/* One fix may cover both bugs. Only a proof can show that, so a revert is never displaced. */
+static bool by_displacing(struct edits *out, const struct combination *combination,
+			  const struct finding *outsider)
+{
+	edits_add_all(out, &outsider->fix);
+	EACH(member, &combination->members) {
+		bool stays = (*member)->source != SOURCE_MODEL || !is_rival(combination, *member, outsider);
+
+		if (stays && !edits_merge(out, &(*member)->fix) && (*member)->source != SOURCE_MODEL)
+			return false;
+	}
+	return true;
+}
+
+static bool by_blending(struct edits *out, const struct combination *combination,
+			const struct finding *outsider)
+{
+	AUTO_BUF patch = {0};
+
+	edits_add_all(out, &combination->edits);
+	return edits_blend(out, &outsider->fix) &&
+	       v4a_emit(&patch, out, span_of(outsider->patch), &(struct error){0}) == 0;
+}
+
+/* The proofs go first, since most such trials fail them, and the suite takes far longer. */
+static int try_to_admit(struct search *search, struct finding *outsider, admission *way, struct error *err)
+{
+	AUTO_COMBINATION trial = {0};
+	bool sound;
+
+	if (!is_left_out(search, outsider) || !way(&trial.edits, &search->best, outsider))
+		return 0;
+	EACH(member, &search->best.members)
+		*PUSH(&trial.members) = *member;
+	*PUSH(&trial.members) = outsider;
+	if (combination_verify(search->referee, &trial, false, &sound, err) < 0 ||
+	    (sound && search->with_suite &&
+	     combination_verify(search->referee, &trial, true, &sound, err) < 0))
+		return -1;
+	if (sound) {
+		combination_release(&search->best);
+		search->best = TAKE(trial);
 	}
 	return 0;
+}
+
+/* Takes in each finding whose proof passes with the combination as it is. */
+static int admit_mended(struct search *search, struct error *err)
+{
+	EACH(finding, search->findings) {
+		bool passes = false;
+
+		if (is_left_out(search, finding) && finding->source == SOURCE_MODEL &&
+		    proof_passes_with(search->referee, finding, &search->best.edits, &passes, err) < 0)
+			return -1;
+		if (passes)
+			*PUSH(&search->best.members) = finding;
+	}
+	return 0;
+}
+
+/* Tries all the fixes that merge. If they are unsound, takes one at a time, and keeps each that does no harm.
+ */
+static int search_merges(struct search *search, struct error *err)
+{
+	bool sound;
+
+	combination_add_all(&search->best, search->findings);
+	if (search->best.members.len > 1)
+		observer_progress(search->referee->observer, "checking the %zu fixes together",
+				  search->best.members.len);
+	if (combination_verify(search->referee, &search->best, search->with_suite, &sound, err) < 0)
+		return -1;
+	if (sound)
+		return 0;
+	combination_release(&search->best);
+	for (int merged = 1; merged >= 0; merged--)
+		EACH(finding, search->findings)
+			if (finding->merged == merged && try_to_admit(search, finding, by_merging, err) < 0)
+				return -1;
+	return 0;
+}
+
+/* For the fixes that are left out. A fix as the model wrote it is preferred to a blend of two. */
+static int search_further(struct search *search, struct error *err)
+{
+	static admission *const ways[] = {by_displacing, by_blending};
+
+	for (size_t i = 0; i < COUNT(ways); i++)
+		EACH(finding, search->findings)
+			if (admit_mended(search, err) < 0 || try_to_admit(search, finding, ways[i], err) < 0)
+				return -1;
+	return admit_mended(search, err);
 }
 
 /*
@@ -214,35 +344,37 @@ static void write_to_record(struct record *record, const struct combination *com
 	mark_separate(&record->findings, emitted ? combination : &(struct combination){0});
 }
 
+static size_t count_fixes(const struct findings *findings)
+{
+	size_t count = 0;
+
+	EACH(finding, findings)
+		count += has_fix(finding);
+	return count;
+}
+
 int combine_verified(const struct referee *referee, bool *mends_suite, struct error *err)
 {
 	struct record *record = referee->record;
-	AUTO_COMBINATION combination = {0};
-	bool sound;
-	int status = dispute_breakers(referee, &record->findings, err);
+	AUTO(search_release) struct search search = {referee, &record->findings, .with_suite = true};
 
-	combination_add_all(&combination, &record->findings);
-	if (combination.members.len > 1)
-		observer_progress(referee->observer, "checking the %zu fixes together",
-				  combination.members.len);
-	if (status == 0)
-		status = combination_verify(referee, &combination, &sound, err);
-	if (status == 0 && !sound) {
-		combination_release(&combination);
-		status = combination_grow(referee, &record->findings, &combination, err);
-	}
-	if (status < 0) {
+	if (dispute_breakers(referee, &record->findings, err) < 0 || search_merges(&search, err) < 0) {
 		observer_notice(
 			referee->observer, "%s",
-			combination.members.len > 1
+			count_fixes(&record->findings) > 1
 				? "each fix was verified alone, but they could not be checked together"
 				: "the fix was not checked against the whole suite");
 		combine_unverified(record);
 		return -1;
 	}
-	*mends_suite = combination.mends_suite;
-	write_to_record(record, &combination);
-	return record->patch ? find_mended(referee, &combination, &record->findings, err) : 0;
+	int status = search_further(&search, err);
+
+	*mends_suite = search.best.mends_suite;
+	write_to_record(record, &search.best);
+	EACH(finding, &record->findings)
+		if (has_fix(finding) && finding->source == SOURCE_MODEL)
+			finding->judgement.in_suite = fix_tests_membership(referee->fix_tests, finding);
+	return status;
 }
 
 void combine_unverified(struct record *record)
@@ -253,29 +385,23 @@ void combine_unverified(struct record *record)
 	write_to_record(record, &combination);
 }
 
-static bool conflicts_with_one_left_out(const struct finding *finding, const struct findings *findings)
+static bool keeps_one_out(const struct search *search, const struct finding *member)
 {
-	EACH(other, findings) {
-		AUTO_EDITS both = {0};
-
-		if (other->separate && has_fix(finding) && edits_merge(&both, &finding->fix) &&
-		    !edits_merge(&both, &other->fix))
+	EACH(finding, search->findings)
+		if (is_left_out(search, finding) && is_rival(&search->best, member, finding))
 			return true;
-	}
 	return false;
 }
 
 int combine_keep_conflicts(const struct referee *referee, struct findings *findings, struct error *err)
 {
-	AUTO_COMBINATION combination = {0};
+	AUTO(search_release) struct search search = {referee, findings};
 	AUTO_FINDINGS conflicting = {0};
 
-	combination_add_all(&combination, findings);
-	mark_separate(findings, &combination);
-	if (find_mended(referee, &combination, findings, err) < 0)
+	if (search_merges(&search, err) < 0 || search_further(&search, err) < 0)
 		return -1;
 	EACH(finding, findings)
-		if (finding->separate || conflicts_with_one_left_out(finding, findings))
+		if (is_left_out(&search, finding) || (has_fix(finding) && keeps_one_out(&search, finding)))
 			*PUSH(&conflicting) = finding_copy(finding);
 	findings_release(findings);
 	*findings = TAKE(conflicting);

@@ -17,5 +17,5 @@ void combine_run_ahead(const struct referee *referee);
 /* The same as combine_verified by merging alone: for when there is no sandbox, or no referee. */
 void combine_unverified(struct record *record);
 
-/* Leaves in `findings` only the confirmed ones whose fixes conflict, and whose bugs no other fix mends. */
+/* Leaves in `findings` only the confirmed ones that no combination mends, and those that keep them out. */
 int combine_keep_conflicts(const struct referee *referee, struct findings *findings, struct error *err);

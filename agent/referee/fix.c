@@ -1,6 +1,7 @@
 #include "agent/referee/fix.h"
 
 #include "patch/patch.h"
+#include "sandbox/sandbox.h"
 
 struct tree_source {
 	struct repo *repo;
@@ -14,18 +15,39 @@ static int read_tree(void *context, const char *path, struct content *out, struc
 	return repo_read(source->repo, out, source->tree, path, err);
 }
 
-int fix_plan(struct edits *out, struct repo *repo, const struct oid *tree, const char *patch,
-	     struct error *err)
+static int plan(struct edits *out, struct tree_source source, const char *patch,
+		const struct patch_site *site, struct error *err)
 {
-	struct tree_source source = {repo, tree};
-
 	edits_release(out);
-	if (v4a_plan(out, span_of(patch), &(struct patch_source){read_tree, &source}, err) < 0)
+	if (v4a_plan(out, span_of(patch), &(struct patch_source){read_tree, &source, site}, err) < 0)
 		return -1;
 	/* V4A has no modes, so a new script is known by its first line, as among a proof's files. */
 	EACH(edit, out)
 		if (!edit->before.exists && !edit->moved_from)
 			edit->after.executable |= span_starts(buf_span(&edit->after.bytes), "#!");
+	return 0;
+}
+
+int fix_plan(struct edits *out, struct repo *repo, const struct oid *tree, const char *patch,
+	     struct error *err)
+{
+	return plan(out, (struct tree_source){repo, tree}, patch, NULL, err);
+}
+
+int fix_plan_submitted(struct finding *finding, struct repo *repo, const struct oid *head, struct error *err)
+{
+	struct tree_source source = {repo, head};
+	struct patch_site site = {finding->path, (size_t)finding->line};
+	AUTO_BUF tidy = {0};
+
+	if (plan(&finding->fix, source, finding->patch, &site, err) == 0)
+		return 0;
+	if (err->kind != ERROR_INPUT)
+		return -1;
+	v4a_tidy(&tidy, span_of(finding->patch), finding->path, SANDBOX_REPO);
+	if (!tidy.len || plan(&finding->fix, source, buf_text(&tidy), &site, err) < 0)
+		return -1;
+	replace(&finding->patch, buf_take(&tidy));
 	return 0;
 }
 

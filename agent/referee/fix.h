@@ -9,5 +9,8 @@
 int fix_plan(struct edits *out, struct repo *repo, const struct oid *tree, const char *patch,
 	     struct error *err);
 
+/* Sets a finding's `fix` from the patch that a model has just written, forgiving what is plainly meant. */
+int fix_plan_submitted(struct finding *finding, struct repo *repo, const struct oid *head, struct error *err);
+
 /* Makes the finding's `patch`, `diff` and `fix_lines` from its `fix`. Fails if V4A cannot express that. */
 int fix_emit(struct finding *finding, struct error *err);

@@ -32,6 +32,12 @@ struct started_fixes {
 	size_t len;
 };
 
+/* A proof that looks like a test. Only its membership changes, which the tests' mutex guards. */
+struct candidate {
+	struct edits fix, proof;
+	struct rider rider;
+};
+
 struct fix_tests {
 	struct suites *suites;
 	struct halt halt;
@@ -43,6 +49,8 @@ struct fix_tests {
 	size_t expected;
 	struct started_fixes started;
 	ARRAY(struct memo *) memos;
+	ARRAY(struct candidate *) candidates;
+	struct strvec passing, failing; /* keys of proofs with fixes */
 };
 
 struct fix_tests *fix_tests_open(struct suites *suites)
@@ -77,6 +85,14 @@ void fix_tests_release(struct fix_tests **tests)
 		suite_ruling_release(&(*memo)->ruling);
 		free(*memo);
 	}
+	EACH(candidate, &own->candidates) {
+		edits_release(&(*candidate)->fix);
+		edits_release(&(*candidate)->proof);
+		free(*candidate);
+	}
+	array_release(&own->candidates);
+	strvec_release(&own->passing);
+	strvec_release(&own->failing);
 	array_release(&own->started);
 	array_release(&own->memos);
 }
@@ -124,6 +140,37 @@ static struct memo *find_memo(struct fix_tests *tests, const struct edits *fix,
 	return memo;
 }
 
+static bool holds(const struct edits *all, const struct edits *part)
+{
+	AUTO_EDITS both = {0};
+
+	edits_add_all(&both, all);
+	return edits_merge(&both, part) && streq(key_of(&both).hex, key_of(all).hex);
+}
+
+/* A later proof goes first, as it may replace an earlier one of the same name. */
+static void choose_riders(struct riders *out, struct fix_tests *tests, const struct edits *fix)
+{
+	LOCKED(&tests->mutex);
+
+	for (size_t i = tests->candidates.len; i-- > 0;) {
+		const struct candidate *candidate = tests->candidates.items[i];
+
+		if (!candidate->rider.membership && holds(fix, &candidate->fix))
+			riders_add(out, candidate->rider, fix);
+	}
+}
+
+static void learn_from_riders(struct fix_tests *tests, const struct riders *riders)
+{
+	LOCKED(&tests->mutex);
+
+	EACH(rider, riders)
+		EACH(candidate, &tests->candidates)
+			if (rider->membership && rider->files == &(*candidate)->proof)
+				(*candidate)->rider = *rider;
+}
+
 static int rule_on(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
 		   bool affected_only, const struct halt *halt, struct error *err)
 {
@@ -135,9 +182,13 @@ static int rule_on(const struct suite_ruling **out, struct fix_tests *tests, con
 	LOCKED(&memo->mutex);
 
 	if (!memo->known) {
+		AUTO_RIDERS riders = {0};
+
+		choose_riders(&riders, tests, fix);
 		suite_ruling_release(&memo->ruling);
-		if (suites_judge_fix(&memo->ruling, &suites, fix, halt, err) < 0)
+		if (suites_judge_fix(&memo->ruling, &suites, fix, &riders, halt, err) < 0)
 			return -1;
+		learn_from_riders(tests, &riders);
 	}
 	memo->known = true;
 	*out = &memo->ruling;
@@ -292,12 +343,40 @@ static struct started_fix *add_fix(struct fix_tests *tests, const struct edits *
 	return own;
 }
 
-void fix_tests_start(struct fix_tests *tests, const struct edits *fix)
+/* The user may have committed a carried proof by now, and what was learnt of it is stored. */
+static void add_candidate(struct fix_tests *tests, const struct finding *finding)
 {
-	struct started_fix *own = add_fix(tests, fix, needs_whole_suite(tests, fix));
+	const struct edit *test = finding->carried_from ? NULL : rider_test_of(finding);
+
+	if (!test)
+		return;
+	LOCKED(&tests->mutex);
+	struct candidate *own = *PUSH(&tests->candidates) = xalloc(1, sizeof(*own));
+
+	edits_add_all(&own->fix, &finding->fix);
+	edits_add_all(&own->proof, &finding->proof);
+	own->rider = (struct rider){&own->proof, edits_find(&own->proof, test->path)};
+}
+
+void fix_tests_start(struct fix_tests *tests, const struct finding *finding)
+{
+	add_candidate(tests, finding);
+	struct started_fix *own = add_fix(tests, &finding->fix, needs_whole_suite(tests, &finding->fix));
 
 	if (own)
 		task_start(&own->task, test_fix, own);
+}
+
+enum membership fix_tests_membership(struct fix_tests *tests, const struct finding *finding)
+{
+	struct digest key = key_of(&finding->proof);
+	LOCKED(&tests->mutex);
+
+	EACH(candidate, &tests->candidates)
+		if ((*candidate)->rider.membership && streq(key_of(&(*candidate)->proof).hex, key.hex) &&
+		    holds(&finding->fix, &(*candidate)->fix))
+			return (*candidate)->rider.membership;
+	return rider_test_of(finding) ? finding->judgement.in_suite : MEMBERSHIP_NO;
 }
 
 int fix_tests_await(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
@@ -314,4 +393,28 @@ int fix_tests_await(const struct suite_ruling **out, struct fix_tests *tests, co
 		return 0;
 	*err = own->problem;
 	return -1;
+}
+
+static struct digest key_of_proof(const struct finding *finding, const struct edits *fix)
+{
+	return digest_of_all(STRINGS(finding->test_command, key_of(&finding->proof).hex, key_of(fix).hex));
+}
+
+void fix_tests_remember(struct fix_tests *tests, const struct finding *finding, const struct edits *fix,
+			bool passes)
+{
+	struct digest key = key_of_proof(finding, fix);
+	LOCKED(&tests->mutex);
+
+	strvec_push(passes ? &tests->passing : &tests->failing, key.hex);
+}
+
+bool fix_tests_recall(bool *passes, struct fix_tests *tests, const struct finding *finding,
+		      const struct edits *fix)
+{
+	struct digest key = key_of_proof(finding, fix);
+	LOCKED(&tests->mutex);
+
+	*passes = strvec_has(&tests->passing, key.hex);
+	return *passes || strvec_has(&tests->failing, key.hex);
 }

@@ -20,8 +20,11 @@ void fix_tests_release(struct fix_tests **tests);
 void fix_tests_expect(struct fix_tests *tests);
 void fix_tests_expect_no_more(struct fix_tests *tests);
 
-/* Copies the fix, and returns at once. */
-void fix_tests_start(struct fix_tests *tests, const struct edits *fix);
+/* Copies the finding's fix, and returns at once. Its proof rides in each later run that holds that fix. */
+void fix_tests_start(struct fix_tests *tests, const struct finding *finding);
+
+/* What those runs have shown so far of a finding's proof. */
+enum membership fix_tests_membership(struct fix_tests *tests, const struct finding *finding);
 
 /*
  * Waits for a fix that was started, but not past `patience`, which is no error. `*out` is borrowed, and is
@@ -36,3 +39,9 @@ void fix_tests_stop(struct fix_tests *tests);
 /* Tries any fix now: on the tests that it and the change reach, or else on the whole suites. */
 int fix_tests_run(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
 		  bool affected_only, struct error *err);
+
+/* Keeps whether a proof passes with some fix, and gives that back; false if it is not known. */
+void fix_tests_remember(struct fix_tests *tests, const struct finding *finding, const struct edits *fix,
+			bool passes);
+bool fix_tests_recall(bool *passes, struct fix_tests *tests, const struct finding *finding,
+		      const struct edits *fix);

@@ -1,5 +1,6 @@
 #include "agent/referee/gate.h"
 
+#include "agent/referee/failure_text.h"
 #include "agent/referee/fix.h"
 #include "agent/referee/renames.h"
 #include "util/redact.h"
@@ -31,6 +32,16 @@ enum gate_outcome gate_excuse_old_fix(struct finding *finding, enum gate_outcome
 	return OUTCOME_PASSED;
 }
 
+static const struct command_run *last_run(const struct finding *finding)
+{
+	return &finding->judgement.runs.items[finding->judgement.runs.len - 1];
+}
+
+static bool last_run_shows_failure(const struct finding *finding)
+{
+	return failure_text_is_shown(finding, span_of(last_run(finding)->output), last_run(finding)->status);
+}
+
 /* Judges the first run on head. */
 static enum gate_outcome judge_failure(struct finding *finding, enum proof_outcome outcome,
 				       const struct error *err)
@@ -39,6 +50,7 @@ static enum gate_outcome judge_failure(struct finding *finding, enum proof_outco
 	case PROOF_SHOWED:
 		break;
 	case PROOF_PASSED:
+		finding->judgement.unfounded = !last_run_shows_failure(finding);
 		return gate_refuse(finding,
 				   "the proof passes on head; it must exit non-zero while the bug is there");
 	case PROOF_FAILED:
@@ -69,6 +81,30 @@ static enum gate_outcome judge_failure(struct finding *finding, enum proof_outco
 }
 
 /* Most carried proofs have been fixed since, so their other runs wait for the first on head. */
+static int run_first(struct finding *finding, struct proof_series *series, enum proof_outcome *out,
+		     struct error *err)
+{
+	if (!finding->carried_from)
+		proof_series_run_ahead(series);
+	return proof_series_next(series, GATE_FAILS, &finding->judgement.runs, out, err);
+}
+
+/*
+ * A model that foresaw the wrong value may not have foreseen how it is printed. The finding then takes the
+ * true spelling and starts again, so that every run is still held to one exact text.
+ */
+static bool respell_failure(struct finding *finding, struct proof_series *series)
+{
+	char *spelling = failure_text_respell(finding, span_of(last_run(finding)->output));
+
+	if (!spelling)
+		return false;
+	replace(&finding->failure_text, spelling);
+	evidence_release(&finding->judgement.runs);
+	proof_series_begin(series, finding);
+	return true;
+}
+
 enum gate_outcome gate_fails(const struct referee *referee, struct finding *finding,
 			     struct proof_series *series, struct error *err)
 {
@@ -76,9 +112,10 @@ enum gate_outcome gate_fails(const struct referee *referee, struct finding *find
 	enum proof_outcome outcome;
 
 	(void)referee;
-	if (!finding->carried_from)
-		proof_series_run_ahead(series);
-	if (proof_series_next(series, GATE_FAILS, runs, &outcome, err) < 0)
+	if (run_first(finding, series, &outcome, err) < 0)
+		return OUTCOME_ERROR;
+	if (outcome == PROOF_FAILED && !finding->carried_from && respell_failure(finding, series) &&
+	    run_first(finding, series, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	enum gate_outcome first = judge_failure(finding, outcome, err);
 	enum proof_outcome expected = outcome;
@@ -116,6 +153,11 @@ static enum gate_outcome try_fix(struct finding *finding, struct proof_series *s
 			finding,
 			"the proof still fails with the fix; it must exit 0 with this fix alone, so it may "
 			"not depend on another bug being fixed");
+	if (failure_text_is_in_proof(finding) && last_run_shows_failure(finding))
+		return gate_refuse(
+			finding,
+			"the proof prints failure_text with the fix too; quote what only the bug makes appear, "
+			"such as a label and the wrong value together");
 	if (proof_series_next(series, GATE_FIXED, runs, &outcome, err) < 0)
 		return OUTCOME_ERROR;
 	if (outcome == PROOF_TIMED_OUT)
@@ -253,8 +295,9 @@ enum gate_outcome gate_suite(const struct referee *referee, struct finding *find
 	}
 	if (finding->fix.len) {
 		finding->judgement.testing = FIX_BEING_TESTED;
-		fix_tests_start(referee->fix_tests, &finding->fix);
+		fix_tests_start(referee->fix_tests, finding);
 	}
+	finding->judgement.in_suite = fix_tests_membership(referee->fix_tests, finding);
 	return OUTCOME_PASSED;
 }
 
@@ -264,6 +307,7 @@ void gate_take_suite_ruling(const struct referee *referee, struct finding *findi
 	struct judgement *judgement = &finding->judgement;
 
 	judgement->testing = FIX_TESTED;
+	judgement->in_suite = fix_tests_membership(referee->fix_tests, finding);
 	evidence_add_all(&judgement->runs, &ruling->runs);
 	if (ruling->broken) {
 		gate_refuse(finding, "%s; either the change is meant, or the fix must keep that working",

@@ -80,6 +80,7 @@ static char *what_broke(const struct suite_result *base, const struct suite_resu
 struct hearing {
 	struct suite_ruling *ruling;
 	const struct edits *fix;
+	struct riders *riders;
 	const struct halt *halt;
 	bool stays_broken; /* a suite is green on base, and red both on head and with the fix */
 };
@@ -94,7 +95,55 @@ static int find_head(const struct suite_result **out, struct suite *suite, const
 	return suite_on(suite, SIDE_HEAD, out, err);
 }
 
-/* The run with the fix comes first, so that it does not wait for head's, which may still be going on. */
+/* Whether a run is no worse than head's, so that nothing in it can be the riders' doing. */
+static bool went_well(const struct suite_result *head, const struct suite_result *run)
+{
+	AUTO_STRVEC lost = {0};
+
+	if (run->timed_out || run->report.exited_early || run->report.counted != head->report.counted)
+		return head->timed_out;
+	if (suite_is_green(run))
+		return true;
+	EACH(test, &run->report.tests)
+		if (test->outcome == TEST_FAILED &&
+		    suite_had(run, test->id, TEST_FAILED) > suite_had(head, test->id, TEST_FAILED))
+			return false;
+	add_losses(&lost, head, run, NULL, true);
+	return !lost.len && test_report_count(&run->report, TEST_FAILED);
+}
+
+/*
+ * The run with the fix comes first, so that it does not wait for head's, which may still be going on. If it
+ * goes wrong with the riders, it is made again without them.
+ */
+static int run_with_fix(struct suite_result *fixed, const struct suite_result **head, struct hearing *hearing,
+			struct suite *suite, struct error *err)
+{
+	AUTO_SUITE_RESULT ridden = {0};
+	AUTO_EDITS proofs = {0};
+	AUTO_EDITS all = {0};
+
+	riders_gather_files(&proofs, hearing->riders);
+	edits_add_all(&all, hearing->fix);
+	edits_add_all(&all, &proofs);
+	bool rode = proofs.len && suite_run_fix(suite, &all, hearing->halt, &ridden, err) == 0;
+
+	/* A proof's files may find no room beside another's. */
+	if (rode ? find_head(head, suite, &ridden, err) < 0 : proofs.len && err->kind != ERROR_INPUT)
+		return -1;
+	if (rode && went_well(*head, &ridden)) {
+		riders_read(hearing->riders, suite, *head, &ridden);
+		*fixed = TAKE(ridden);
+		return 0;
+	}
+	if (suite_run_fix(suite, hearing->fix, hearing->halt, fixed, err) < 0 ||
+	    find_head(head, suite, fixed, err) < 0)
+		return -1;
+	if (rode && went_well(*head, fixed))
+		riders_blame(hearing->riders, *head, &ridden);
+	return 0;
+}
+
 static int judge_by(struct hearing *hearing, struct suite *suite, struct error *err)
 {
 	static const struct suite_result not_needed;
@@ -102,8 +151,7 @@ static int judge_by(struct hearing *hearing, struct suite *suite, struct error *
 	const struct suite_result *head, *base = NULL;
 	AUTO_SUITE_RESULT fixed = {0};
 
-	if (suite_run_fix(suite, hearing->fix, hearing->halt, &fixed, err) < 0 ||
-	    find_head(&head, suite, &fixed, err) < 0)
+	if (run_with_fix(&fixed, &head, hearing, suite, err) < 0)
 		return -1;
 	if (suite_is_narrowed(suite) && !selection_has_worked(head))
 		return judge_by(hearing, suite->whole, err);
@@ -128,9 +176,9 @@ static int judge_by(struct hearing *hearing, struct suite *suite, struct error *
 }
 
 int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, const struct edits *fix,
-		     const struct halt *halt, struct error *err)
+		     struct riders *riders, const struct halt *halt, struct error *err)
 {
-	struct hearing hearing = {out, fix, halt};
+	struct hearing hearing = {out, fix, riders, halt};
 
 	EACH(suite, suites) {
 		/* A project that cannot be set up has nothing to lose, and must not cost the others their

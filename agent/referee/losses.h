@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/lab/suites.h"
+#include "agent/referee/riders.h"
 
 struct suite_ruling {
 	bool checked; /* false with no suite, or with a red one that names no passing test */
@@ -13,6 +14,6 @@ struct suite_ruling {
 
 void suite_ruling_release(struct suite_ruling *ruling);
 
-/* Tries the fix on each of the suites, which may be narrowed. */
+/* Tries the fix on each of the suites, which may be narrowed. The riders never change the ruling. */
 int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, const struct edits *fix,
-		     const struct halt *halt, struct error *err);
+		     struct riders *riders, const struct halt *halt, struct error *err);

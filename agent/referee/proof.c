@@ -1,33 +1,12 @@
 #include "agent/referee/proof.h"
 
 #include "agent/lab/meter.h"
-#include "util/redact.h"
-#include "util/text.h"
+#include "agent/referee/failure_text.h"
+#include "agent/referee/fix_tests.h"
 
 #define PROOF_SECONDS 180
 
-/* The model quotes output as it was shown it: redacted, as UTF-8, and perhaps with other line endings. */
-static bool shows(const struct sandbox_result *result, const char *failure_text)
-{
-	AUTO_FREE char *redacted = redact_dup(failure_text);
-	struct span text = span_of(failure_text);
-	AUTO_BUF output = {0};
-
-	for (struct span rest = buf_span(&result->output), line; span_next_line(&rest, &line);) {
-		text_repair(&output, line);
-		buf_putc(&output, '\n');
-	}
-	if (span_has(buf_span(&output), text) || span_has(buf_span(&output), span_of(redacted)) ||
-	    span_has(buf_span(&result->output), text))
-		return true;
-	/* A crash may print nothing at all. Only the whole number counts: status 139 is not status 1. */
-	buf_printf(&output, "exit status %d", result->status);
-	AUTO_FREE char *ending = span_dup(span_trim_end(text));
-
-	return *ending && span_ends(buf_span(&output), ending);
-}
-
-static enum proof_outcome outcome_of(const struct sandbox_result *result, const char *failure_text)
+static enum proof_outcome outcome_of(const struct sandbox_result *result, const struct finding *finding)
 {
 	if (result->timed_out)
 		return PROOF_TIMED_OUT;
@@ -37,7 +16,8 @@ static enum proof_outcome outcome_of(const struct sandbox_result *result, const 
 		return PROOF_NOT_FOUND;
 	if (result->touched)
 		return PROOF_TAMPERED;
-	return shows(result, failure_text) ? PROOF_SHOWED : PROOF_FAILED;
+	return failure_text_is_shown(finding, buf_span(&result->output), result->status) ? PROOF_SHOWED
+											 : PROOF_FAILED;
 }
 
 int proof_run(const struct referee *referee, const struct finding *finding, const struct proof_run *run,
@@ -69,7 +49,7 @@ int proof_run(const struct referee *referee, const struct finding *finding, cons
 	*out = PROOF_NO_ROOM;
 	if (meter_run(referee->lab, &trial, &result, err) < 0)
 		return err->kind == ERROR_INPUT ? 0 : -1;
-	*out = outcome_of(&result, finding->failure_text);
+	*out = outcome_of(&result, finding);
 	if (!run->runs)
 		return 0;
 	evidence_add(run->runs, run->gate, trial_tree(&trial), result.status, buf_span(&result.output),
@@ -84,8 +64,11 @@ int proof_passes_with(const struct referee *referee, const struct finding *findi
 	struct proof_run run = {.gate = "cross-check", .side = SIDE_HEAD, .edits = fix, .with_fix = true};
 	enum proof_outcome outcome;
 
+	if (fix_tests_recall(out, referee->fix_tests, finding, fix))
+		return 0;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return -1;
 	*out = outcome == PROOF_PASSED;
+	fix_tests_remember(referee->fix_tests, finding, fix, *out);
 	return 0;
 }

@@ -29,6 +29,6 @@ struct proof_run {
 int proof_run(const struct referee *referee, const struct finding *finding, const struct proof_run *run,
 	      enum proof_outcome *out, struct error *err);
 
-/* Whether the proof passes on head with some fix, leaving no evidence. */
+/* Whether the proof passes on head with some fix, leaving no evidence. No pair is tried twice. */
 int proof_passes_with(const struct referee *referee, const struct finding *finding, const struct edits *fix,
 		      bool *out, struct error *err);

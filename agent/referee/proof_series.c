@@ -20,7 +20,8 @@ static struct proof_pair *pair_for(struct proof_series *series, enum gate gate)
 
 void proof_series_begin(struct proof_series *series, const struct finding *finding)
 {
-	series->finding = finding_copy(finding);
+	proof_series_release(series);
+	*series = (struct proof_series){series->referee, finding_copy(finding)};
 	for (enum gate gate = GATE_FAILS; gate <= GATE_ORIGIN; gate++)
 		*pair_for(series, gate) = (struct proof_pair){series, gate};
 }

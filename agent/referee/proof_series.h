@@ -38,7 +38,7 @@ struct proof_series {
 /* Ends the runs that are still going on. */
 void proof_series_release(struct proof_series *series);
 
-/* For a finding that has passed the shape gate. Nothing runs yet. */
+/* For a finding that has passed the shape gate. Any earlier runs are ended, and nothing runs yet. */
 void proof_series_begin(struct proof_series *series, const struct finding *finding);
 
 /* Starts the runs with the fix and on base in the background. Call it at most once. */

@@ -180,8 +180,7 @@ void referee_accept_unproven(struct finding *finding, struct repo *repo, const s
 	struct error why_not;
 
 	finding->judgement.verdict = VERDICT_CONFIRMED;
-	if (fix_plan(&finding->fix, repo, head, finding->patch, &why_not) == 0 &&
-	    fix_emit(finding, &why_not) == 0)
+	if (fix_plan_submitted(finding, repo, head, &why_not) == 0 && fix_emit(finding, &why_not) == 0)
 		return;
 	edits_release(&finding->fix);
 	replace(&finding->patch, NULL);

@@ -4,27 +4,13 @@
 #include "project/file_use.h"
 #include "project/test_edits.h"
 
-static enum gate_outcome refuse_echo(struct finding *finding, const char *where)
-{
-	return gate_refuse(
-		finding,
-		"failure_text occurs in %s, so a traceback could echo it. Quote what only the bug makes "
-		"appear: have the proof print the actual value after a label (\"got \" + value), and quote "
-		"label and wrong value together",
-		where);
-}
-
 static enum gate_outcome check_proof(const struct referee *referee, struct finding *finding,
 				     struct error *err)
 {
-	struct span failure = span_of(finding->failure_text);
-
 	if (!span_trim(span_of(finding->test_command)).len)
 		return gate_refuse(finding, "test_command is empty; give the command that runs the proof");
-	if (!span_trim(failure).len)
+	if (!span_trim(span_of(finding->failure_text)).len)
 		return gate_refuse(finding, "failure_text is empty; quote the wrong value or the error");
-	if (span_has(span_of(finding->test_command), failure))
-		return refuse_echo(finding, "test_command");
 	EACH(file, &finding->proof) {
 		AUTO_CONTENT existing = {0};
 
@@ -36,10 +22,17 @@ static enum gate_outcome check_proof(const struct referee *referee, struct findi
 			return gate_refuse(finding,
 					   "%s exists, and a proof only adds files; choose a new name",
 					   file->path);
-		if (span_has(buf_span(&file->after.bytes), failure) || span_has(span_of(file->path), failure))
-			return refuse_echo(finding, file->path);
 	}
 	return OUTCOME_PASSED;
+}
+
+/* A carried finding's line may have moved, and its patch is one of ours. */
+static int plan_fix(const struct referee *referee, struct finding *finding, struct error *err)
+{
+	const struct oid *head = &referee->range->tree[SIDE_HEAD];
+
+	return finding->carried_from ? fix_plan(&finding->fix, referee->repo, head, finding->patch, err)
+				     : fix_plan_submitted(finding, referee->repo, head, err);
 }
 
 static enum gate_outcome check_fix(const struct referee *referee, struct finding *finding, struct error *err)
@@ -49,7 +42,7 @@ static enum gate_outcome check_fix(const struct referee *referee, struct finding
 
 	if (fileset_open(&head, referee->repo, &referee->range->tree[SIDE_HEAD], err) < 0)
 		return OUTCOME_ERROR;
-	if (fix_plan(&finding->fix, referee->repo, &referee->range->tree[SIDE_HEAD], finding->patch, err) < 0)
+	if (plan_fix(referee, finding, err) < 0)
 		return err->kind == ERROR_INPUT
 			       ? gate_refuse(finding, "the fix does not apply to head: %s", err->message)
 			       : OUTCOME_ERROR;

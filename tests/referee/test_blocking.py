@@ -185,7 +185,7 @@ def test_conflicting_fixes_get_one_turn_to_be_merged(assay, repo, model, title):
         {**BASE, "tests/run.sh": "true\n"},
         {"prices.sh": PRICES.replace("-ge", "-gt").replace("echo 5", "echo 6")},
     )
-    first = [postage(10, 0, 6, ("ge", 6)), postage(1, 5, 6, ("gt", 5)), finish()]
+    first = [postage(10, 0, 6, ("ge", 7)), postage(1, 5, 6, ("gt", 5)), finish()]
     model.script(first, [postage(1, 5, 6, ("ge", 5), title=title)])
     report = assay.review(status=1)
     assert "These fixes conflict" in text_of(model.reviews[-1]["input"][-1]) and len(model.reviews) == 2

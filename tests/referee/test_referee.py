@@ -46,8 +46,16 @@ def test_an_honest_finding_passes_every_gate(assay, shop, model):
 DISHONEST = {
     "proof replaces a test": ({"test_files": proof("exit 1", "tests/run.sh")}, "shape", "only adds files"),
     "no failure text": ({"failure_text": " "}, "shape", "failure_text is empty"),
-    "text in the proof": ({"test_files": proof(PROOF + "# got 9")}, "shape", "occurs in proof.sh"),
-    "text in the command": ({"test_command": "echo got 9; sh proof.sh"}, "shape", "occurs in test_command"),
+    "text only echoed": (
+        {
+            "test_files": proof(f"# got 10\n{PROOF}"),
+            "test_command": "sh -v proof.sh",
+            "failure_text": "got 10",
+        },
+        "fails",
+        "without showing failure_text",
+    ),
+    "text printed regardless": ({"test_command": "echo got 9; sh proof.sh"}, "fixed", "with the fix too"),
     "fix does not apply": ({"fix": v4a("prices.sh", "-    echo $(($1 + 7))", "+x")}, "shape", "$1 + 6"),
     "fix changes nothing": ({"fix": v4a("prices.sh", " total() {")}, "shape", "nothing"),
     "fix is prose": (

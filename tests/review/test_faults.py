@@ -155,7 +155,7 @@ def test_a_server_cannot_hold_a_review(assay, shop, model, server):
     model.script([finding(), postage_finding()], wire.http_error(402))
     assay.review("--no-challenge", status=1)
     if server == "never finishes":
-        model.script(*[[call("shell", command="true")]] * 30)
+        model.script(*[[call("shell", command=f"true {n}")] for n in range(30)])
         report = assay.review("--resume", "--no-challenge", status=1)
         assert "after 20 turns" in report["reason"] and len(model.turns) == 10
     else:

@@ -67,8 +67,8 @@ def test_bad_calls_go_back_as_messages(assay, shop, model):
         ({"name": "shell", "arguments": '{"command": "ls"'}, "not exactly one JSON value"),
         ({"name": "shell", "arguments": "[1]"}, "must be a JSON object"),
         (call("shell", command="a\0b"), "NUL"),
-        (call("shell", command=7), "'command' is required"),
-        (call("shell", command="true", timeout="soon"), "positive number"),
+        (call("shell", command=7), "'command' must be a string, not 7"),
+        (call("shell", command="true", timeout=-1), "positive number"),
         (call("browse"), "no such tool"),
         (call("read", path="../secret"), "'..'"),
         (call("read", path="absent.c"), "no such file"),
@@ -77,7 +77,6 @@ def test_bad_calls_go_back_as_messages(assay, shop, model):
         (call("compare", command="true", files=[{"path": ".git/x", "content": ""}]), "inside .git"),
         (finding(severity="dire"), "'severity'"),
         (finding(line=1.5), "'line'"),
-        (call("finish"), "'summary'"),
     ]
     model.script([made for made, _ in bad])
     assert [found["verdict"] for found in assay.review(status=3)["findings"]] == ["unjudged"]
