@@ -3,5 +3,5 @@
 
 #include "util/error.h"
 
-/* Writes them to `folder`/cases. */
+/* Writes the small set to `folder`/cases, and the real one to `folder`/real. */
 int builtin_unpack(const char *folder, struct error *err);

@@ -6,12 +6,13 @@
 #include "util/path.h"
 
 #define CHECK_FILE_LIMIT (16 * MIB)
+#define COMMIT_LENGTH 40
 
 void case_release(struct bench_case *bench_case)
 {
 	char *texts[] = {bench_case->name,    bench_case->file, bench_case->tree, bench_case->change,
 			 bench_case->message, bench_case->repo, bench_case->base, bench_case->head,
-			 bench_case->setup,   bench_case->test};
+			 bench_case->setup,   bench_case->test, bench_case->url};
 
 	for (size_t i = 0; i < COUNT(texts); i++)
 		free(texts[i]);
@@ -20,8 +21,10 @@ void case_release(struct bench_case *bench_case)
 		edits_release(&bug->check_files);
 		free(bug->check_command);
 		free(bug->fix);
+		free(bug->fixed_by);
 	}
 	free(bench_case->bugs.items);
+	cache_entry_release(&bench_case->clone);
 	*bench_case = (struct bench_case){0};
 }
 
@@ -44,6 +47,17 @@ static int allow_text(char **out, const cJSON *object, const char *key, struct e
 	if (json_get(object, key) && json_need_text(&text, object, key, err) < 0)
 		return -1;
 	*out = xstrdup(text);
+	return 0;
+}
+
+/* Git can ask a host for a commit only by its whole id. */
+static int need_commit(char **out, const cJSON *object, const char *key, struct error *err)
+{
+	if (need_text(out, object, key, err) < 0)
+		return -1;
+	if (strlen(*out) != COMMIT_LENGTH || strspn(*out, "0123456789abcdef") != COMMIT_LENGTH)
+		return error_set(err, ERROR_INPUT,
+				 "'%s' must be a commit's whole id, as `git rev-parse` prints it", key);
 	return 0;
 }
 
@@ -118,7 +132,7 @@ static int read_check_file(struct edits *out, const cJSON *name, const char *fol
 	return 0;
 }
 
-static int read_bug(struct bug *out, const cJSON *json, const char *folder, struct error *err)
+static int read_bug(struct bug *out, const cJSON *json, const char *folder, bool cloned, struct error *err)
 {
 	const cJSON *files = json_get(json, "check_files"), *name;
 
@@ -131,15 +145,31 @@ static int read_bug(struct bug *out, const cJSON *json, const char *folder, stru
 	cJSON_ArrayForEach(name, files)
 		if (read_check_file(&out->check_files, name, folder, err) < 0)
 			return -1;
-	return json_get(json, "fix") ? need_path(&out->fix, json, "fix", folder, S_IFREG, err) : 0;
+	if (json_get(json, "fix"))
+		return need_path(&out->fix, json, "fix", folder, S_IFREG, err);
+	return cloned && json_get(json, "fixed_by") ? need_commit(&out->fixed_by, json, "fixed_by", err) : 0;
+}
+
+static int read_url(struct bench_case *out, const cJSON *json, struct error *err)
+{
+	if (need_text(&out->url, json, "url", err) < 0 || need_commit(&out->base, json, "base", err) < 0)
+		return -1;
+	if (!isalnum((unsigned char)*out->url) || !strchr(out->url, ':'))
+		return error_set(err, ERROR_INPUT,
+				 "'url' must be a repository's address, such as https://host/name; "
+				 "name a folder with 'repo'");
+	return need_commit(&out->head, json, "head", err);
 }
 
 static int read_change(struct bench_case *out, const cJSON *json, const char *folder, struct error *err)
 {
+	/* Beside a tree or a repository, a URL is only the author's note. */
+	if (json_get(json, "url") && !json_get(json, "repo") && !json_get(json, "tree"))
+		return read_url(out, json, err);
 	if (!json_get(json, "repo") == !json_get(json, "tree"))
 		return error_set(
 			err, ERROR_INPUT,
-			"it needs either 'tree', 'change' and 'message', or 'repo', 'base' and 'head'");
+			"it needs either 'tree', 'change' and 'message', or 'repo' (or 'url'), 'base' and 'head'");
 	if (json_get(json, "repo")) {
 		if (need_path(&out->repo, json, "repo", folder, S_IFDIR, err) < 0 ||
 		    need_text(&out->base, json, "base", err) < 0)
@@ -169,7 +199,7 @@ static int read_case(struct bench_case *out, const cJSON *json, const char *fold
 	if (bugs && !cJSON_IsArray(bugs))
 		return error_set(err, ERROR_INPUT, "'bugs' must be a list");
 	cJSON_ArrayForEach(bug, bugs)
-		if (read_bug(PUSH(&out->bugs), bug, folder, err) < 0)
+		if (read_bug(PUSH(&out->bugs), bug, folder, out->url, err) < 0)
 			return error_set(err, ERROR_INPUT, "bug %zu: %s", out->bugs.len, err->message);
 	return 0;
 }

@@ -14,14 +14,19 @@ struct bug {
 	struct edits check_files;
 	char *check_command; /* fails while the bug is there */
 	char *fix;	     /* the absolute path of the reference fix, a unified diff to head; or NULL */
+	char *fixed_by;	     /* in a case with a `url` and no such diff, the commit that fixed it; or NULL */
 };
 
-/* Has either `tree`, `change` and `message`, or `repo`, `base` and `head`. Paths are absolute. */
+/*
+ * Has either `tree`, `change` and `message`, or `base` and `head` with a `repo` or a `url`. Paths are
+ * absolute. A case with a `url` gains a `repo` once it is cloned.
+ */
 struct bench_case {
 	char *name; /* its folder, below the folder of all the cases: "orders/five-bugs" */
 	char *file; /* its case.json, for messages */
 	char *tree, *change, *message;
-	char *repo, *base, *head;
+	char *url, *repo, *base, *head;
+	struct cache_entry clone;
 	char *setup, *test;	/* NULL leaves each to the project */
 	ARRAY(struct bug) bugs; /* a control has none */
 };
@@ -42,7 +47,10 @@ void cases_release(struct cases *cases);
 int case_load(struct bench_case *out, const char *folder, const char *name, struct error *err);
 
 /*
- * Reads every case below `folder` (NULL: the built-in ones), and keeps those that any of `globs` matches, or
- * all if there are no globs. It is an error if one of the globs, or the folder, gives no case.
+ * Reads every case below `folder`, and keeps those that any of `globs` matches, or all if there are no globs.
+ * It is an error if one of the globs, or the folder, gives no case.
  */
 int cases_load(struct cases *out, const char *folder, const struct strvec *globs, struct error *err);
+
+/* The same for the built-in set of this name. */
+int cases_load_set(struct cases *out, const char *set, const struct strvec *globs, struct error *err);

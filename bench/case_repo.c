@@ -2,6 +2,7 @@
 
 #include "bench/scratch.h"
 #include "patch/patch.h"
+#include "project/file_kind.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -50,6 +51,14 @@ static int case_change_from_files(struct case_change *out, struct case_repo *cas
 	return apply_file(&out->tree[SIDE_HEAD], case_repo, &out->tree[SIDE_BASE], source->change, err);
 }
 
+static int read_messages(struct buf *out, struct repo *repo, const char *commits, struct error *err)
+{
+	return repo_git(repo, out,
+			STRINGS("log", "--no-show-signature", "--encoding=UTF-8", "--reverse", "--format=%B",
+				commits, "--"),
+			err);
+}
+
 static int case_change_from_history(struct case_change *out, struct case_repo *case_repo, struct error *err)
 {
 	const struct bench_case *source = case_repo->source;
@@ -65,10 +74,25 @@ static int case_change_from_history(struct case_change *out, struct case_repo *c
 	case_repo->key = xstrdup(repo_key(repo));
 	if (scratch_make(case_repo->folder, repo, err) < 0)
 		return -1;
-	return repo_git(repo, &out->message,
-			STRINGS("log", "--no-show-signature", "--encoding=UTF-8", "--reverse", "--format=%B",
-				commits, "--"),
-			err);
+	return read_messages(&out->message, repo, commits, err);
+}
+
+/* A clone has too little history to relate base to head, so the two are taken as they are. */
+static int case_change_from_clone(struct case_change *out, struct case_repo *case_repo, struct error *err)
+{
+	const struct bench_case *source = case_repo->source;
+	struct oid base = oid_of(span_of(source->base)), head = oid_of(span_of(source->head));
+	AUTO_REPO *repo = NULL;
+
+	case_repo->key = xformat("bench-%.16s", digest_of(span_of(source->url)).hex);
+	if (repo_open(&repo, source->repo, err) < 0 ||
+	    repo_tree_of(repo, &out->tree[SIDE_BASE], &base, err) < 0 ||
+	    repo_tree_of(repo, &out->tree[SIDE_HEAD], &head, err) < 0 ||
+	    scratch_make(case_repo->folder, repo, err) < 0)
+		return -1;
+	AUTO_FREE char *head_alone = xformat("%s^!", head.hex);
+
+	return read_messages(&out->message, repo, head_alone, err);
 }
 
 static int commit_case_change(struct case_repo *case_repo, const struct case_change *case_change,
@@ -86,14 +110,44 @@ static int commit_case_change(struct case_repo *case_repo, const struct case_cha
 			      base, buf_span(&case_change->message), err);
 }
 
+/*
+ * Carries back to `tree` what a later commit did to the product's sources; its tests and notes stay behind. A
+ * file whose changes do not merge is taken whole.
+ */
+static int apply_commit(struct oid *out, const struct case_repo *case_repo, const struct oid *tree,
+			const char *id, struct error *err)
+{
+	struct oid commit = oid_of(span_of(id));
+	AUTO_STRVEC paths = {0};
+
+	if (scratch_paths(&paths, case_repo->folder, &commit, err) < 0)
+		return -1;
+	*out = *tree;
+	EACH(path, &paths) {
+		struct oid before = *out;
+
+		if (kind_of(*path) == KIND_SOURCE && !path_is_test(*path) &&
+		    scratch_pick(out, case_repo->folder, &before, &commit, STRINGS(*path), err) < 0 &&
+		    scratch_take(out, case_repo->folder, &before, &commit, STRINGS(*path), err) < 0)
+			return -1;
+	}
+	if (streq(out->hex, tree->hex))
+		return error_set(err, ERROR_INPUT, "the fix %.12s changes no source outside the tests", id);
+	return 0;
+}
+
 static int plan_fixes(struct case_repo *case_repo, const struct oid *head, struct error *err)
 {
 	EACH(bug, &case_repo->source->bugs) {
 		struct edits *fix = PUSH(&case_repo->fixes);
 		struct oid fixed;
 
-		if (bug->fix && (apply_file(&fixed, case_repo, head, bug->fix, err) < 0 ||
-				 scratch_edits(fix, case_repo->folder, head, &fixed, err) < 0))
+		if (!bug->fix && !bug->fixed_by)
+			continue;
+		int status = bug->fix ? apply_file(&fixed, case_repo, head, bug->fix, err)
+				      : apply_commit(&fixed, case_repo, head, bug->fixed_by, err);
+
+		if (status < 0 || scratch_edits(fix, case_repo->folder, head, &fixed, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -132,8 +186,9 @@ int case_repo_build(struct case_repo *out, const struct bench_case *source, cons
 
 	out->source = source;
 	out->folder = xstrdup(folder);
-	int status = source->repo ? case_change_from_history(&case_change, out, err)
-				  : case_change_from_files(&case_change, out, err);
+	int status = source->url    ? case_change_from_clone(&case_change, out, err)
+		     : source->repo ? case_change_from_history(&case_change, out, err)
+				    : case_change_from_files(&case_change, out, err);
 
 	if (status < 0 || commit_case_change(out, &case_change, err) < 0 ||
 	    plan_fixes(out, &case_change.tree[SIDE_HEAD], err) < 0)
@@ -153,6 +208,8 @@ int case_request_open(struct case_request *out, const struct case_repo *case_rep
 		.head = xstrdup(case_repo->commit[SIDE_HEAD].hex),
 		.base_url = xstrdup(theirs->base_url),
 		.dialect = xstrdup(theirs->dialect),
+		.key_header = xstrdup(theirs->key_header),
+		.price = xstrdup(theirs->price),
 		.effort = xstrdup(theirs->effort),
 		.deadline = theirs->deadline,
 		.max_turns = theirs->max_turns,

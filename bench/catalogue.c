@@ -91,13 +91,20 @@ static int select_cases(struct cases *cases, const struct strvec *globs, struct 
 
 int cases_load(struct cases *out, const char *folder, const struct strvec *globs, struct error *err)
 {
-	if (!folder &&
-	    (cache_scratch(&out->unpacked, err) < 0 || builtin_unpack(out->unpacked.path, err) < 0))
-		return -1;
-	AUTO_FREE char *given = folder ? xstrdup(folder) : xformat("%s/cases", out->unpacked.path);
-	AUTO_FREE char *root = realpath(given, NULL);
+	AUTO_FREE char *root = realpath(folder, NULL);
 
 	if (!root)
-		return error_errno(err, ERROR_INPUT, "cannot read the cases in %s", given);
+		return error_errno(err, ERROR_INPUT, "cannot read the cases in %s", folder);
 	return load_all(out, root, err) < 0 ? -1 : select_cases(out, globs, err);
+}
+
+int cases_load_set(struct cases *out, const char *set, const struct strvec *globs, struct error *err)
+{
+	if (!streq(set, "small") && !streq(set, "real"))
+		return error_set(err, ERROR_INPUT, "--set takes small|real, not '%s'", set);
+	if (cache_scratch(&out->unpacked, err) < 0 || builtin_unpack(out->unpacked.path, err) < 0)
+		return -1;
+	AUTO_FREE char *folder = xformat("%s/%s", out->unpacked.path, streq(set, "small") ? "cases" : set);
+
+	return cases_load(out, folder, globs, err);
 }

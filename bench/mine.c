@@ -8,13 +8,11 @@
 
 #define FIX_FILE "fix.diff"
 
-/* A fix, carried back to one side of the commit that it blames. */
+/* A fix, carried back to the commit that it blames. */
 struct backport {
 	struct edits tests, fix, both;
 	struct oid fixed; /* the tree with the fix alone */
 };
-
-#define AUTO_BACKPORT AUTO(backport_release) struct backport
 
 static void backport_release(struct backport *backport)
 {
@@ -30,7 +28,7 @@ struct candidate {
 	struct bench_case source;
 	struct case_repo case_repo;
 	struct scorer scorer;
-	struct backport backport; /* on head */
+	struct backport backport;
 };
 
 static void candidate_release(struct candidate *candidate)
@@ -71,11 +69,8 @@ static int carry_back(struct edits *out, struct oid *tree, const struct candidat
 	const struct fix_commit *fix_commit = candidate->fix_commit;
 	const struct oid *onto = &candidate->scorer.session.range.tree[side];
 	const char *folder = candidate->case_repo.folder;
-	AUTO_BUF diff = {0};
 
-	if (scratch_diff(&diff, folder, &fix_commit->parent, &fix_commit->commit, strvec_strings(paths),
-			 err) < 0 ||
-	    scratch_apply(tree, folder, onto, buf_span(&diff), true, err) < 0)
+	if (scratch_pick(tree, folder, onto, &fix_commit->commit, strvec_strings(paths), err) < 0)
 		return -1;
 	return scratch_edits(out, folder, onto, tree, err);
 }
@@ -99,45 +94,78 @@ static int copy_tests(struct edits *out, const struct candidate *candidate, stru
 	return 0;
 }
 
-static int backport_make(struct backport *out, const struct candidate *candidate, enum side side,
-			 struct error *err)
+static int carry_tests(struct edits *out, const struct candidate *candidate, enum side side,
+		       struct error *err)
 {
 	struct oid tested;
 
-	if (carry_back(&out->fix, &out->fixed, candidate, side, &candidate->fix_commit->code, err) < 0 ||
+	if (carry_back(out, &tested, candidate, side, &candidate->fix_commit->tests, err) == 0)
+		return 0;
+	return copy_tests(out, candidate, err);
+}
+
+static int backport_make(struct backport *out, const struct candidate *candidate, struct error *err)
+{
+	if (carry_back(&out->fix, &out->fixed, candidate, SIDE_HEAD, &candidate->fix_commit->code, err) < 0 ||
 	    !out->fix.len)
 		return error_set(err, ERROR_INPUT, "the fix does not apply there");
-	if (carry_back(&out->tests, &tested, candidate, side, &candidate->fix_commit->tests, err) < 0 &&
-	    copy_tests(&out->tests, candidate, err) < 0)
+	if (carry_tests(&out->tests, candidate, SIDE_HEAD, err) < 0)
 		return -1;
 	edits_add_all(&out->both, &out->fix);
 	edits_add_all(&out->both, &out->tests);
 	return 0;
 }
 
-/* Returns 1 if the suite passes with the edits made, 0 if it fails, or -1. */
-static int passes(struct candidate *candidate, enum side side, const struct edits *edits, struct error *err)
+/*
+ * Whether all that failed on head was seen to pass on base. Other tests may fail there, such as those that
+ * head added for what it meant to change. Where the runner names no failure, the whole suite must pass.
+ */
+static bool passed_before(const struct suite_result *head, const struct suite_result *base)
 {
-	return suites_pass(&candidate->scorer.session.suites, side, edits, err);
+	bool named = false;
+
+	EACH(test, &head->report.tests) {
+		if (test->outcome != TEST_FAILED)
+			continue;
+		if (streq(test->id, TEST_UNNAMED))
+			return suite_is_green(base);
+		if (!suite_had(base, test->id, TEST_PASSED) || suite_had(base, test->id, TEST_FAILED))
+			return false;
+		named = true;
+	}
+	return named || suite_is_green(base);
 }
 
-/* A reviewer is not asked for bugs that base has too. */
+/* A reviewer is not asked for bugs that base has too, and only a pass there shows that it has not. */
 static int check_origin(struct candidate *candidate, struct error *err)
 {
-	AUTO_BACKPORT backport = {0};
+	AUTO_EDITS tests = {0};
+	bool failed = false;
 
-	if (backport_make(&backport, candidate, SIDE_BASE, err) < 0)
-		return 0;
-	int before = passes(candidate, SIDE_BASE, &backport.tests, err);
-	int after = before == 0 ? passes(candidate, SIDE_BASE, &backport.both, err) : 0;
-
-	if (before < 0 || after < 0)
+	if (carry_tests(&tests, candidate, SIDE_BASE, err) < 0)
 		return -1;
-	return after ? error_set(err, ERROR_INPUT, "the bug is older than that commit") : 0;
+	EACH(suite, &candidate->scorer.session.suites.in_use) {
+		AUTO_SUITE_RESULT head = {0};
+		AUTO_SUITE_RESULT base = {0};
+
+		if (suite_run(*suite, SIDE_HEAD, &candidate->backport.tests, &head, err) < 0)
+			return -1;
+		if (suite_is_green(&head))
+			continue;
+		failed = true;
+		if (suite_run(*suite, SIDE_BASE, &tests, &base, err) < 0)
+			return -1;
+		if (!passed_before(&head, &base))
+			return error_set(
+				err, ERROR_INPUT,
+				"the bug is older than that commit, or the new test cannot pass on its parent");
+	}
+	return failed ? 0 : error_set(err, ERROR_INPUT, "the new test is flaky");
 }
 
 static int prove(struct candidate *candidate, struct error *err)
 {
+	struct suites *suites = &candidate->scorer.session.suites;
 	struct backport *backport = &candidate->backport;
 	const struct {
 		const struct edits *edits;
@@ -148,17 +176,16 @@ static int prove(struct candidate *candidate, struct error *err)
 		{&backport->tests, false, "the new test passes there"},
 		{&backport->both, true, "the new test fails there even with the fix"},
 		{&backport->fix, true, "the fix breaks the tests that were there"},
-		{&backport->tests, false, "the new test is flaky"},
 	};
 
-	if (!candidate->scorer.session.suites.command)
+	if (!suites->command)
 		return error_set(err, ERROR_INPUT, "no test suite was found there; name one with --test");
-	if (backport_make(backport, candidate, SIDE_HEAD, err) < 0)
+	if (backport_make(backport, candidate, err) < 0)
 		return -1;
 	if (edits_find(&backport->tests, CASE_FILE) || edits_find(&backport->tests, FIX_FILE))
 		return error_set(err, ERROR_INPUT, "a test has the name of one of the case's own files");
 	for (size_t i = 0; i < COUNT(steps); i++) {
-		int passed = passes(candidate, SIDE_HEAD, steps[i].edits, err);
+		int passed = suites_pass(suites, SIDE_HEAD, steps[i].edits, err);
 
 		if (passed < 0)
 			return -1;
@@ -202,7 +229,7 @@ static int write_case(const struct candidate *candidate, const char *folder, str
 	AUTO_BUF fix = {0};
 
 	if (scratch_diff(&fix, candidate->case_repo.folder, &candidate->case_repo.commit[SIDE_HEAD],
-			 &candidate->backport.fixed, NULL, err) < 0 ||
+			 &candidate->backport.fixed, err) < 0 ||
 	    folder_make(folder, err) < 0)
 		return -1;
 	edits_add_all(&files, &candidate->backport.tests);
@@ -250,8 +277,8 @@ static int try_fix_commit(const struct request *user, const struct fix_commit *f
 	}
 	if (halt_check(user->halt, err) < 0)
 		return -1;
-	strvec_join(&why_not, &reasons, "; ");
-	observer_notice(user->observer, "passed over %.12s (%s): %s", fix_commit->commit.hex,
+	strvec_join(&why_not, &reasons, "\n");
+	observer_notice(user->observer, "passed over %.12s (%s):\n%s", fix_commit->commit.hex,
 			fix_commit->subject,
 			reasons.len ? buf_text(&why_not) : "it changes no line that was there before");
 	return 0;

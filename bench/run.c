@@ -109,13 +109,18 @@ static int price_models(struct benchmark *benchmark, struct error *err)
 static void build_case(void *context, size_t index)
 {
 	struct benchmark *benchmark = context;
+	const struct bench_case *source = &benchmark->plan->cases->items[index];
 	struct prepared_case *prepared = &benchmark->prepared[index];
 	AUTO_FREE char *folder = xformat("%s/%zu", benchmark->scratch.path, index);
 	struct error err;
 
 	pthread_mutex_init(&prepared->mutex, NULL);
+	prepared->case_repo.source = source;
+	/* A dry run clones nothing, and still counts the case. */
+	if (source->url && !source->repo)
+		return;
 	if (halt_check(benchmark->user.halt, &err) < 0 ||
-	    case_repo_build(&prepared->case_repo, &benchmark->plan->cases->items[index], folder, &err) < 0)
+	    case_repo_build(&prepared->case_repo, source, folder, &err) < 0)
 		prepared->fault = err;
 }
 
@@ -180,7 +185,7 @@ static int take_stock(struct benchmark *benchmark, struct strvec *made, struct e
 				  &result->usage);
 		if (result->state != RESULT_SCORED || !case_repo)
 			continue;
-		if (!streq(case_repo->digest.hex, result->case_digest))
+		if (case_repo->folder && !streq(case_repo->digest.hex, result->case_digest))
 			return error_set(
 				err, ERROR_INPUT,
 				"the case %s has changed since it was run in %s; choose another --out",

@@ -7,7 +7,7 @@
 /* Everything is borrowed. */
 struct bench_plan {
 	const struct request *user; /* for its settings, halt and observer; it needs no repository */
-	const struct cases *cases;
+	const struct cases *cases;  /* cloned, unless this is a dry run */
 	const struct strvec *models;
 	const char *out;
 	size_t runs, jobs;

@@ -22,14 +22,14 @@ void scorer_release(struct scorer *scorer)
 	case_request_release(&scorer->case_request);
 }
 
-/* The check's files go on last, so that no fix can rewrite them. `*status` is 0 only if it passes. */
-static int run_check(struct scorer *scorer, const struct bug *bug, const struct edits *fix, int *status,
-		     struct error *err)
+/* The check's files go on last, so that no fix can rewrite them. */
+int scorer_check(struct scorer *scorer, const struct bug *bug, enum side side, const struct edits *fix,
+		 int *status, struct error *err)
 {
 	AUTO_EDITS edits = {0};
 	AUTO_SANDBOX_RESULT result = {0};
 	struct trial trial = {.purpose = "check",
-			      .side = SIDE_HEAD,
+			      .side = side,
 			      .command = bug->check_command,
 			      .edits = &edits,
 			      .timeout = scorer->case_request.settings.test_timeout};
@@ -49,7 +49,7 @@ static int vet_bug(struct scorer *scorer, const struct bug *bug, const struct ed
 {
 	int status;
 
-	if (run_check(scorer, bug, &(struct edits){0}, &status, err) < 0)
+	if (scorer_check(scorer, bug, SIDE_HEAD, &(struct edits){0}, &status, err) < 0)
 		return -1;
 	if (status == 0)
 		return error_set(err, ERROR_INPUT, "the check for %s does not fail on head", bug->name);
@@ -57,9 +57,9 @@ static int vet_bug(struct scorer *scorer, const struct bug *bug, const struct ed
 		return error_set(err, ERROR_INPUT,
 				 "the check for %s cannot run (exit status %d); install what `%s` needs",
 				 bug->name, status, bug->check_command);
-	if (!bug->fix)
+	if (!bug->fix && !bug->fixed_by)
 		return 0;
-	if (run_check(scorer, bug, fix, &status, err) < 0)
+	if (scorer_check(scorer, bug, SIDE_HEAD, fix, &status, err) < 0)
 		return -1;
 	if (status != 0)
 		return error_set(err, ERROR_INPUT, "the check for %s fails even with its reference fix",
@@ -90,7 +90,7 @@ static int find_by_fix(struct scorer *scorer, const struct bug *bug, const struc
 
 		if (*found || finding_verdict(finding) != VERDICT_CONFIRMED || !finding->fix.len)
 			continue;
-		if (run_check(scorer, bug, &finding->fix, &status, err) < 0)
+		if (scorer_check(scorer, bug, SIDE_HEAD, &finding->fix, &status, err) < 0)
 			return -1;
 		*found = status == 0;
 	}
@@ -142,7 +142,7 @@ int scorer_judge(struct scorer *scorer, const struct record *record, struct resu
 		int status = -1;
 
 		score->name = xstrdup(bug->name);
-		if (combined.len && run_check(scorer, bug, &combined, &status, err) < 0)
+		if (combined.len && scorer_check(scorer, bug, SIDE_HEAD, &combined, &status, err) < 0)
 			return -1;
 		/* What the fixes mend together was found, even if none does so alone. */
 		score->found = score->fixed = status == 0;

@@ -18,6 +18,10 @@ int scorer_open(struct scorer *out, const struct case_repo *case_repo, const str
 		struct error *err);
 void scorer_release(struct scorer *scorer);
 
+/* Runs a bug's check on a side with `fix` made. `*status` is 0 only if it passes. */
+int scorer_check(struct scorer *scorer, const struct bug *bug, enum side side, const struct edits *fix,
+		 int *status, struct error *err);
+
 /* Fails, with an ERROR_INPUT, unless each check fails on head and passes with its reference fix. */
 int scorer_vet(struct scorer *scorer, struct error *err);
 

@@ -93,15 +93,54 @@ int scratch_commit(struct oid *out, const char *folder, const struct oid *tree, 
 }
 
 int scratch_diff(struct buf *out, const char *folder, const struct oid *from, const struct oid *to,
-		 const char *const *paths, struct error *err)
+		 struct error *err)
+{
+	struct process diff = {
+		.argv = STRINGS("diff-tree", "-r", "--binary", "--full-index", from->hex, to->hex)};
+
+	return git(out, folder, diff, err);
+}
+
+int scratch_paths(struct strvec *out, const char *folder, const struct oid *commit, struct error *err)
+{
+	AUTO_FREE char *parent = xformat("%s^", commit->hex);
+	struct process list = {.argv = STRINGS("diff-tree", "-r", "-z", "--name-only", parent, commit->hex)};
+	AUTO_BUF names = {0};
+
+	if (git(&names, folder, list, err) < 0)
+		return -1;
+	for (struct span rest = buf_span(&names), name; span_next(&rest, '\0', &name);)
+		strvec_adopt(out, span_dup(name));
+	return 0;
+}
+
+/* Merges into `tree` what differs in these `paths` between two revisions. */
+static int merge_paths(struct oid *out, const char *folder, const struct oid *tree, const char *from,
+		       const struct oid *to, const char *const *paths, struct error *err)
 {
 	AUTO_STRVEC arguments = {0};
+	AUTO_BUF diff = {0};
 
 	strvec_push_all(&arguments,
-			STRINGS("diff-tree", "-r", "--binary", "--full-index", from->hex, to->hex, "--"));
-	if (paths)
-		strvec_push_all(&arguments, paths);
-	return git(out, folder, (struct process){.argv = strvec_strings(&arguments)}, err);
+			STRINGS("diff-tree", "-r", "--binary", "--full-index", from, to->hex, "--"));
+	strvec_push_all(&arguments, paths);
+	if (git(&diff, folder, (struct process){.argv = strvec_strings(&arguments)}, err) < 0)
+		return -1;
+	return scratch_apply(out, folder, tree, buf_span(&diff), true, err);
+}
+
+int scratch_pick(struct oid *out, const char *folder, const struct oid *tree, const struct oid *commit,
+		 const char *const *paths, struct error *err)
+{
+	AUTO_FREE char *parent = xformat("%s^", commit->hex);
+
+	return merge_paths(out, folder, tree, parent, commit, paths, err);
+}
+
+int scratch_take(struct oid *out, const char *folder, const struct oid *tree, const struct oid *commit,
+		 const char *const *paths, struct error *err)
+{
+	return merge_paths(out, folder, tree, tree->hex, commit, paths, err);
 }
 
 int scratch_edits(struct edits *out, const char *folder, const struct oid *from, const struct oid *to,

@@ -22,8 +22,19 @@ int scratch_apply(struct oid *out, const char *folder, const struct oid *tree, s
 int scratch_commit(struct oid *out, const char *folder, const struct oid *tree, const struct oid *parent,
 		   struct span message, struct error *err);
 
-/* Appends the unified diff between two trees or commits: of the `paths` alone, if that is not NULL. */
+/* Appends the unified diff between two trees or commits. */
 int scratch_diff(struct buf *out, const char *folder, const struct oid *from, const struct oid *to,
+		 struct error *err);
+
+/* The paths that a commit changes. */
+int scratch_paths(struct strvec *out, const char *folder, const struct oid *commit, struct error *err);
+
+/* The tree that merging a commit's changes to these `paths` makes of `tree`. */
+int scratch_pick(struct oid *out, const char *folder, const struct oid *tree, const struct oid *commit,
+		 const char *const *paths, struct error *err);
+
+/* The same with the commit's own version of those paths, which must differ from the tree's. */
+int scratch_take(struct oid *out, const char *folder, const struct oid *tree, const struct oid *commit,
 		 const char *const *paths, struct error *err);
 
 /* What turns one tree into the other. */

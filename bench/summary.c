@@ -1,6 +1,7 @@
 #include "bench/summary.h"
 
 #include "bench/folder.h"
+#include "bench/value.h"
 #include "util/lookup.h"
 #include "util/walk.h"
 
@@ -24,6 +25,7 @@ void summary_release(struct summary *summary)
 		free(row->cells);
 	}
 	free(summary->rows.items);
+	free(summary->value_reason);
 	strvec_release(&summary->cases);
 	strvec_release(&summary->notes);
 	results_release(&summary->results);
@@ -236,45 +238,23 @@ static void work_out(struct row *row, const struct results *results)
 	row->cache_hit_rate = ratio((double)usage->cached_tokens, (double)usage->input_tokens);
 }
 
-static double fixed_share(const struct row *row)
+double row_fixed_share(const struct row *row)
 {
 	return row->total.bugs ? (double)row->total.fixed / (double)row->total.bugs : 0;
-}
-
-static double blocked_share(const struct row *row)
-{
-	return row->total.controls ? (double)row->total.false_blocks / (double)row->total.controls : 0;
-}
-
-static bool outdoes(const struct row *a, const struct row *b)
-{
-	double gains[] = {b->cost_per_review - a->cost_per_review, fixed_share(a) - fixed_share(b),
-			  blocked_share(b) - blocked_share(a)};
-	bool better = false;
-
-	for (size_t i = 0; i < COUNT(gains); i++) {
-		if (isnan(gains[i]) || gains[i] < -1e-12)
-			return false;
-		better |= gains[i] > 1e-12;
-	}
-	return better;
 }
 
 static int best_first(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
-	int by_fixes = (fixed_share(a) < fixed_share(b)) - (fixed_share(a) > fixed_share(b));
+	int by_fixes = (row_fixed_share(a) < row_fixed_share(b)) - (row_fixed_share(a) > row_fixed_share(b));
 
 	return by_fixes ? by_fixes : strcmp(a->label, b->label);
 }
 
-static bool covers_the_same(const struct summary *summary, const struct row *row)
+bool rows_cover_the_same(const struct summary *summary, const struct row *a, const struct row *b)
 {
-	const struct row *first = summary->rows.items;
-
 	for (size_t i = 0; i < summary->cases.len; i++)
-		if (row->cells[i].reviews * first->total.reviews !=
-		    first->cells[i].reviews * row->total.reviews)
+		if (a->cells[i].reviews * b->total.reviews != b->cells[i].reviews * a->total.reviews)
 			return false;
 	return true;
 }
@@ -285,12 +265,9 @@ static void rank(struct summary *summary)
 
 	if (summary->rows.len)
 		qsort(summary->rows.items, summary->rows.len, sizeof(struct row), best_first);
-	EACH(row, &summary->rows) {
-		row->best_value = summary->rows.len > 1 && row->total.fixed && !isnan(row->cost_per_review);
-		EACH(other, &summary->rows)
-			row->best_value &= !outdoes(other, row);
-		even &= covers_the_same(summary, row);
-	}
+	value_choose(summary);
+	EACH(row, &summary->rows)
+		even &= rows_cover_the_same(summary, summary->rows.items, row);
 	if (!even)
 		strvec_push(
 			&summary->notes,

@@ -20,13 +20,14 @@ struct row {
 	size_t stopped[GATE_COUNT];
 	double cost_per_review, cost_per_bug, cache_hit_rate; /* NAN if unknown */
 	double median_seconds, median_requests, total_seconds;
-	bool best_value; /* no other row is as good in cost, fixes and false blocks, and better in one */
+	bool best_value; /* see bench/value.h */
 };
 
 struct summary {
 	ARRAY(struct row) rows; /* the most fixed first */
 	struct strvec cases;	/* sorted */
 	struct strvec notes;	/* what a reader must know to trust the figures; untrusted text */
+	char *value_reason;	/* names the best value, or says why there is none; untrusted text */
 	struct results results;
 };
 
@@ -35,6 +36,11 @@ struct summary {
 /* Counts each review in the folders once. Results that cannot be added up are an ERROR_INPUT. */
 int summary_load(struct summary *out, const char *const *folders, struct error *err);
 void summary_release(struct summary *summary);
+
+double row_fixed_share(const struct row *row);
+
+/* Whether each case has the same weight in both rows. */
+bool rows_cover_the_same(const struct summary *summary, const struct row *a, const struct row *b);
 
 /* A share, and its 95% Wilson interval. All NAN when there are no trials. */
 struct rate {

@@ -1,11 +1,14 @@
-/* cli/bench.c: `assay bench run` and `assay bench report`. */
+/* cli/bench.c: what the `assay bench` commands share, `assay bench run` and `assay bench report`. */
 #include "cli/bench.h"
 
+#include "bench/clone.h"
 #include "bench/report/report.h"
 #include "bench/run.h"
 #include "cli/console.h"
+#include "report/wrap.h"
 
 #define COUNT_LIMIT 10000
+#define NOTICE_WIDTH (TERMINAL_WIDTH - strlen("assay: "))
 
 /* Reads a number from 1 to COUNT_LIMIT, and returns what follows it; or NULL. */
 static const char *read_count(size_t *out, const char *text)
@@ -28,10 +31,64 @@ int bench_count(size_t *out, const struct invocation *invocation, const char *na
 
 int bench_cases(struct cases *out, const struct invocation *invocation, struct error *err)
 {
+	const char *set = invocation_option(invocation, "set"),
+		   *folder = invocation_option(invocation, "cases");
 	AUTO_STRVEC globs = {0};
 
+	if (set && folder)
+		return error_set(err, ERROR_INPUT, "--set and --cases each choose the cases; give only one");
 	invocation_option_all(&globs, invocation, "case");
-	return cases_load(out, invocation_option(invocation, "cases"), &globs, err);
+	return folder ? cases_load(out, folder, &globs, err)
+		      : cases_load_set(out, set ? set : "small", &globs, err);
+}
+
+int bench_clone(struct cases *cases, const struct invocation *invocation, bool dry_run, struct error *err)
+{
+	bool allowed = invocation_option(invocation, "clone") && !dry_run;
+	AUTO_STRVEC missing = {0};
+	AUTO_BUF urls = {0};
+
+	clones_find(cases, &missing);
+	if (!missing.len)
+		return 0;
+	strvec_join(&urls, &missing, "\n");
+	observer_notice(bench_observer(), "%s commits into assay's cache from:\n%s",
+			allowed ? "git will fetch" : "with --clone, git would fetch", buf_text(&urls));
+	if (allowed)
+		return clones_fetch(cases, bench_observer(), invocation->halt, err);
+	return dry_run ? 0
+		       : error_set(err, ERROR_INPUT,
+				   "some cases are not cloned yet; add --clone to fetch them");
+}
+
+int bench_settings(struct settings *out, const struct invocation *invocation, struct error *err)
+{
+	AUTO_REPO *repo = NULL;
+
+	repo_open(&repo, NULL, &(struct error){0});
+	return settings_load(out, repo, NULL, strvec_strings(&invocation->flags), err);
+}
+
+/* The text is redacted already, so no break can hide a secret from that. */
+static void report_wrapped(void *context, enum report_kind kind, const char *text)
+{
+	const struct observer *console = console_observer();
+	AUTO_BUF lines = {0};
+
+	(void)context;
+	for (struct span rest = span_of(text), line; kind == REPORT_NOTICE && span_next_line(&rest, &line);) {
+		AUTO_FREE char *paragraph = span_dup(line);
+
+		wrap_text(&lines, paragraph, NOTICE_WIDTH, "");
+	}
+	console->report(console->context, kind, kind == REPORT_NOTICE ? buf_text(&lines) : text);
+}
+
+const struct observer *bench_observer(void)
+{
+	static const struct observer observer = {report_wrapped};
+
+	return &observer;
 }
 
 static int read_dollars(double *out, const struct invocation *invocation, const char *name, struct error *err)
@@ -67,8 +124,8 @@ static int read_format(bench_report_function **out, const struct invocation *inv
 	return 0;
 }
 
-static int read_models(struct strvec *out, const struct invocation *invocation, const char *fallback,
-		       struct error *err)
+static int read_models(struct strvec *out, const struct invocation *invocation,
+		       const struct settings *settings, struct error *err)
 {
 	AUTO_STRVEC given = {0};
 
@@ -80,7 +137,11 @@ static int read_models(struct strvec *out, const struct invocation *invocation, 
 			strvec_push(out, *model);
 	}
 	if (!out->len)
-		strvec_push(out, fallback);
+		strvec_push(out, settings->model);
+	if (settings->price && out->len > 1)
+		return error_set(
+			err, ERROR_INPUT,
+			"--price is one model's price; run each model by itself, with the same --out");
 	return 0;
 }
 
@@ -100,15 +161,6 @@ static int read_plan(struct bench_plan *plan, const struct invocation *invocatio
 	return read_shard(plan, invocation_option(invocation, "shard"), err);
 }
 
-/* A benchmark needs no repository, but the one that it is started in may name the endpoint. */
-static int read_settings(struct settings *out, const struct invocation *invocation, struct error *err)
-{
-	AUTO_REPO *repo = NULL;
-
-	repo_open(&repo, NULL, &(struct error){0});
-	return settings_load(out, repo, NULL, strvec_strings(&invocation->flags), err);
-}
-
 /* Returns the exit status. `out` may be NULL. `*looked` is false if there are reviews, all incomplete. */
 static int publish(const char *const *folders, bench_report_function *render, const char *out, bool *looked)
 {
@@ -126,7 +178,8 @@ static int publish(const char *const *folders, bench_report_function *render, co
 	if (out && report_save(&summary, out, &err) < 0)
 		return console_fail(&err, EXIT_INCOMPLETE);
 	if (out)
-		console_say("the plot and the grid of cases are in %s/report.html", out);
+		observer_notice(bench_observer(), "the plot and the grid of cases are in %s/report.html",
+				out);
 	return EXIT_CLEAN;
 }
 
@@ -135,8 +188,7 @@ static int run(const struct invocation *invocation)
 	AUTO_SETTINGS settings = {0};
 	AUTO_CASES cases = {0};
 	AUTO_STRVEC models = {0};
-	struct request user = {
-		.settings = &settings, .halt = invocation->halt, .observer = invocation->observer};
+	struct request user = {.settings = &settings, .halt = invocation->halt, .observer = bench_observer()};
 	struct bench_plan plan = {.user = &user, .cases = &cases, .models = &models};
 	bench_report_function *render;
 	size_t missing;
@@ -144,9 +196,10 @@ static int run(const struct invocation *invocation)
 	struct error err;
 
 	if (read_plan(&plan, invocation, &err) < 0 || read_format(&render, invocation, &err) < 0 ||
-	    read_settings(&settings, invocation, &err) < 0 ||
-	    read_models(&models, invocation, settings.model, &err) < 0 ||
-	    bench_cases(&cases, invocation, &err) < 0 || plan_run(&plan, &missing, &err) < 0)
+	    bench_settings(&settings, invocation, &err) < 0 ||
+	    read_models(&models, invocation, &settings, &err) < 0 ||
+	    bench_cases(&cases, invocation, &err) < 0 ||
+	    bench_clone(&cases, invocation, plan.dry_run, &err) < 0 || plan_run(&plan, &missing, &err) < 0)
 		return console_fail(&err, err.kind == ERROR_HALTED ? EXIT_INCOMPLETE : EXIT_USAGE);
 	if (plan.dry_run)
 		return EXIT_CLEAN;
@@ -186,13 +239,14 @@ const struct command bench_run_command = {
 		       "Exits with 0 once every review is made, whatever the scores; 2 for a usage\n"
 		       "error, before anything is spent; and 3 if it stopped early, a case is broken\n"
 		       "or no review was complete.",
-	.settings = "base-url dialect effort max-turns no-challenge deadline sandbox test-timeout mount "
-		    "allow-host setup-env",
+	.settings = ENDPOINT_SETTINGS "effort max-turns no-challenge deadline sandbox test-timeout mount "
+				      "allow-host setup-env",
 	.options =
 		(const struct option[]){
 			{"model", "MODEL", "a model to measure; may repeat (default: the reviewer's)"},
 			{"out", "DIR", "keep the results and the report here"},
 			BENCH_CASE_OPTIONS,
+			BENCH_CLONE_OPTION,
 			{"runs", "N", "review each case this many times", "1"},
 			{"jobs", "N", "make this many reviews at once", "1"},
 			{"shard", "I/N", "make only the Ith of N parts", "1/1"},
@@ -219,7 +273,7 @@ const struct command bench_report_command = {
 		       "be added up.",
 	.options =
 		(const struct option[]){
-			{"out", "DIR", "write the report here in every format, report.html among them"},
+			{"out", "DIR", "write the report here in every format"},
 			BENCH_FORMAT_OPTION,
 			{0},
 		},

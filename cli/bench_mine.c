@@ -4,6 +4,9 @@
 #include "cli/console.h"
 #include "util/text.h"
 
+/* A longer name takes a line of its own in the hint. */
+#define SHORT_FOLDER 30
+
 #define FIX_WORDS                                                                                            \
 	"\\b(fix|bug|hotfix|regress|crash|correct|incorrect|repair|mend|broke|wrong|handle|prevent|avoid|"   \
 	"restore|revert|off.by.one|(close|resolve)[sd]? #)"
@@ -19,8 +22,8 @@ static void print_counts(const struct mine_counts *counts, const char *out)
 	buf_printf(&text, "%zu case%s from %zu fix%s with a test.\n", counts->cases, plural(counts->cases),
 		   counts->fixes, counts->fixes == 1 ? "" : "es");
 	if (counts->cases)
-		buf_printf(&text, "Run them: assay bench run --cases %s --model MODEL --out DIR\n",
-			   buf_text(&word));
+		buf_printf(&text, "Run them:\n  assay bench run --model MODEL --out DIR --cases%s%s\n",
+			   word.len > SHORT_FOLDER ? " \\\n    " : " ", buf_text(&word));
 	else if (counts->untried)
 		buf_puts(&text, "Some commits could not be tested; see the reasons above, and --setup.\n");
 	else
@@ -46,6 +49,7 @@ static int run(const struct invocation *invocation)
 	    bench_count(&mine.limit, invocation, "limit", &err) < 0 ||
 	    command_context_open(&context, invocation, NULL, &err) < 0)
 		return console_fail(&err, EXIT_USAGE);
+	context.request.observer = bench_observer();
 	if (mine_run(&mine, &counts, &err) < 0)
 		return run_failed(&err);
 	print_counts(&counts, mine.out);
@@ -56,8 +60,8 @@ const struct command bench_mine_command = {
 	.name = "bench mine",
 	.summary = "make benchmark cases from this repository's history",
 	.description = "Finds each fix that adds a test, and the commit that it blames. That commit\n"
-		       "becomes a case if, in the sandbox, the test fails there and passes with the\n"
-		       "fix. Needs no model, and only reads the repository.\n"
+		       "becomes a case if, in the sandbox, the test fails there, and passes both on its\n"
+		       "parent and with the fix. Needs no model, and only reads the repository.\n"
 		       "\n"
 		       "Exits with 0, even if it finds no case; 2 for a usage error; and 3 if it was\n"
 		       "stopped, or found no case and could not test some commits. The cases that\n"

@@ -17,6 +17,7 @@ extern const struct command bench_run_command;
 extern const struct command bench_report_command;
 extern const struct command bench_mine_command;
 extern const struct command bench_list_command;
+extern const struct command bench_verify_command;
 extern const struct command init_command;
 extern const struct command doctor_command;
 extern const struct command cache_clear_command;
@@ -41,6 +42,7 @@ const struct command *const commands[] = {
 	&bench_report_command,
 	&bench_mine_command,
 	&bench_list_command,
+	&bench_verify_command,
 	&init_command,
 	&doctor_command,
 	&cache_clear_command,

@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include "report/wrap.h"
+
 #define OPTION_COLUMN 24
 
 void help_overview(struct buf *out, const char *group)
@@ -16,22 +18,23 @@ void help_overview(struct buf *out, const char *group)
 			buf_printf(out, "  %-16s%s\n", (*command)->name, (*command)->summary);
 	buf_puts(
 		out,
-		"\n`assay COMMAND --help` lists a command's options, and `assay --version` prints the version.\n");
+		"\n`assay COMMAND --help` lists a command's options.\n`assay --version` prints the version.\n");
 }
 
 static void add_option(struct buf *out, const struct option *option)
 {
 	AUTO_FREE char *label = xformat("  --%s%s%s", option->name, option->value ? " " : "",
 					option->value ? option->value : "");
+	AUTO_FREE char *help = option->initial ? xformat("%s (default: %s)", option->help, option->initial)
+					       : xstrdup(option->help);
+	AUTO_BUF lines = {0};
+	bool beside = strlen(label) + 2 <= OPTION_COLUMN;
 
-	if (strlen(label) + 2 > OPTION_COLUMN)
-		buf_printf(out, "%s\n%*s", label, OPTION_COLUMN, "");
-	else
-		buf_printf(out, "%-*s", OPTION_COLUMN, label);
-	buf_puts(out, option->help);
-	if (option->initial)
-		buf_printf(out, " (default: %s)", option->initial);
-	buf_putc(out, '\n');
+	if (!beside)
+		buf_printf(out, "%s\n", label);
+	wrap_text(&lines, help, TERMINAL_WIDTH - OPTION_COLUMN, "");
+	for (struct span rest = buf_span(&lines), line; span_next_line(&rest, &line); beside = false)
+		buf_printf(out, "%-*s%.*s\n", OPTION_COLUMN, beside ? label : "", SPAN_ARGS(line));
 }
 
 void help_command(struct buf *out, const struct command *command)

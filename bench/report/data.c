@@ -84,6 +84,7 @@ void bench_report_json(struct buf *out, const struct summary *summary)
 			add_tally(cell, row, &row->cells[i]);
 		}
 	}
+	json_add_text(json, "best_value_reason", summary->value_reason);
 	json_add_strings(json, "notes", &summary->notes);
 	json_print_pretty(out, json);
 }

@@ -1,6 +1,9 @@
 #include "bench/report/table.h"
 
+#include "report/wrap.h"
 #include "util/text.h"
+
+#define GAP 2
 
 void table_release(struct table *table)
 {
@@ -146,17 +149,16 @@ struct table table_of_cases(const struct summary *summary)
 void table_notes(struct strvec *out, const struct summary *summary)
 {
 	bool best = false, estimated = false, unknown = false;
+	AUTO_BUF value = {0};
 
 	EACH(row, &summary->rows) {
 		best |= row->best_value;
 		estimated |= row->total.usage.cost_estimated;
 		unknown |= isnan(row->total.usage.cost) != 0;
 	}
+	text_one_line(&value, span_of(summary->value_reason));
+	strvec_pushf(out, "%s%s", best ? "★ " : "", buf_text(&value));
 	strvec_push(out, "Ranges are 95% Wilson intervals. Cost per bug is per bug found.");
-	if (best)
-		strvec_push(
-			out,
-			"★ Best value: no other model is as good on cost, fixes and false blocks, and better on one.");
 	if (estimated)
 		strvec_push(out, "~ Estimated from tokens and prices; the server sent no bill.");
 	if (unknown)
@@ -180,41 +182,67 @@ static struct span line_of(const char *cell, size_t index)
 	return index ? rest : first;
 }
 
-static size_t width_of(struct span text)
-{
-	size_t width = 0;
+/* Some of a table's columns of figures, as they are printed. */
+struct strip {
+	const size_t *widths; /* of all the table's columns */
+	size_t first, end;
+	bool names_above; /* each name has lines of its own, above its figures */
+};
 
-	for (size_t i = 0; i < text.len; i++)
-		width += (text.data[i] & 0xc0) != 0x80;
-	return width;
-}
-
-static void print_line(struct buf *out, char *const *cells, const size_t *widths, size_t columns,
-		       size_t index)
+static void print_line(struct buf *out, char *const *cells, const struct strip *strip, size_t index)
 {
 	AUTO_BUF line = {0};
 
-	for (size_t column = 0; column < columns; column++) {
-		struct span text = line_of(cells[column], index);
-		int padding = (int)(widths[column] - width_of(text));
+	if (!strip->names_above) {
+		struct span name = line_of(cells[0], index);
 
-		buf_printf(&line, "%*s%.*s%*s", column ? padding + 2 : 0, "", SPAN_ARGS(text),
-			   column ? 0 : padding, "");
+		buf_printf(&line, "%.*s%*s", SPAN_ARGS(name), (int)(strip->widths[0] - wrap_width(name)), "");
+	}
+	for (size_t column = strip->first; column < strip->end; column++) {
+		struct span text = line_of(cells[column], index);
+
+		buf_printf(&line, "%*s%.*s", (int)(GAP + strip->widths[column] - wrap_width(text)), "",
+			   SPAN_ARGS(text));
 	}
 	if (span_trim(buf_span(&line)).len)
 		buf_printf(out, "%.*s\n", SPAN_ARGS(span_trim_end(buf_span(&line))));
 }
 
+static void print_strip(struct buf *out, const struct table *table, const struct strip *strip)
+{
+	for (size_t i = 0; i < table->cells.len; i += table->columns) {
+		if (i && strip->names_above)
+			wrap_text(out, table->cells.items[i], TERMINAL_WIDTH, "");
+		for (size_t index = 0; index < 2; index++)
+			print_line(out, table->cells.items + i, strip, index);
+	}
+}
+
+/* The end of the columns, from `first` on, that fit in `room`. */
+static size_t fitting_end(const struct table *table, const size_t *widths, size_t first, size_t room)
+{
+	size_t end = first;
+
+	for (; end < table->columns && GAP + widths[end] <= room; end++)
+		room -= GAP + widths[end];
+	return end;
+}
+
 void table_print(struct buf *out, const struct table *table)
 {
 	AUTO_FREE size_t *widths = xalloc(table->columns, sizeof(*widths));
+	struct strip strip = {.widths = widths, .end = 1};
 
 	for (size_t i = 0; i < 2 * table->cells.len; i++) {
 		size_t *width = &widths[i / 2 % table->columns];
 
-		*width = MAX(*width, width_of(line_of(table->cells.items[i / 2], i % 2)));
+		*width = MAX(*width, wrap_width(line_of(table->cells.items[i / 2], i % 2)));
 	}
-	for (size_t i = 0; i < table->cells.len; i += table->columns)
-		for (size_t index = 0; index < 2; index++)
-			print_line(out, table->cells.items + i, widths, table->columns, index);
+	strip.names_above = fitting_end(table, widths, 0, TERMINAL_WIDTH + GAP) < table->columns;
+	while (strip.end < table->columns) {
+		strip.first = strip.end;
+		strip.end = MAX(fitting_end(table, widths, strip.first, TERMINAL_WIDTH), strip.first + 1);
+		buf_puts(out, strip.first > 1 ? "\n" : "");
+		print_strip(out, table, &strip);
+	}
 }

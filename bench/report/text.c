@@ -1,6 +1,7 @@
 /* bench/report/text.c: the reports for a terminal and for Markdown. */
 #include "bench/report/report.h"
 #include "bench/report/table.h"
+#include "report/wrap.h"
 
 void bench_report_text(struct buf *out, const struct summary *summary)
 {
@@ -15,7 +16,7 @@ void bench_report_text(struct buf *out, const struct summary *summary)
 	}
 	table_notes(&notes, summary);
 	EACH(note, &notes)
-		buf_printf(out, "%s\n", *note);
+		wrap_text(out, *note, TERMINAL_WIDTH, "  ");
 }
 
 /* An entity keeps "@", "#" and ":" from becoming a mention or a link, which a backslash does not. */

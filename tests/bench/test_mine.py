@@ -2,6 +2,7 @@
 
 import json
 
+from support.bench import assert_fits
 from support.model import finish
 from support.shop import BASE, PRICES, TOTAL_BUG, finding
 
@@ -72,3 +73,40 @@ def test_a_bug_that_is_older_than_the_blamed_commit_is_no_case(assay, repo, tmp_
 
     assert "the bug is older than that commit" in done.stderr
     assert "0 cases from 1 fix " in done.stdout
+
+
+def test_only_a_pass_on_the_parent_shows_that_the_bug_is_new(assay, repo, tmp_path):
+    """In both histories the fix rewrites a line that the blamed commit wrote, so it cannot apply to the parent."""
+
+    def source(body):
+        return f"def is_name(text):\n    return {body}\n"
+
+    def tests(**claims):
+        methods = (f"    def test_{name}(self):\n        assert {claim}\n" for name, claim in claims.items())
+        return "import unittest\nfrom names import is_name\nclass Names(unittest.TestCase):\n" + "".join(
+            methods
+        )
+
+    def mine(parent, out):
+        plain, empty = {"plain": "is_name('a')"}, {"empty": "not is_name('')"}
+        repo.commit({"names.py": source(parent), "test_names.py": tests(**plain)}, "Start")
+        repo.commit(
+            {"names.py": source("text.strip().isalpha()"), "test_names.py": tests(**plain, **empty)},
+            "Refuse the empty name",
+        )
+        repo.commit(
+            {
+                "names.py": source("text.isalpha()"),
+                "test_names.py": tests(**plain, **empty, newline="not is_name('a\\n')"),
+            },
+            "Fix names that end in a newline",
+        )
+        flags = ("--commits", 1, "--test", "python3 -m unittest -v", "--out", out)
+        done = assay("bench", "mine", *flags, status=0)
+        assert_fits(done.stdout, done.stderr)
+        return done
+
+    old = mine("all(c.isalpha() for c in text.strip())", "../old")
+    assert "0 cases" in old.stdout and "the bug is older than that commit" in old.stderr
+    # The blamed commit's own test fails on this parent, which must not hide that the new one passes.
+    assert "1 case" in mine("all(c.isalpha() for c in text)", "../" + "new" * 15).stdout

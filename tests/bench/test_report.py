@@ -7,7 +7,7 @@ import json
 import shutil
 
 import pytest
-from support.bench import shop_cases
+from support.bench import assert_fits, shop_cases
 
 HOSTILE = '=HYPERLINK("x")|<script>alert(1)</script> @team *b* [a](http://x)\x1b[31m\nline'
 
@@ -105,3 +105,20 @@ def test_a_report_replaces_only_an_earlier_report(assay, run, tmp_path):
         assert f"{path.name} is not a file that assay wrote" in assay(*again, status=3).stderr
         assert path.read_text() == "mine\n"
         path.unlink()
+
+
+def test_tables_and_hints_fit_a_terminal_and_lose_nothing(assay, tmp_path):
+    names = ["m", "arn:aws:bedrock:eu-west-1:1234:application-inference-profile/" + "x" * 40, "模型" * 30]
+    flags = ("--cases", shop_cases(tmp_path / "cases"), "--case", "two-bugs", "--diff-only", "--out", "out")
+    for name in names:
+        done = assay("bench", "run", *flags, "--model", name, cwd=tmp_path, status=0)
+        assert_fits(done.stdout, done.stderr)
+        assert name in done.stdout.replace("\n", "")
+        assert "No best value" in done.stdout and "★" not in done.stdout
+
+    report = assay.json("bench", "report", tmp_path / "out", status=0)
+    assert report["best_value_reason"] == "No best value: no model fixed a bug."
+    for heading in ("False blocks", "Per bug", "Median time", *report["models"][0]["dropped"]):
+        assert heading in done.stdout
+    for command in ("run", "report", "list", "mine", "verify"):
+        assert_fits(assay("bench", command, "--help", status=0).stdout)

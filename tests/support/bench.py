@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import unicodedata
 
 from support.model import finish, text_of
 from support.shop import BASE, HEAD, PRICES, SUITE, TOTAL_BUG
@@ -73,3 +74,9 @@ def by_model(model, findings):
         return [*next(matches, []), finish()]
 
     model.script(*[turn] * 100)
+
+
+def assert_fits(*texts):
+    """No line takes more than 80 columns of a terminal."""
+    for line in "\n".join(texts).splitlines():
+        assert sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in line) <= 80, line
