@@ -371,6 +371,8 @@ int combine_verified(const struct referee *referee, bool *mends_suite, struct er
 
 	*mends_suite = search.best.mends_suite;
 	write_to_record(record, &search.best);
+	/* If this fails, it only stays unknown whether the suite runs the proofs. */
+	fix_tests_try_proofs(referee->fix_tests, &search.best.edits, &(struct error){0});
 	EACH(finding, &record->findings)
 		if (has_fix(finding) && finding->source == SOURCE_MODEL)
 			finding->judgement.in_suite = fix_tests_membership(referee->fix_tests, finding);

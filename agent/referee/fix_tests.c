@@ -120,6 +120,19 @@ static int choose_suites(struct suite_list *out, struct fix_tests *tests, const 
 	return 0;
 }
 
+/* If the suites cannot be chosen, the fix's own run will say why. */
+static bool needs_whole_suite(struct fix_tests *tests, const struct edits *fix)
+{
+	AUTO_SUITE_LIST suites = {0};
+
+	if (choose_suites(&suites, tests, fix, true, &(struct error){0}) < 0)
+		return false;
+	EACH(suite, &suites)
+		if (!suite_is_narrowed(*suite))
+			return true;
+	return false;
+}
+
 static struct memo *find_memo(struct fix_tests *tests, const struct edits *fix,
 			      const struct suite_list *suites)
 {
@@ -184,7 +197,9 @@ static int rule_on(const struct suite_ruling **out, struct fix_tests *tests, con
 	if (!memo->known) {
 		AUTO_RIDERS riders = {0};
 
-		choose_riders(&riders, tests, fix);
+		/* The tests that the fix can reach have then ruled on it already, without any proof. */
+		if (!affected_only && !needs_whole_suite(tests, fix))
+			choose_riders(&riders, tests, fix);
 		suite_ruling_release(&memo->ruling);
 		if (suites_judge_fix(&memo->ruling, &suites, fix, &riders, halt, err) < 0)
 			return -1;
@@ -199,6 +214,19 @@ int fix_tests_run(const struct suite_ruling **out, struct fix_tests *tests, cons
 		  bool affected_only, struct error *err)
 {
 	return rule_on(out, tests, fix, affected_only, NULL, err);
+}
+
+int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struct error *err)
+{
+	AUTO_SUITE_LIST suites = {0};
+	AUTO_RIDERS riders = {0};
+
+	choose_riders(&riders, tests, fix);
+	if (riders.len && (choose_suites(&suites, tests, fix, false, err) < 0 ||
+			   suites_try_riders(&suites, fix, &riders, err) < 0))
+		return -1;
+	learn_from_riders(tests, &riders);
+	return 0;
 }
 
 void fix_tests_expect(struct fix_tests *tests)
@@ -301,19 +329,6 @@ static void test_fix(void *context)
 	if (status < 0)
 		own->problem = err;
 	pthread_cond_broadcast(&tests->changed);
-}
-
-/* If the suites cannot be chosen, the fix's own run will say why. */
-static bool needs_whole_suite(struct fix_tests *tests, const struct edits *fix)
-{
-	AUTO_SUITE_LIST suites = {0};
-
-	if (choose_suites(&suites, tests, fix, true, &(struct error){0}) < 0)
-		return false;
-	EACH(suite, &suites)
-		if (!suite_is_narrowed(*suite))
-			return true;
-	return false;
 }
 
 /* The caller holds the mutex. */

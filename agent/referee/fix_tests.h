@@ -20,10 +20,13 @@ void fix_tests_release(struct fix_tests **tests);
 void fix_tests_expect(struct fix_tests *tests);
 void fix_tests_expect_no_more(struct fix_tests *tests);
 
-/* Copies the finding's fix, and returns at once. Its proof rides in each later run that holds that fix. */
+/* Copies the finding's fix and proof, and returns at once. */
 void fix_tests_start(struct fix_tests *tests, const struct finding *finding);
 
-/* What those runs have shown so far of a finding's proof. */
+/* Learns what it cheaply can about the proofs of the fixes that a sound patch holds. */
+int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struct error *err);
+
+/* Whether the suite has been seen to run a finding's proof. */
 enum membership fix_tests_membership(struct fix_tests *tests, const struct finding *finding);
 
 /*

@@ -1,5 +1,8 @@
 #include "agent/referee/losses.h"
 
+/* Whether a proof is worth keeping decides nothing, so only a suite this quick is run to learn it. */
+#define QUICK_SUITE_SECONDS 5
+
 void suite_ruling_release(struct suite_ruling *ruling)
 {
 	free(ruling->broken);
@@ -102,14 +105,27 @@ static bool went_well(const struct suite_result *head, const struct suite_result
 
 	if (run->timed_out || run->report.exited_early || run->report.counted != head->report.counted)
 		return head->timed_out;
-	if (suite_is_green(run))
-		return true;
 	EACH(test, &run->report.tests)
 		if (test->outcome == TEST_FAILED &&
 		    suite_had(run, test->id, TEST_FAILED) > suite_had(head, test->id, TEST_FAILED))
 			return false;
 	add_losses(&lost, head, run, NULL, true);
-	return !lost.len && test_report_count(&run->report, TEST_FAILED);
+	return !lost.len && (suite_is_green(run) || test_report_count(&run->report, TEST_FAILED));
+}
+
+/* `*rode` is false if there are no riders, or if their files find no room beside the others. */
+static int run_with_riders(struct suite_result *out, bool *rode, const struct hearing *hearing,
+			   struct suite *suite, struct error *err)
+{
+	AUTO_EDITS all = {0};
+
+	*rode = false;
+	if (!hearing->riders->len)
+		return 0;
+	edits_add_all(&all, hearing->fix);
+	riders_gather_files(&all, hearing->riders);
+	*rode = suite_run_fix(suite, &all, hearing->halt, out, err) == 0;
+	return *rode || err->kind == ERROR_INPUT ? 0 : -1;
 }
 
 /*
@@ -120,16 +136,10 @@ static int run_with_fix(struct suite_result *fixed, const struct suite_result **
 			struct suite *suite, struct error *err)
 {
 	AUTO_SUITE_RESULT ridden = {0};
-	AUTO_EDITS proofs = {0};
-	AUTO_EDITS all = {0};
+	bool rode;
 
-	riders_gather_files(&proofs, hearing->riders);
-	edits_add_all(&all, hearing->fix);
-	edits_add_all(&all, &proofs);
-	bool rode = proofs.len && suite_run_fix(suite, &all, hearing->halt, &ridden, err) == 0;
-
-	/* A proof's files may find no room beside another's. */
-	if (rode ? find_head(head, suite, &ridden, err) < 0 : proofs.len && err->kind != ERROR_INPUT)
+	if (run_with_riders(&ridden, &rode, hearing, suite, err) < 0 ||
+	    (rode && find_head(head, suite, &ridden, err) < 0))
 		return -1;
 	if (rode && went_well(*head, &ridden)) {
 		riders_read(hearing->riders, suite, *head, &ridden);
@@ -190,5 +200,26 @@ int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, 
 			return -1;
 	}
 	out->mended &= !hearing.stays_broken;
+	return 0;
+}
+
+int suites_try_riders(const struct suite_list *suites, const struct edits *fix, struct riders *riders,
+		      struct error *err)
+{
+	struct hearing hearing = {.fix = fix, .riders = riders};
+
+	EACH(suite, suites) {
+		const struct suite_result *head = suite_known_on_head(*suite);
+		AUTO_SUITE_RESULT ridden = {0};
+		bool rode = false;
+
+		if (head && head->seconds <= QUICK_SUITE_SECONDS &&
+		    run_with_riders(&ridden, &rode, &hearing, *suite, err) < 0)
+			return -1;
+		if (rode && went_well(head, &ridden))
+			riders_read(riders, *suite, head, &ridden);
+		else if (rode)
+			riders_blame(riders, head, &ridden);
+	}
 	return 0;
 }

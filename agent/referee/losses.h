@@ -14,6 +14,13 @@ struct suite_ruling {
 
 void suite_ruling_release(struct suite_ruling *ruling);
 
-/* Tries the fix on each of the suites, which may be narrowed. The riders never change the ruling. */
+/*
+ * Tries the fix on each of the suites, which may be narrowed. Riders cannot count against the fix, but they
+ * could hide what it breaks. So give them only with a fix that has passed its affected tests without them.
+ */
 int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, const struct edits *fix,
 		     struct riders *riders, const struct halt *halt, struct error *err);
+
+/* Runs the quick ones among the suites once more, with a sound fix and the riders. It rules on nothing. */
+int suites_try_riders(const struct suite_list *suites, const struct edits *fix, struct riders *riders,
+		      struct error *err);

@@ -1,7 +1,6 @@
 /*
  * agent/referee/riders.h: whether a proof is a test that the project's suite would keep running. Its files
- * ride in the runs of the suite that its fix needs anyway, and the runner's report tells whether it found
- * them.
+ * ride in a run of the whole suite with its fix, and the runner's report tells whether it found them.
  */
 #pragma once
 

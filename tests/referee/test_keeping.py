@@ -94,7 +94,7 @@ def test_the_suites_own_run_shows_which_proofs_it_collects(assay, repo, model):
     report, facts = review_maths(assay, repo, model, "python3 -B -m unittest -v", kept, stray)
 
     assert facts == {"tests/test_area.py": True, "tests/root_check.py": False}
-    assert [event["purpose"] for event in wire.trail(repo, report, "command")].count("suite") == 2
+    assert [event["purpose"] for event in wire.trail(repo, report, "command")].count("suite") <= 3
     ids = {found["title"]: found["id"] for found in report["findings"]}
     said = assay("apply", "--with-tests", status=0).stdout
     assert said.count("No test to keep") == 1 and f"No test to keep for {ids['tests/root_check.py']}" in said
@@ -112,6 +112,19 @@ def test_a_proof_that_upsets_the_suite_does_not_cost_the_bug(assay, repo, model)
     rude = as_test("tests/test_area.py", *SEVEN, *area_fix("w * h"), start="maths.root = None")
     _, facts = review_maths(assay, repo, model, "python3 -B -m unittest -v", rude)
     assert facts == {"tests/test_area.py": False}
+
+
+@pytest.mark.parametrize("tests", ["all", "affected"])
+def test_a_proof_cannot_hide_what_its_fix_breaks(assay, repo, model, tests):
+    old = {"tests/__init__.py": "", "tests/test_old.py": case("assert maths.root(4) == 2")}
+    repo.branch({"maths.py": RIGHT, **old}, {"maths.py": WRONG})
+    breaks_root = (*area_fix("w * h"), "@@", f"-{WRONG_ROOT}", "+    return 0")
+    model.script(
+        [as_test("tests/test_area.py", *SEVEN, *breaks_root, start="maths.root = lambda x: 2"), finish()],
+        [finish()],
+    )
+    report = assay.review("--test", "python3 -B -m unittest -v", "--tests", tests, status=0)
+    assert [found["verdict"] for found in report["findings"]] == ["disputed"]
 
 
 @pytest.mark.skipif(not shutil.which("node", path="/usr/bin"), reason="node is not installed")
