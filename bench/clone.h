@@ -11,7 +11,9 @@
 /* Gives a `repo` to each case whose clone is in the cache, and lists the URLs of the others once each. */
 void clones_find(struct cases *cases, struct strvec *missing);
 
-/* Fetches the clones that clones_find did not find. Nothing else in the benchmark reaches a repository's
- * host. */
+/*
+ * Fetches the clones that clones_find did not find. Nothing else in the benchmark reaches a repository's
+ * host.
+ */
 int clones_fetch(struct cases *cases, const struct observer *observer, const struct halt *halt,
 		 struct error *err);

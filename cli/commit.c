@@ -108,8 +108,10 @@ static int list_others(struct buf *out, struct repo *repo, const struct oid *bef
 	return repo_git(repo, out, strvec_strings(&arguments), err);
 }
 
-/* Copies `edits` with what a formatting hook made of them. The commit holds that, so undoing it loses
- * nothing. */
+/*
+ * Copies `edits` with what a formatting hook made of them. The commit holds that, so undoing it loses
+ * nothing.
+ */
 static void copy_as_committed(struct edits *out, struct repo *repo, const char *root,
 			      const struct edits *edits)
 {

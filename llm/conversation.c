@@ -121,8 +121,10 @@ static size_t text_bytes(const struct conversation *conversation)
 	return bytes + tools.len;
 }
 
-/* A context's size is nearly always a power of two, and a prompt that is cut to fit comes within a hair of
- * it. */
+/*
+ * A context's size is nearly always a power of two, and a prompt that is cut to fit comes within a hair of
+ * it.
+ */
 static bool fills_a_context(long tokens)
 {
 	long nearest = lround(exp2(round(log2((double)tokens))));

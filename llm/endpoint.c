@@ -6,8 +6,10 @@
 #define CLAUDE_PREFIX "anthropic/"
 #define VERTEX_VERB ":streamRawPredict"
 
-/* The three that speak Responses also say whose additions the server takes. The others leave that to the
- * host. */
+/*
+ * The three that speak Responses also say whose additions the server takes. The others leave that to the
+ * host.
+ */
 static const struct dialect {
 	const char *name;
 	const struct protocol *protocol;

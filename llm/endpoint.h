@@ -26,8 +26,10 @@ void endpoint_release(struct endpoint *endpoint);
 
 const char *endpoint_dialect_name(const struct endpoint *endpoint);
 
-/* Whether nothing shows it to be a provider's. Such a server may be slow, and may cut a text without saying
- * so. */
+/*
+ * Whether nothing shows it to be a provider's. Such a server may be slow, and may cut a text without saying
+ * so.
+ */
 bool endpoint_may_be_local(const struct endpoint *endpoint);
 
 /* The URL of a resource such as "models", or with NULL the one that asks the model. The caller frees it. */

@@ -48,8 +48,10 @@ struct conversation;
 /* Whether it replays a recording whose challenge, if any, was asked only after the findings' tests. */
 bool llm_replays_late_challenge(const struct llm *llm);
 
-/* `name` tells its replies from others' in a replay. `tools` is a JSON array of function tools,
- * each with "name", "description" and "parameters". */
+/*
+ * `name` tells its replies from others' in a replay. `tools` is a JSON array of function tools, each with
+ * "name", "description" and "parameters".
+ */
 struct conversation *conversation_start(const char *name, struct span instructions, struct span tools);
 void conversation_release(struct conversation **conversation);
 void conversation_say(struct conversation *conversation, struct span user_text);

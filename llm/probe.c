@@ -128,7 +128,8 @@ static bool lists_every_model(const struct endpoint *endpoint)
 	return endpoint->vendor == VENDOR_OPENROUTER || streq(endpoint->key_variable, "OPENAI_API_KEY");
 }
 
-/* OpenRouter lists neither routing suffixes, such as ":nitro", nor presets, and Azure lists no deployments.
+/*
+ * OpenRouter lists neither routing suffixes, such as ":nitro", nor presets, and Azure lists no deployments.
  */
 static bool would_not_be_listed(const struct endpoint *endpoint, const cJSON *catalogue)
 {

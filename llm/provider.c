@@ -6,7 +6,8 @@
 #define FOUNDRY "*.services.ai.azure.com"
 #define BEARER .key_header = "Authorization"
 
-/* The first row that matches counts. A key of its own follows an exact host: no option can send it elsewhere.
+/*
+ * The first row that matches counts. A key of its own follows an exact host: no option can send it elsewhere.
  */
 // clang-format off
 static const struct provider providers[] = {

@@ -9,8 +9,10 @@
 #include "llm/conversation.h"
 #include "llm/protocol.h"
 
-/* The members of `body` that differ from the conversation's last request, with only the new part of its
- * history. */
+/*
+ * The members of `body` that differ from the conversation's last request, with only the new part of its
+ * history.
+ */
 cJSON *transcript_request(struct conversation *conversation, const struct protocol *protocol,
 			  struct span body);
 

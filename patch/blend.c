@@ -123,7 +123,8 @@ static void split_words(struct lines *out, struct span text)
 	}
 }
 
-/* One side's differences from base, counted in lines or in words, and what it makes of the stretch in hand.
+/*
+ * One side's differences from base, counted in lines or in words, and what it makes of the stretch in hand.
  */
 struct version {
 	struct differences differences;

@@ -1,4 +1,5 @@
-/* patch/blend.h: merges two versions of a file that collide by lines, where a person would see no conflict.
+/*
+ * patch/blend.h: merges two versions of a file that collide by lines, where a person would see no conflict.
  */
 #pragma once
 

@@ -4,7 +4,8 @@
 #include "util/buf.h"
 #include "util/error.h"
 
-/* A file without its byte-order mark. UTF-16 and UTF-32 have become UTF-8; any other bytes are as they were.
+/*
+ * A file without its byte-order mark. UTF-16 and UTF-32 have become UTF-8; any other bytes are as they were.
  */
 struct decoded {
 	struct span text;
@@ -19,7 +20,8 @@ void decoded_release(struct decoded *decoded);
 /* `out` may borrow from `saved`. */
 void encoding_decode(struct decoded *out, struct span saved);
 
-/* A file's text if it is in UTF-16 or UTF-32, and else its bytes as they are. It may borrow from `scratch`.
+/*
+ * A file's text if it is in UTF-16 or UTF-32, and else its bytes as they are. It may borrow from `scratch`.
  */
 struct span encoding_narrow(struct decoded *scratch, struct span saved);
 

@@ -6,6 +6,7 @@
 /* The blanks that start a line. */
 struct span indent_of(struct span line);
 
-/* Re-indents `added`, which holds the hunk's added lines, each followed by LF. Refuses where it would guess.
+/*
+ * Re-indents `added`, which holds the hunk's added lines, each followed by LF. Refuses where it would guess.
  */
 int indent_added(struct buf *added, const struct place *place, const struct lines *file, struct error *err);

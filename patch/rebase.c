@@ -105,7 +105,8 @@ static bool was_copied(const struct text *old, const struct text *now, struct sp
 	return has_word(line) && before != after && MAX(before, after) > 1;
 }
 
-/* Where lines near the change have gained or lost a copy, the versions must agree up to a unique line above.
+/*
+ * Where lines near the change have gained or lost a copy, the versions must agree up to a unique line above.
  */
 static bool is_same_copy(const struct text *old, const struct difference *change, const struct text *now,
 			 size_t now_at)
@@ -261,8 +262,10 @@ bool rebase_is_done(struct span before, struct span after, struct span present)
 	diff_split_lines(&edits, &new.lines, &now.lines);
 	EACH(undo, &undoing) {
 		EACH(edit, &edits) {
-			/* Removed lines leave nothing to overlap, so the lines on each side stand in for
-			 * them. */
+			/*
+			 * Removed lines leave nothing to overlap, so the lines on each side stand in for
+			 * them.
+			 */
 			bool touches = edit->old_line <= undo->old_line && undo->old_line <= end_of(edit);
 
 			if (undo->old_count ? overlaps(edit, undo) : touches && edit->new_count)

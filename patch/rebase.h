@@ -7,7 +7,8 @@
 
 bool rebase_is_same(struct span one, struct span other);
 
-/* Whether `present` has every line that the change from `before` to `after` wrote, and none that it removed.
+/*
+ * Whether `present` has every line that the change from `before` to `after` wrote, and none that it removed.
  */
 bool rebase_is_done(struct span before, struct span after, struct span present);
 

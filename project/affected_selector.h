@@ -17,7 +17,8 @@ struct trace {
 	size_t lists;		   /* how many lists of tests the script holds */
 };
 
-/* Patterns are searched for in a file's path from the project's root. Any member but a function may be NULL.
+/*
+ * Patterns are searched for in a file's path from the project's root. Any member but a function may be NULL.
  */
 struct test_selector {
 	const char *traced;   /* the extensions of the sources whose changes it can trace */

@@ -55,8 +55,10 @@ struct build_recipe {
 	 * such edits. NULL means that it notices none.
 	 */
 	bool (*notices)(const struct edit *edit, bool of_proof);
-	/* Its builds may be laid over each other, so each starts from the finished ones. Otherwise a run gets
-	 * one. */
+	/*
+	 * Its builds may be laid over each other, so each starts from the finished ones. Otherwise a run gets
+	 * one.
+	 */
 	bool merges;
 };
 

@@ -85,8 +85,10 @@ static size_t count_libraries(const struct job *job)
 	return count;
 }
 
-/* The job with the fewest variables of its own is the most ordinary. A job that only builds tells of
- * packages. */
+/*
+ * The job with the fewest variables of its own is the most ordinary. A job that only builds tells of
+ * packages.
+ */
 static bool is_better(const struct candidate *a, const struct candidate *b)
 {
 	if (!b->job)
@@ -99,8 +101,10 @@ static bool is_better(const struct candidate *a, const struct candidate *b)
 						b->job->facts.env.len + b->ownership.test->env.len;
 }
 
-/* Some tests pass without the service. It is worth starting only if the project's client and a server are
- * there. */
+/*
+ * Some tests pass without the service. It is worth starting only if the project's client and a server are
+ * there.
+ */
 static bool is_worth_starting(const struct stack_draft *draft, const struct service *service)
 {
 	return service->kind && service->kind->server && usage_requires(draft, service->kind) &&

@@ -181,8 +181,10 @@ static void prepare_setup(struct stack_draft *draft, const char *own_home)
 	AUTO_FREE char *commands = xformat("%s\n%s", stack->setup, stack->test ? stack->test : "");
 
 	for (const struct language *const *each = languages; *each; each++) {
-		/* These undo the variables that keep tools offline, and a set-up may call any language's
-		 * tools. */
+		/*
+		 * These undo the variables that keep tools offline, and a set-up may call any language's
+		 * tools.
+		 */
 		add_expanded(&stack->setup_env, (*each)->setup_env, draft);
 		if (!sets_up(draft, *each))
 			continue;

@@ -251,8 +251,10 @@ static void note_tests(struct search *search)
 	}
 }
 
-/* Some tests do not show in any path: those inside the product's files, and those that the user's command
- * runs. */
+/*
+ * Some tests do not show in any path: those inside the product's files, and those that the user's command
+ * runs.
+ */
 static bool has_hidden_tests(const struct search *search, const struct project *project)
 {
 	const struct project_section *section = project_config_find(search->config, project->root);

@@ -14,8 +14,10 @@ struct stack_draft {
 	const struct toolchains *toolchains;
 	const struct stack_overrides *overrides;
 
-	/* In the sandbox: the project's home, its root, its workspace's, the top of the tree, the proxy's
-	 * URL. */
+	/*
+	 * In the sandbox: the project's home, its root, its workspace's, the top of the tree, the proxy's
+	 * URL.
+	 */
 	const char *home, *root, *workspace_root, *top, *proxy;
 
 	const struct language *language; /* NULL, like the recipe, if none fits */

@@ -29,7 +29,8 @@ bool path_is_for_runner(const char *path);
 /* The innermost folder of the path that is named for tests, such as a/tests; empty if there is none. */
 struct span path_test_folder(const char *path);
 
-/* Whether the path is in a folder that is no part of the product: examples, fixtures, docs or others' code.
+/*
+ * Whether the path is in a folder that is no part of the product: examples, fixtures, docs or others' code.
  */
 bool path_is_aside(const char *path);
 
@@ -41,7 +42,8 @@ bool path_is_dismissal(const char *path);
 /* Whether a source defines a test, as its language's frameworks have them. */
 bool file_defines_tests(const char *path, struct span text);
 
-/* Whether text makes an assertion or loads a library for tests. file_checks also knows a shell script's ways.
+/*
+ * Whether text makes an assertion or loads a library for tests. file_checks also knows a shell script's ways.
  */
 bool file_asserts(struct span text);
 bool file_checks(const char *path, struct span text);

@@ -48,8 +48,10 @@ struct span fileset_read(struct fileset *files, const char *path);
 /* The same for the caller to release, for a search that would otherwise keep the whole tree in memory. */
 void fileset_copy(struct content *out, struct fileset *files, const char *path);
 
-/* A file parsed by the syntax that its name implies. It lasts as long as the set; NULL if missing or
- * malformed. */
+/*
+ * A file parsed by the syntax that its name implies. It lasts as long as the set; NULL if missing or
+ * malformed.
+ */
 const cJSON *fileset_document(struct fileset *files, const char *path);
 
 bool fileset_matches(struct fileset *files, const char *path, const char *pattern);

@@ -32,7 +32,8 @@ struct mixed_file {
 	const char *glob, *heading;
 };
 
-/* A test runner. Its report files are read if it left any, and otherwise its output. Only `name` is required.
+/*
+ * A test runner. Its report files are read if it left any, and otherwise its output. Only `name` is required.
  */
 struct test_runner {
 	const char *name;
@@ -44,8 +45,10 @@ struct test_runner {
 	const char *passed, *failed, *skipped; /* the group is the test's id */
 	const char *summary; /* the totals that end one run, such as "3 passed, 1 skipped" */
 	const char *ran_nothing;
-	/* For a summary in words of its own: patterns whose groups add up to each number. `ran` counts every
-	 * test. */
+	/*
+	 * For a summary in words of its own: patterns whose groups add up to each number. `ran` counts every
+	 * test.
+	 */
 	struct {
 		const char *ran, *failed, *skipped;
 	} counts;
@@ -66,7 +69,8 @@ struct comment_syntax {
 #define SLASH_COMMENTS "// ", "", STRINGS("\\u"), STRINGS("@ts-", "\u2028", "\u2029")
 #define HASH_COMMENTS "# ", "", NULL, STRINGS("{{", "{%", "<%")
 
-/* Any member may be left out. In folders and variables, {home}, {root} and {workspace} stand for the draft's.
+/*
+ * Any member may be left out. In folders and variables, {home}, {root} and {workspace} stand for the draft's.
  */
 struct language {
 	const char *name;

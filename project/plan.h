@@ -1,5 +1,7 @@
-/* project/plan.h: the projects of one tree, each with the stack that runs it. One thread at a time may use
- * it. */
+/*
+ * project/plan.h: the projects of one tree, each with the stack that runs it. One thread at a time may use
+ * it.
+ */
 #pragma once
 
 #include "project/config.h"

@@ -1,5 +1,7 @@
-/* project/references.h: finds the projects whose code reaches into another's folder, though no manifest says
- * so. */
+/*
+ * project/references.h: finds the projects whose code reaches into another's folder, though no manifest says
+ * so.
+ */
 #pragma once
 
 #include "project/project.h"

@@ -163,7 +163,8 @@ static void read_runner(struct test_report *out, const struct test_runner *runne
 		replace(&out->decisive_line, xstrdup(telling_summary(&summaries)));
 }
 
-/* The first runner that names a test speaks for its language, since it may repeat the output of the others.
+/*
+ * The first runner that names a test speaks for its language, since it may repeat the output of the others.
  */
 static void read_language(struct test_report *out, const struct language *language,
 			  const struct runner_traces *traces, struct span lines, struct fileset *files)

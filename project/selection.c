@@ -43,7 +43,8 @@ static bool is_gathered_by(const struct project *inner, const struct project *ou
 		       : inner->language == outer->language && streq(inner->workspace, outer->root);
 }
 
-/* Whether it only gathers other projects, as the top of a workspace does. Its suite would run all of theirs.
+/*
+ * Whether it only gathers other projects, as the top of a workspace does. Its suite would run all of theirs.
  */
 static bool only_gathers(const struct plan *plan, const struct project *project)
 {

@@ -17,7 +17,8 @@ static const char *value_in(const struct strvec *env, struct span name)
 	return NULL;
 }
 
-/* Joins the stacks' lists of folders. The host's own come last, so that none hides what a set-up installed.
+/*
+ * Joins the stacks' lists of folders. The host's own come last, so that none hides what a set-up installed.
  */
 static char *join_lists(const struct stacks *stacks, struct span name, const char *top)
 {

@@ -131,7 +131,8 @@ static bool changes_doctests(struct span before, struct span after)
 	return !span_equal(buf_span(&old_examples), buf_span(&new_examples));
 }
 
-/* The paths that the suite names: in its command, in the scripts that judge, and in the rules that it calls.
+/*
+ * The paths that the suite names: in its command, in the scripts that judge, and in the rules that it calls.
  */
 static void find_suite_words(struct strvec *out, struct fileset *files, const struct suite_steps *steps)
 {
@@ -158,7 +159,8 @@ static void find_suite_words(struct strvec *out, struct fileset *files, const st
 		regex_all(out, span_of(*text), "(?:\\./)?([\\w.][\\w./-]*)");
 }
 
-/* A program is named by its source's stem. A bare "test" is more likely a target or a subcommand than a file.
+/*
+ * A program is named by its source's stem. A bare "test" is more likely a target or a subcommand than a file.
  */
 static bool suite_names(const struct strvec *words, const char *path)
 {

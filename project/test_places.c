@@ -40,8 +40,10 @@ static bool names_folder(const struct finder *finder, struct span folder)
 	return false;
 }
 
-/* The file whose path ends in `tail`: the one in a folder that the command names, at the top, or the only
- * one. */
+/*
+ * The file whose path ends in `tail`: the one in a folder that the command names, at the top, or the only
+ * one.
+ */
 static const char *find_by_tail(const struct finder *finder, const char *tail)
 {
 	const char **first = finder->by_name, **end = first + finder->files->paths.len, *found = NULL;

@@ -110,7 +110,8 @@ static bool belongs(const struct survey *survey, const char *path, const char *m
 	return is_source(survey, path) && streq(manifest_of(survey, path), manifest);
 }
 
-/* A script that only checks things may be a helper of another language's tests, so it counts if none passed.
+/*
+ * A script that only checks things may be a helper of another language's tests, so it counts if none passed.
  */
 static bool holds_tests(const struct survey *survey, const char *path)
 {
@@ -158,7 +159,8 @@ static const char *find_test(const struct survey *survey, const char *manifest, 
 	return NULL;
 }
 
-/* Where a runner gives no files, the names of the tests that passed are looked for in the project's sources.
+/*
+ * Where a runner gives no files, the names of the tests that passed are looked for in the project's sources.
  */
 static bool defines_one_of(const struct survey *survey, const char *manifest, struct strvec *names)
 {
@@ -212,8 +214,10 @@ static bool has_passed(const struct survey *survey, const char *manifest)
 	}
 	if (names.len && defines_one_of(survey, manifest, &names))
 		return true;
-	/* Had such a project's tests run, the report would show them. Another's runner may be one that we
-	 * cannot read. */
+	/*
+	 * Had such a project's tests run, the report would show them. Another's runner may be one that we
+	 * cannot read.
+	 */
 	bool would_show =
 		language->always_counted ||
 		(language->counted_if && fileset_matches(survey->files, manifest, language->counted_if));

@@ -14,7 +14,8 @@ void default_branches_release(struct default_branches *defaults)
 	*defaults = (struct default_branches){0};
 }
 
-/* Finds the first of `names` below `prefix`. `refs` has a line for each ref: its name, id and target, if any.
+/*
+ * Finds the first of `names` below `prefix`. `refs` has a line for each ref: its name, id and target, if any.
  */
 static bool find_first(struct branch *out, struct span refs, const char *prefix, const char *const *names)
 {

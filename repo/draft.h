@@ -17,7 +17,8 @@ struct draft {
 	struct strvec previous_labels, labels;
 };
 
-/* Links the previous folder's file at `path` if it has this label, which must name the path and the content.
+/*
+ * Links the previous folder's file at `path` if it has this label, which must name the path and the content.
  */
 bool draft_link(struct draft *draft, const char *path, const char *label);
 

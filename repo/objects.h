@@ -28,7 +28,8 @@ int objects_ready(struct repo *repo, struct error *err);
 /* Makes and holds the cache's folder for the objects that assay makes. */
 int objects_make_own(struct repo *repo, struct error *err);
 
-/* A repository that reads all the objects, and keeps what is written to it in memory alone. It is borrowed.
+/*
+ * A repository that reads all the objects, and keeps what is written to it in memory alone. It is borrowed.
  */
 int objects_writer(struct git_repository **out, struct repo *repo, struct error *err);
 

@@ -35,7 +35,8 @@ struct remote_access {
 int remote_tip(struct oid *out, struct repo *repo, const struct remote_access *access, const char *ref,
 	       struct error *err);
 
-/* Fetches full refs or commit ids, with their history, into the objects that assay keeps for the repository.
+/*
+ * Fetches full refs or commit ids, with their history, into the objects that assay keeps for the repository.
  */
 int remote_fetch(struct repo *repo, const struct remote_access *access, const char *const *wanted,
 		 struct error *err);

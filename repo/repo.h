@@ -19,8 +19,10 @@ struct repo;
 /* Opens the repository that holds `folder`. NULL: the current folder's, heeding GIT_DIR as git does. */
 int repo_open(struct repo **out, const char *folder, struct error *err);
 
-/* The same, but under the name `key` in the cache, so that it shares trees and layers with others of that
- * name. */
+/*
+ * The same, but under the name `key` in the cache, so that it shares trees and layers with others of that
+ * name.
+ */
 int repo_open_as(struct repo **out, const char *folder, const char *key, struct error *err);
 
 void repo_release(struct repo **repo);
@@ -28,8 +30,10 @@ void repo_release(struct repo **repo);
 /* Until it is given NULL, `halt` stops git, as in a fetch that stalls. Call it between uses. */
 void repo_heed(struct repo *repo, const struct halt *halt);
 
-/* Absolute paths: the top of the work tree (NULL if bare), the folder that linked worktrees share, and its
- * objects. */
+/*
+ * Absolute paths: the top of the work tree (NULL if bare), the folder that linked worktrees share, and its
+ * objects.
+ */
 const char *repo_root(const struct repo *repo);
 const char *repo_common_folder(const struct repo *repo);
 const char *repo_objects_folder(const struct repo *repo);

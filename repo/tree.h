@@ -54,7 +54,9 @@ int tree_list(struct listing *out, struct repo *repo, const struct oid *tree, st
 int tree_differs_in_more(struct repo *repo, const struct oid *base, const struct oid *head, size_t limit,
 			 struct error *err);
 
-/* Appends the path of each file that differs. False if some are left out, as those past TREE_CHANGE_LIMIT
- * are. */
+/*
+ * Appends the path of each file that differs. False if some are left out, as those past TREE_CHANGE_LIMIT
+ * are.
+ */
 bool tree_changed_paths(struct strvec *out, struct repo *repo, const struct oid *base,
 			const struct oid *head);

@@ -7,7 +7,8 @@
 int uncommitted_store(struct oid *out, struct repo *repo, const struct oid *parent, bool worktree,
 		      struct error *err);
 
-/* Lists the tracked files that differ from HEAD, or with `unstaged` from the index; and the untracked ones.
+/*
+ * Lists the tracked files that differ from HEAD, or with `unstaged` from the index; and the untracked ones.
  */
 int uncommitted_list(struct strvec *edited, struct strvec *untracked, struct repo *repo, bool unstaged,
 		     struct error *err);

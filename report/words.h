@@ -1,5 +1,7 @@
-/* report/words.h: the sentences that every format shares. All that is untrusted in them goes through a
- * quote_function. */
+/*
+ * report/words.h: the sentences that every format shares. All that is untrusted in them goes through a
+ * quote_function.
+ */
 #pragma once
 
 #include "agent/record/record.h"

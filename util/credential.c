@@ -502,8 +502,10 @@ bool credential_is_argument(struct span value)
 	return obeys(value, RULE_DECORATED);
 }
 
-/* Whether most bytes follow the one before them, as in "0123456789abcdef", which code has as a table of
- * digits. */
+/*
+ * Whether most bytes follow the one before them, as in "0123456789abcdef", which code has as a table of
+ * digits.
+ */
 static bool is_sequence(struct span value)
 {
 	size_t steps = 0;

@@ -18,10 +18,12 @@ bool credential_is_password(struct span value);
 /* Whether a variable holds a secret that ordinary code is unlikely to spell, unlike "postgres". */
 bool credential_is_distinctive(struct span name, struct span value);
 
-/* Whether an argument that may be a password is one. Its place says less than a name, so a plain word is not.
+/*
+ * Whether an argument that may be a password is one. Its place says less than a name, so a plain word is not.
  */
 bool credential_is_argument(struct span value);
 
-/* Whether a secret is spelt so unlike a name, a word or a version that it is the secret wherever it appears.
+/*
+ * Whether a secret is spelt so unlike a name, a word or a version that it is the secret wherever it appears.
  */
 bool credential_stands_out(struct span value);

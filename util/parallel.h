@@ -32,7 +32,8 @@ bool task_wait_for(struct task *task, double seconds);
 /* Calls `work` for each index below `count`, at most `jobs` at once, and waits for them all. */
 void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t index), void *context);
 
-/* The same for work that can fail. All of it is done, and the error is that of the first index that failed.
+/*
+ * The same for work that can fail. All of it is done, and the error is that of the first index that failed.
  */
 int parallel_try(size_t count, size_t jobs, int (*work)(void *context, size_t index, struct error *err),
 		 void *context, struct error *err);

@@ -19,6 +19,7 @@ void walk_release(FTS **walk);
 /* The root comes first, and a folder again (FTS_DP) after its content. Ends at once on NULL. */
 const FTSENT *walk_next(FTS *walk);
 
-/* Appends, in order, each folder that holds something called `name`. Looks neither inside those nor in .git.
+/*
+ * Appends, in order, each folder that holds something called `name`. Looks neither inside those nor in .git.
  */
 void walk_find(struct strvec *out, const char *root, const char *name);

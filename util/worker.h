@@ -35,6 +35,7 @@ void worker_release(struct worker *worker);
 /* Takes the worker over and leaves it running. After an interruption it does nothing, and is false. */
 bool worker_let_go(struct worker *worker);
 
-/* In the worker: reads its input, and has `stop` requested when the work should end. `stop` must be static.
+/*
+ * In the worker: reads its input, and has `stop` requested when the work should end. `stop` must be static.
  */
 int worker_enter(struct buf *input, struct halt *stop, struct error *err);

@@ -14,7 +14,8 @@ struct rule_lines {
 	size_t len;
 };
 
-/* Appends all the lines, or about `room` bytes of them if they are longer. Returns whether it left any out.
+/*
+ * Appends all the lines, or about `room` bytes of them if they are longer. Returns whether it left any out.
  */
 bool abridge(struct buf *out, const struct rule_lines *lines, const struct change *change, size_t part,
 	     size_t room);

@@ -104,7 +104,8 @@ static const char *decode(struct buf *out, struct span saved)
 	return NULL;
 }
 
-/* Appends a file's redacted text. One that is not text gets a notice instead, so the code is still reviewed.
+/*
+ * Appends a file's redacted text. One that is not text gets a notice instead, so the code is still reviewed.
  */
 static int read_text(struct buf *out, struct contract *contract, const struct entry *entry, const char *path,
 		     struct error *err)

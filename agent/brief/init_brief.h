@@ -3,6 +3,7 @@
 
 #include "project/fileset.h"
 
-/* Appends the names of the files near the top, and the text of those that usually say how a project is run.
+/*
+ * Appends the names of the files near the top, and the text of those that usually say how a project is run.
  */
 void init_brief_render(struct buf *out, struct fileset *files);

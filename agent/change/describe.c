@@ -217,7 +217,8 @@ static int describe_notebook(struct changed_file *file, struct describer *descri
 	return describe_text(file, describer, versions);
 }
 
-/* A file may be source if its name says so or if it was text before, so adding binary bytes cannot hide it.
+/*
+ * A file may be source if its name says so or if it was text before, so adding binary bytes cannot hide it.
  */
 static bool may_be_source(const struct changed_file *file, const struct versions *versions)
 {

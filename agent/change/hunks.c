@@ -39,7 +39,8 @@ static void want(struct rendering *rendering, struct stretch lines)
 		rendering->wanted[i] = true;
 }
 
-/* Marks the definition that holds a line, whole if it is small, and the first line of each that encloses it.
+/*
+ * Marks the definition that holds a line, whole if it is small, and the first line of each that encloses it.
  */
 static void want_definition(struct rendering *rendering, size_t line)
 {

@@ -1,4 +1,5 @@
-/* agent/change/hunks.h: shows the lines that differ between two texts, with what a reader needs around them.
+/*
+ * agent/change/hunks.h: shows the lines that differ between two texts, with what a reader needs around them.
  */
 #pragma once
 

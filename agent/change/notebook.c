@@ -135,8 +135,10 @@ static int read_sheet(struct reader *reader, const cJSON *sheet, struct error *e
 	return 0;
 }
 
-/* Python writes NaN and Infinity as numbers, which JSON does not allow. Each becomes a zero of the same
- * width. */
+/*
+ * Python writes NaN and Infinity as numbers, which JSON does not allow. Each becomes a zero of the same
+ * width.
+ */
 static void zero_non_finite(struct buf *text)
 {
 	bool in_string = false;

@@ -157,8 +157,10 @@ static int obtain_layer(struct fix_setup *setup, const struct fix_setups *setups
 	struct stack restricted = *setup->stack;
 	const struct snapshot *head;
 
-	/* Where head has no set-up, as when the change removed the last dependency, base's hosts are the
-	 * bound. */
+	/*
+	 * Where head has no set-up, as when the change removed the last dependency, base's hosts are the
+	 * bound.
+	 */
 	restricted.hosts =
 		setups->stacks[stack_installs(setups->stacks[SIDE_HEAD]) ? SIDE_HEAD : SIDE_BASE]->hosts;
 	restricted.setup_secrets = (struct strvec){0};

@@ -41,8 +41,10 @@ struct trial {
 	const char *command;
 	const char *script; /* shell lines that run first, in the same shell, and are not shown; or NULL */
 	const struct edits *edits; /* with bytes as git stores them; may be NULL */
-	/* Files to lay over the edits. Each adds only comments to the file that it replaces, its `before`. Or
-	 * NULL. */
+	/*
+	 * Files to lay over the edits. Each adds only comments to the file that it replaces, its `before`. Or
+	 * NULL.
+	 */
 	const struct edits *decoy;
 	const struct edits
 		*proof;		/* those of the edits that are a proof's, and so shape no set-up; or NULL */
@@ -88,7 +90,8 @@ int lab_also_concerned(struct lab_projects *out, struct lab *lab, const struct s
 /* As selection_tester. */
 int lab_tester(const struct project **out, struct lab *lab, const char *path, struct error *err);
 
-/* It is empty if base lacks the project, or if it cannot be worked out, which lab_project_ready then reports.
+/*
+ * It is empty if base lacks the project, or if it cannot be worked out, which lab_project_ready then reports.
  */
 const struct stack *lab_stack(struct lab *lab, const struct project *project, enum side side);
 
@@ -107,11 +110,13 @@ int lab_files(const struct lab *lab, enum side side, struct fileset *out, struct
 /* Sets one project up on a side, once. A failure is remembered, and given to every later caller. */
 int lab_project_ready(struct lab *lab, const struct project *project, enum side side, struct error *err);
 
-/* The same for all that are in use, and boots their sandbox. It does without those that fail, unless all do.
+/*
+ * The same for all that are in use, and boots their sandbox. It does without those that fail, unless all do.
  */
 int lab_ready(struct lab *lab, enum side side, struct error *err);
 
-/* After a project failed to get ready on head: the runs which show that the change broke its set-up, or NULL.
+/*
+ * After a project failed to get ready on head: the runs which show that the change broke its set-up, or NULL.
  */
 const struct evidence *lab_broken_setup(struct lab *lab, const struct project *project);
 

@@ -25,7 +25,8 @@ void narrowed_suites_release(struct narrowed_suites *narrowed);
 int suite_narrow(struct suite **out, struct narrowed_suites *narrowed, struct suite *whole,
 		 const struct edits *fix, struct error *err);
 
-/* Whether a run of a selection shows that the selection works. If head's does not, the whole suite must run.
+/*
+ * Whether a run of a selection shows that the selection works. If head's does not, the whole suite must run.
  */
 bool selection_has_worked(const struct suite_result *result);
 

@@ -1,5 +1,6 @@
-/* agent/lab/once.h: work that is tried once, however many threads need it, and whose failure is
- * remembered. */
+/*
+ * agent/lab/once.h: work that is tried once, however many threads need it, and whose failure is remembered.
+ */
 #pragma once
 
 #include "util/error.h"

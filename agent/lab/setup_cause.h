@@ -14,12 +14,16 @@ enum cause_kind {
 
 struct setup_cause {
 	enum cause_kind kind;
-	/* The decisive line and those that go with it, each cut to a readable length. Empty if nothing was
-	 * printed. */
+	/*
+	 * The decisive line and those that go with it, each cut to a readable length. Empty if nothing was
+	 * printed.
+	 */
 	struct strvec lines;
 	size_t decisive; /* its place in `lines` */
-	/* What may show that the network was at fault. It points into the output, and is empty if it cannot
-	 * be. */
+	/*
+	 * What may show that the network was at fault. It points into the output, and is empty if it cannot
+	 * be.
+	 */
 	struct span network_clues;
 };
 

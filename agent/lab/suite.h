@@ -84,7 +84,8 @@ const char *suite_folder(const struct suite *suite);
 /* A trial of a command in the suite's place, with its variables, services and limits. */
 struct trial suite_trial(const struct suite *suite, enum side side, const char *command);
 
-/* Runs a side's own suite now. With `edits`, it runs head's command on the side with those edits committed.
+/*
+ * Runs a side's own suite now. With `edits`, it runs head's command on the side with those edits committed.
  */
 int suite_run(struct suite *suite, enum side side, const struct edits *edits, struct suite_result *out,
 	      struct error *err);
@@ -93,7 +94,8 @@ int suite_run(struct suite *suite, enum side side, const struct edits *edits, st
 int suite_run_fix(struct suite *suite, const struct edits *fix, const struct halt *halt,
 		  struct suite_result *out, struct error *err);
 
-/* How a side does as it stands. It is run once, and the result is borrowed. Head is green if a second try is.
+/*
+ * How a side does as it stands. It is run once, and the result is borrowed. Head is green if a second try is.
  */
 int suite_on(struct suite *suite, enum side side, const struct suite_result **out, struct error *err);
 

@@ -97,8 +97,10 @@ struct suite *suites_answering(struct suites *suites, const char *path)
 	return NULL;
 }
 
-/* Whether the user has said that the file's project has no suite, or it has one that the change does not call
- * for. */
+/*
+ * Whether the user has said that the file's project has no suite, or it has one that the change does not call
+ * for.
+ */
 static bool needs_no_suite(struct suites *suites, const char *path)
 {
 	const struct project *tester = tester_of(suites, path);

@@ -17,6 +17,7 @@ struct workplace {
 
 void workplace_release(struct workplace *place);
 
-/* Sets up whatever the trial needs. It does without a project that fails, unless the trial is about that one.
+/*
+ * Sets up whatever the trial needs. It does without a project that fails, unless the trial is about that one.
  */
 int workplace_arrange(struct workplace *place, struct lab *lab, const struct trial *trial, struct error *err);

@@ -3,7 +3,8 @@
 
 #include "util/json.h"
 
-/* Gives `*arguments` the schema's names, types and nesting wherever the meaning is plain. The rest is left.
+/*
+ * Gives `*arguments` the schema's names, types and nesting wherever the meaning is plain. The rest is left.
  */
 void arguments_conform(cJSON **arguments, const cJSON *schema);
 

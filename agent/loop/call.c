@@ -8,7 +8,8 @@
 #define ARGUMENTS_LIMIT (2 * MIB)
 #define NAME_LIMIT 200
 
-/* The name in "functions.read", "mcp__assay__read", "tool_read", "read:0", "read()" or "read<|channel|>json".
+/*
+ * The name in "functions.read", "mcp__assay__read", "tool_read", "read:0", "read()" or "read<|channel|>json".
  */
 static const char bare_name[] = "(?i)\\A\\W*(?:[\\w-]+(?:[.:/=]+|__)(?=[a-z]))*"
 				"(?:(?:functions?|tools?|assay|default_api)[_ ])?([\\w -]*)";
@@ -90,7 +91,8 @@ static bool add_written_call(struct reply *reply, const cJSON *written)
 	return true;
 }
 
-/* A call that is quoted in prose may come from the repository, so only thinking may precede an untagged one.
+/*
+ * A call that is quoted in prose may come from the repository, so only thinking may precede an untagged one.
  */
 static struct span after_preamble(const char *text)
 {

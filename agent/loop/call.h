@@ -19,8 +19,10 @@ void meaning_release(struct meaning *meaning);
  */
 int call_read(struct meaning *out, const struct call *call, struct span tools, struct error *err);
 
-/* If a reply has no calls, and its text is nothing but calls written as JSON, it gets those. They have no
- * ids. */
+/*
+ * If a reply has no calls, and its text is nothing but calls written as JSON, it gets those. They have no
+ * ids.
+ */
 void reply_recover_calls(struct reply *reply);
 
 /* Gives a call its result, or says it if the call has no id. */

@@ -12,7 +12,8 @@ struct proposer {
 	void *context;
 };
 
-/* Succeeds when a proposal passes, or when the model gives up: its reason then becomes the record's summary.
+/*
+ * Succeeds when a proposal passes, or when the model gives up: its reason then becomes the record's summary.
  */
 int init_loop_run(const struct loop *loop, const struct proposer *proposer, struct span brief,
 		  struct error *err);

@@ -20,8 +20,10 @@ int loop_ask(const struct loop *loop, struct conversation *conversation, struct 
 	return status;
 }
 
-/* A recording from before the challenge ran beside the tests has rulings only for the findings that passed
- * them. */
+/*
+ * A recording from before the challenge ran beside the tests has rulings only for the findings that passed
+ * them.
+ */
 double loop_patience(const struct loop *loop)
 {
 	if (llm_replays_late_challenge(loop->llm))
@@ -50,7 +52,8 @@ void loop_list_known(struct buf *out, const struct findings *known)
 	}
 }
 
-/* The suite runs while the model thinks, so a failure is told in a later turn. Returns whether there was one.
+/*
+ * The suite runs while the model thinks, so a failure is told in a later turn. Returns whether there was one.
  */
 static bool tell_of_suite(struct record *record, struct conversation *conversation)
 {

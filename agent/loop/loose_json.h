@@ -10,8 +10,10 @@
 /* Reads the one value that `text` holds. */
 int loose_json_parse(cJSON **out, struct span text, struct error *err);
 
-/* Takes an object or a list off the front of `*rest`, with the fences and tags around it. NULL if there is
- * none. */
+/*
+ * Takes an object or a list off the front of `*rest`, with the fences and tags around it. NULL if there is
+ * none.
+ */
 cJSON *loose_json_next(struct span *rest);
 
 /* What a Markdown fence holds, if `text` is nothing else; otherwise `text`. */

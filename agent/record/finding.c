@@ -133,7 +133,8 @@ const char *finding_site_path(const struct finding *finding)
 	return finding->fix_lines.path ? finding->fix_lines.path : finding->path;
 }
 
-/* Stored lines are used only with the diff that they were made with, so a suggestion never differs from it.
+/*
+ * Stored lines are used only with the diff that they were made with, so a suggestion never differs from it.
  */
 static struct digest digest_of_diff(const cJSON *finding)
 {

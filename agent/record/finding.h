@@ -143,7 +143,8 @@ void finding_name(struct finding *finding, const char *const *facts);
 /* Forgets the judgement, the verified fix and any dismissal, so that the finding can be judged again. */
 void finding_reopen(struct finding *finding);
 
-/* The verdict and its reason as the user is told them: a dismissal's if there is one, else the judgement's.
+/*
+ * The verdict and its reason as the user is told them: a dismissal's if there is one, else the judgement's.
  */
 enum verdict finding_verdict(const struct finding *finding);
 const char *finding_reason(const struct finding *finding);
@@ -151,7 +152,8 @@ const char *finding_reason(const struct finding *finding);
 /* Whether its proof was seen to fail and its fix to work. Only such a finding can be dismissed. */
 bool finding_is_proven(const struct finding *finding);
 
-/* Whether it has passed every gate but the suite, which is still running. Meanwhile it counts as confirmed.
+/*
+ * Whether it has passed every gate but the suite, which is still running. Meanwhile it counts as confirmed.
  */
 bool finding_awaits_tests(const struct finding *finding);
 

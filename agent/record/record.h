@@ -151,7 +151,8 @@ void record_set_suite(struct record *record, size_t project, enum suite_state st
 void record_add_summary(struct record *record, struct span summary);
 void record_add_runs(struct record *record, const struct evidence *runs);
 
-/* Lists the changed file that has this place in the change, or updates it. `reason` is NULL if it was read.
+/*
+ * Lists the changed file that has this place in the change, or updates it. `reason` is NULL if it was read.
  */
 void record_set_file(struct record *record, size_t index, const char *path, const char *reason);
 

@@ -253,7 +253,8 @@ static int admit_mended(struct search *search, struct error *err)
 	return 0;
 }
 
-/* Tries all the fixes that merge. If they are unsound, takes one at a time, and keeps each that does no harm.
+/*
+ * Tries all the fixes that merge. If they are unsound, takes one at a time, and keeps each that does no harm.
  */
 static int search_merges(struct search *search, struct error *err)
 {

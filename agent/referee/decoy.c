@@ -8,7 +8,8 @@
 /* What opens a placeholder, as in %s, {name}, $1, ?, :name and @name, or ends a statement. */
 #define TEMPLATE_MARKS "%{}$?@;"
 
-/* Code that fills in a template does not know its comments, so they must hold nothing that it would act on.
+/*
+ * Code that fills in a template does not know its comments, so they must hold nothing that it would act on.
  */
 static bool marks_template(struct span rest)
 {

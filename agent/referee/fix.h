@@ -1,4 +1,5 @@
-/* agent/referee/fix.h: turns a finding's patch into edits, and verified edits into the forms that are stored.
+/*
+ * agent/referee/fix.h: turns a finding's patch into edits, and verified edits into the forms that are stored.
  */
 #pragma once
 

@@ -15,7 +15,8 @@ struct fix_tests;
 struct fix_tests *fix_tests_open(struct suites *suites);
 void fix_tests_release(struct fix_tests **tests);
 
-/* Says that more fixes may be started shortly, which a whole suite should wait for; and that they will not.
+/*
+ * Says that more fixes may be started shortly, which a whole suite should wait for; and that they will not.
  */
 void fix_tests_expect(struct fix_tests *tests);
 void fix_tests_expect_no_more(struct fix_tests *tests);

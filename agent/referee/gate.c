@@ -54,8 +54,10 @@ static enum gate_outcome judge_failure(struct finding *finding, enum proof_outco
 		return gate_refuse(finding,
 				   "the proof passes on head; it must exit non-zero while the bug is there");
 	case PROOF_FAILED:
-		/* A line number in the text may have moved. It is the same bug if the same fix still mends
-		 * it. */
+		/*
+		 * A line number in the text may have moved. It is the same bug if the same fix still mends
+		 * it.
+		 */
 		finding->judgement.failure_moved = finding->carried_from && finding->fix.len;
 		if (finding->judgement.failure_moved)
 			break;
@@ -179,7 +181,8 @@ enum gate_outcome gate_fixed(const struct referee *referee, struct finding *find
 				: OUTCOME_PASSED;
 }
 
-/* An old race may let base pass once, so a pass is tried again. That run is evidence only if it fails alike.
+/*
+ * An old race may let base pass once, so a pass is tried again. That run is evidence only if it fails alike.
  */
 static int run_on_base(struct proof_series *series, struct finding *finding, enum proof_outcome *out,
 		       struct error *err)
@@ -261,7 +264,8 @@ enum gate_outcome gate_origin(const struct referee *referee, struct finding *fin
 	return leave_undecided(finding, reason);
 }
 
-/* What the change needs and the sandbox lacks, unless a green suite shows that the project runs without it.
+/*
+ * What the change needs and the sandbox lacks, unless a green suite shows that the project runs without it.
  */
 static const char *find_lack(const struct referee *referee)
 {

@@ -28,6 +28,7 @@ void gate_do_without_suite(struct finding *finding);
 
 enum gate_outcome gate_refuse(struct finding *finding, const char *format, ...) PRINTF(2, 3);
 
-/* A carried finding whose fix is refused loses the fix, and passes. Any other outcome is returned as it is.
+/*
+ * A carried finding whose fix is refused loses the fix, and passes. Any other outcome is returned as it is.
  */
 enum gate_outcome gate_excuse_old_fix(struct finding *finding, enum gate_outcome outcome);

@@ -27,7 +27,8 @@ static void add_file(struct edits *files, const struct referee *referee, enum si
 	*PUSH(files) = (struct edit){.path = xstrdup(path), .before = TAKE(before), .after = TAKE(after)};
 }
 
-/* Makes those of the hunks from `first` up to `end` that are chosen, and that are in the file of the first.
+/*
+ * Makes those of the hunks from `first` up to `end` that are chosen, and that are in the file of the first.
  */
 static void apply_to_file(struct edits *out, const struct changed_hunk *first, const struct changed_hunk *end)
 {

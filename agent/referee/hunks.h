@@ -20,8 +20,10 @@ struct hunk_set {
 
 void hunk_set_release(struct hunk_set *set);
 
-/* The hunks that lead from the side `from` to the other. Links, submodules and prose that holds no test are
- * left out. */
+/*
+ * The hunks that lead from the side `from` to the other. Links, submodules and prose that holds no test are
+ * left out.
+ */
 int hunk_set_load(struct hunk_set *out, const struct referee *referee, enum side from, struct error *err);
 
 /* Appends the edits that the chosen hunks make. */

@@ -63,8 +63,10 @@ static char *what_broke(const struct suite_result *base, const struct suite_resu
 
 	if (base) {
 		add_losses(&lost, head, fixed, NULL, true);
-		/* A crash on head hides the later tests, so base speaks for those, unless the change removed
-		 * them. */
+		/*
+		 * A crash on head hides the later tests, so base speaks for those, unless the change removed
+		 * them.
+		 */
 		add_losses(&lost, base, fixed, head, suite_is_green(base) && !suite_is_green(fixed));
 	} else if (suite_is_green(fixed) || lacks_only_coverage(head, fixed)) {
 		return NULL;
@@ -191,8 +193,10 @@ int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, 
 	struct hearing hearing = {out, fix, riders, halt};
 
 	EACH(suite, suites) {
-		/* A project that cannot be set up has nothing to lose, and must not cost the others their
-		 * findings. */
+		/*
+		 * A project that cannot be set up has nothing to lose, and must not cost the others their
+		 * findings.
+		 */
 		if (lab_project_ready((*suite)->options->lab, (*suite)->project, SIDE_HEAD, err) < 0 &&
 		    err->kind != ERROR_HALTED)
 			continue;

@@ -44,7 +44,8 @@ void proof_series_begin(struct proof_series *series, const struct finding *findi
 /* Starts the runs with the fix and on base in the background. Call it at most once. */
 void proof_series_run_ahead(struct proof_series *series);
 
-/* As proof_run, for a gate's next run, which is appended to `runs`. It is made now unless it was made ahead.
+/*
+ * As proof_run, for a gate's next run, which is appended to `runs`. It is made now unless it was made ahead.
  */
 int proof_series_next(struct proof_series *series, enum gate gate, struct evidence *runs,
 		      enum proof_outcome *out, struct error *err);

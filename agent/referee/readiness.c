@@ -74,8 +74,10 @@ static int passes_regardless(const struct suite *suite, const struct edits *edit
 	       test_report_count(&report, TEST_PASSED) >= test_report_count(sound, TEST_PASSED);
 }
 
-/* A compiler or a linter also minds spoilt files, so a command that counts nothing must at least be the
- * project's. */
+/*
+ * A compiler or a linter also minds spoilt files, so a command that counts nothing must at least be the
+ * project's.
+ */
 static bool is_only_a_tool(const struct spoiling *spoiling, const struct suite *suite)
 {
 	const struct language *language = suite->project->language;

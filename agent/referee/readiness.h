@@ -1,5 +1,7 @@
-/* agent/referee/readiness.h: whether a project runs its tests in the sandbox, as `init` and `doctor` must
- * know. */
+/*
+ * agent/referee/readiness.h: whether a project runs its tests in the sandbox, as `init` and `doctor` must
+ * know.
+ */
 #pragma once
 
 #include "agent/referee/referee.h"

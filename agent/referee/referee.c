@@ -74,8 +74,10 @@ static int judge_one(void *context, size_t index, struct error *err)
 
 	if (status == 0 && !finding_awaits_tests(finding))
 		log_verdict(batch->referee->trail, finding);
-	/* An earlier finding is reported only if this change has it, or if it is open here and not known to
-	 * be gone. */
+	/*
+	 * An earlier finding is reported only if this change has it, or if it is open here and not known to
+	 * be gone.
+	 */
 	if (!finding->carried_from || verdict == VERDICT_CONFIRMED ||
 	    (finding->is_open && verdict != VERDICT_DROPPED))
 		record_put(record, finding);

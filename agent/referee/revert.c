@@ -55,8 +55,10 @@ static int try_chosen(struct search *search, bool *green, struct error *err)
 			return -1;
 		*green = suite_is_green(&other);
 	}
-	/* Such a revert may break other tests, and so be no fix. It is still an experiment, if it can be
-	 * repeated. */
+	/*
+	 * Such a revert may break other tests, and so be no fix. It is still an experiment, if it can be
+	 * repeated.
+	 */
 	if (clears && !*green && !search->cleared && !reverts_a_test(search)) {
 		if (suite_run(search->accused.items[0], SIDE_HEAD, &edits, &search->last, err) < 0)
 			return -1;

@@ -1,4 +1,5 @@
-/* agent/referee/suite_check.h: makes the runs that blocking.h needs to say whether the change broke a suite.
+/*
+ * agent/referee/suite_check.h: makes the runs that blocking.h needs to say whether the change broke a suite.
  */
 #pragma once
 

@@ -16,6 +16,7 @@ int twins_dismiss(const struct referee *referee, struct findings *findings, stru
 /* The part of that which needs no sandbox, and so cannot fail. */
 void twins_dismiss_by_id(struct findings *findings, const struct findings *dismissals);
 
-/* Whether a finding that awaits its tests may be another's twin, so that their ruling decides which is kept.
+/*
+ * Whether a finding that awaits its tests may be another's twin, so that their ruling decides which is kept.
  */
 bool twins_await_tests(struct record *record);

@@ -4,14 +4,18 @@
 #include "agent/record/record.h"
 #include "repo/repo.h"
 
-/* In each call, a refusal is an ERROR_INPUT, and what is already applied adds no edit. None lets work that
- * git lacks be deleted. */
+/*
+ * In each call, a refusal is an ERROR_INPUT, and what is already applied adds no edit. None lets work that
+ * git lacks be deleted.
+ */
 
 /* A V4A patch, for the files below `root`. */
 int apply_plan_patch(struct edits *out, const char *root, struct span patch, struct error *err);
 
-/* Merges the fix of `only`, or with NULL the record's combined one, from the reviewed bytes into the work
- * tree. */
+/*
+ * Merges the fix of `only`, or with NULL the record's combined one, from the reviewed bytes into the work
+ * tree.
+ */
 int apply_plan_fix(struct edits *out, struct repo *repo, const struct record *record,
 		   const struct finding *only, struct error *err);
 

@@ -160,8 +160,10 @@ static bool is_settled(const struct init_trial *trial)
 	return trial->ready && !trial->unready;
 }
 
-/* Of two that do equally well, the later is kept only if both are useless, since it shows how far the model
- * got. */
+/*
+ * Of two that do equally well, the later is kept only if both are useless, since it shows how far the model
+ * got.
+ */
 static void keep_better(struct search *search, struct init_trial *trial)
 {
 	if (trial->ready > search->best.ready || !search->best.ready || is_settled(trial)) {

@@ -1,4 +1,5 @@
-/* agent/review/init.h: finds a .assay with which the projects' tests pass. It writes nothing of the user's.
+/*
+ * agent/review/init.h: finds a .assay with which the projects' tests pass. It writes nothing of the user's.
  */
 #pragma once
 

@@ -29,8 +29,10 @@ static bool is_checked_out(const struct session *session)
 				    streq(checked_out.hex, session->range.commit[SIDE_HEAD].hex)));
 }
 
-/* Returns whose it is. A link in the work tree is not followed, since it could lead to any of the user's
- * files. */
+/*
+ * Returns whose it is. A link in the work tree is not followed, since it could lead to any of the user's
+ * files.
+ */
 static const char *read_newest(struct buf *out, const struct session *session)
 {
 	struct repo *repo = session->request->repo;
@@ -128,7 +130,8 @@ static bool checks_something(struct suite *suite, enum side side)
 				       : suite_is_green(result));
 }
 
-/* Finding that a set-up fails takes long, and is not cached otherwise. Only a failure on both sides is noted.
+/*
+ * Finding that a set-up fails takes long, and is not cached otherwise. Only a failure on both sides is noted.
  */
 static char *failure_note(const struct session *session, const struct suite *suite)
 {

@@ -6,7 +6,8 @@
 
 #define PURPOSE_LIMIT (64 * KIB)
 
-/* Appends text as an editor saved it. Refuses what is not text, or passes the limit; errors call it `name`.
+/*
+ * Appends text as an editor saved it. Refuses what is not text, or passes the limit; errors call it `name`.
  */
 int purpose_add(struct buf *purpose, struct span saved, const char *name, struct error *err);
 

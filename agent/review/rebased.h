@@ -1,4 +1,5 @@
-/* agent/review/rebased.h: recognises a reviewed change on the new base that a rebase or a merge has given it.
+/*
+ * agent/review/rebased.h: recognises a reviewed change on the new base that a rebase or a merge has given it.
  */
 #pragma once
 

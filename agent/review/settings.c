@@ -308,7 +308,8 @@ static int set_in_section(const struct reading *reading, const char *pair, struc
 		folder = span_head(key, (size_t)(last_dot - key.data));
 		key = span_skip(key, folder.len + 1);
 	}
-	/* Beside sections, the commands below [assay] are the top's. Alone, they are the whole repository's.
+	/*
+	 * Beside sections, the commands below [assay] are the top's. Alone, they are the whole repository's.
 	 */
 	if (is_command && !reading->has_sections)
 		return 0;

@@ -16,7 +16,8 @@ void shared_load(struct findings *out, struct session *session);
 /* Appends those of the work tree, committed or not. */
 void shared_list(struct findings *out, struct repo *repo, struct strvec *damaged);
 
-/* Writes one in place of any that the finding has. `*path` is from the work tree's top; the caller frees it.
+/*
+ * Writes one in place of any that the finding has. `*path` is from the work tree's top; the caller frees it.
  */
 int shared_write(char **path, struct repo *repo, const struct finding *finding, const char *reason,
 		 struct error *err);

@@ -121,8 +121,10 @@ static int fetch_commits(struct pull *pull, struct repo *repo, const struct remo
 		return error_set(err, ERROR_FATAL,
 				 "it does not have the commit %.12s, which may have just been pushed",
 				 pull->head.hex);
-	/* GitHub's base can be older than what the branch has merged since. The tip is right until head is in
-	 * it. */
+	/*
+	 * GitHub's base can be older than what the branch has merged since. The tip is right until head is in
+	 * it.
+	 */
 	if (*tip.hex && !ancestry_contains(repo, tip.hex, pull->head.hex))
 		pull->base = tip;
 	return is_here(repo, &pull->base) ? 0 : remote_fetch(repo, access, STRINGS(pull->base.hex), err);

@@ -9,7 +9,8 @@
  */
 void debts_add_targets(struct targets *targets, const struct push *push);
 
-/* Call the first before a target's review, which may be killed, and the second once the model has finished.
+/*
+ * Call the first before a target's review, which may be killed, and the second once the model has finished.
  */
 void debts_note(const struct target *target, const struct push *push);
 void debts_clear(const struct target *target, const struct push *push);

@@ -36,7 +36,8 @@ static void write_models_item(cJSON *input, const struct item *item, unsigned co
 	cJSON *out = json_add(input, NULL, cJSON_Duplicate(item->original, true));
 	bool is_renamed = item->kind == ITEM_CALL && !streq(json_text(out, "call_id"), item->call_id);
 
-	/* An id ties its item to the reasoning before it, and a server that repeats call ids repeats these.
+	/*
+	 * An id ties its item to the reasoning before it, and a server that repeats call ids repeats these.
 	 */
 	if (concessions & CONCEDE_REASONING || is_renamed)
 		cJSON_DeleteItemFromObjectCaseSensitive(out, "id");

@@ -6,7 +6,8 @@
 /* Adds a service for each kind that a variable has the address of, unless there is one already. */
 void services_imply(struct services *services, const struct strvec *env, const char *source);
 
-/* The service that an address means, or NULL. Among several of its kind, the host's name or the port decides.
+/*
+ * The service that an address means, or NULL. Among several of its kind, the host's name or the port decides.
  */
 struct service *services_at(const struct services *services, const struct address *address);
 

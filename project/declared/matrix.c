@@ -46,8 +46,10 @@ static void exclude(cJSON *combinations, const cJSON *entry, const cJSON *matrix
 			cJSON_DeleteItemFromArray(combinations, i);
 }
 
-/* An entry adds its values to those of the first `original` combinations that it agrees with, or stands
- * alone. */
+/*
+ * An entry adds its values to those of the first `original` combinations that it agrees with, or stands
+ * alone.
+ */
 static void include(cJSON *combinations, int original, const cJSON *entry, const cJSON *matrix)
 {
 	bool placed = false;

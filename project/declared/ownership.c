@@ -169,7 +169,8 @@ static enum fit fit_of(const struct ci_command *command, const struct runner *ru
 	return FIT_ABOVE;
 }
 
-/* A filter lets the project through if the folder before its first wildcard is in the project, or holds it.
+/*
+ * A filter lets the project through if the folder before its first wildcard is in the project, or holds it.
  */
 static bool passes_filters(const struct job *job, const struct project *project)
 {

@@ -64,7 +64,8 @@ bool usage_requires(const struct stack_draft *draft, const struct service_kind *
 	       files_name(draft, draft->project->root, STRINGS(PLAIN_MANIFESTS), clients);
 }
 
-/* A package.json's scripts and description are no dependencies, and a front end's may well name a database.
+/*
+ * A package.json's scripts and description are no dependencies, and a front end's may well name a database.
  */
 static bool folder_names(const struct stack_draft *draft, const char *folder, const struct regex *names)
 {
@@ -76,7 +77,8 @@ static bool folder_names(const struct stack_draft *draft, const char *folder, co
 	       files_name(draft, folder, STRINGS(PLAIN_MANIFESTS, OTHER_MANIFESTS), names);
 }
 
-/* A front end's tests may name the back end's variables, while a server in JavaScript needs a client library.
+/*
+ * A front end's tests may name the back end's variables, while a server in JavaScript needs a client library.
  */
 static bool sources_name(const struct stack_draft *draft, const struct regex *names)
 {

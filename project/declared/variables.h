@@ -17,8 +17,10 @@ bool variable_is_name(const char *name);
 /* The value, or NULL. */
 const char *variables_get(const struct strvec *list, const char *name);
 
-/* The variable goes to the end of the list, in place of any of that name. A NULL value only removes, and a
- * name that no shell could export is ignored. */
+/*
+ * The variable goes to the end of the list, in place of any of that name. A NULL value only removes, and a
+ * name that no shell could export is ignored.
+ */
 void variables_set(struct strvec *list, const char *name, const char *value);
 void variables_set_all(struct strvec *list, const struct strvec *from);
 

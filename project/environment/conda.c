@@ -66,8 +66,10 @@ static void add_call(struct buf *script, const char *function, const char *prefi
 	}
 }
 
-/* Some packages set variables, such as JAVA_HOME. CONDA_PREFIX must not stay set, or uv and maturin act on
- * it. */
+/*
+ * Some packages set variables, such as JAVA_HOME. CONDA_PREFIX must not stay set, or uv and maturin act on
+ * it.
+ */
 static void add_activation(struct buf *script, const char *prefix)
 {
 	buf_printf(script,

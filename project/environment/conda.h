@@ -31,6 +31,7 @@ struct conda_path {
 
 void conda_path_release(struct conda_path *path);
 
-/* Follows all other calls. `libraries` are more packages, each of which is left out if conda-forge lacks it.
+/*
+ * Follows all other calls. `libraries` are more packages, each of which is left out if conda-forge lacks it.
  */
 void conda_complete(struct conda_path *out, struct stack_draft *draft, const struct strvec *libraries);

@@ -165,7 +165,8 @@ static void forget_address(struct stack_draft *draft, const struct service *serv
 		forget_variable(draft, *name);
 }
 
-/* A project with Alembic expects a migrated database. Its tests decide whether a failure to make one matters.
+/*
+ * A project with Alembic expects a migrated database. Its tests decide whether a failure to make one matters.
  */
 static void add_migration(struct stack_draft *draft)
 {
@@ -193,8 +194,10 @@ static void follow_schema(struct stack_draft *draft)
 			strvec_push(&draft->inputs, *path);
 }
 
-/* Declared variables replace none of the stack's own. They belong to the layer's key, but their order does
- * not. */
+/*
+ * Declared variables replace none of the stack's own. They belong to the layer's key, but their order does
+ * not.
+ */
 static void prepare_variables(struct stack_draft *draft)
 {
 	AUTO_STRVEC sorted = {0};

@@ -90,8 +90,10 @@ static struct installation best_installed(const struct version_needs *needs, con
 		AUTO_INSTALLATION named = examine(tool, installation_named(tool, names[i], repo));
 
 		named.by_name = true;
-		/* A shim passes its variable on to whatever it starts, so alone it does not overrule CI's
-		 * versions. */
+		/*
+		 * A shim passes its variable on to whatever it starts, so alone it does not overrule CI's
+		 * versions.
+		 */
 		if (is_in(&named, needs->pin ? &needs->allowed : &needs->wanted))
 			return TAKE(named);
 	}

@@ -254,7 +254,8 @@ static bool read_lts(struct version_range *out, const char *rest)
 	return !*rest || strchr("*-", *rest);
 }
 
-/* Passes over the maker in "temurin-17.0.2" and "openjdk64-17", and the prefix in "go1.22" and "python-3.12".
+/*
+ * Passes over the maker in "temurin-17.0.2" and "openjdk64-17", and the prefix in "go1.22" and "python-3.12".
  */
 static const char *without_prefix(const char *text, const char *tool)
 {

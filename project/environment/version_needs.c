@@ -13,8 +13,10 @@ static bool read_range(struct version_range *out, const struct declared_version 
 	       range_parse(out, declared->range, tool->package);
 }
 
-/* Any release of a pin's series will do from the pinned minor version on. So will any later series of some
- * tools. */
+/*
+ * Any release of a pin's series will do from the pinned minor version on. So will any later series of some
+ * tools.
+ */
 static struct version_range like_pinned(const struct version_range *pinned, const struct toolchain *tool)
 {
 	struct version_interval bounds = range_bounds(pinned, VERSION_MINOR, version_series(tool));

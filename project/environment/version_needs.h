@@ -1,4 +1,5 @@
-/* project/environment/version_needs.h: all that a project declares of one tool's version, weighed together.
+/*
+ * project/environment/version_needs.h: all that a project declares of one tool's version, weighed together.
  */
 #pragma once
 

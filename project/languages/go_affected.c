@@ -99,8 +99,10 @@ static bool read_step(struct trace *trace, const struct shell_step *step)
 	       (streq(word[1], "vet") || (streq(word[1], "test") && pattern_place(step)));
 }
 
-/* `go list` drops the packages that ./... would not match: those that a tree lacks, or whose files are all
- * excluded. */
+/*
+ * `go list` drops the packages that ./... would not match: those that a tree lacks, or whose files are all
+ * excluded.
+ */
 static enum reach narrow_step(struct trace *trace, struct shell_step *step)
 {
 	AUTO_STRVEC packages = {0};

@@ -61,8 +61,10 @@ static struct block parse_block(struct span row)
 	return block;
 }
 
-/* Gathers the rows of the project's own profiles, "FILE:LINE.COLUMN,LINE.COLUMN STATEMENTS COUNT", that say
- * that a block of this file ran. Each is cut down to where the block starts. */
+/*
+ * Gathers the rows of the project's own profiles, "FILE:LINE.COLUMN,LINE.COLUMN STATEMENTS COUNT", that say
+ * that a block of this file ran. Each is cut down to where the block starts.
+ */
 static void read_profile(struct strvec *out, const struct coverage_run *run, const char *path)
 {
 	AUTO_FREE char *package = go_package_of(run->tree, path);

@@ -66,7 +66,8 @@ static struct module_file module_file_read(struct fileset *files, const char *fo
 	return file;
 }
 
-/* The modules of a workspace may import each other without requiring it. Any start of an import may name one.
+/*
+ * The modules of a workspace may import each other without requiring it. Any start of an import may name one.
  */
 static void add_imports(struct strvec *needs, struct fileset *files)
 {

@@ -13,8 +13,10 @@ static const char *const verdicts[] = {
 static const char *const actions[] = {
 	[TEST_PASSED] = "pass", [TEST_FAILED] = "fail", [TEST_SKIPPED] = "skip"};
 
-/* Adds the tests of a package that has ended. One that failed with no test to blame did not build, or
- * crashed. */
+/*
+ * Adds the tests of a package that has ended. One that failed with no test to blame did not build, or
+ * crashed.
+ */
 static void end_package(struct test_report *out, struct test_report *tests, const char *package, bool failed)
 {
 	if (failed && !test_report_count(tests, TEST_FAILED))

@@ -35,8 +35,10 @@ static bool has_settings(const struct fileset *files, const char *folder)
 	return local_has(files, folder, "settings.gradle") || local_has(files, folder, "settings.gradle.kts");
 }
 
-/* Gradle itself takes a build script to belong to the nearest settings above it. buildSrc is part of its
- * parent. */
+/*
+ * Gradle itself takes a build script to belong to the nearest settings above it. buildSrc is part of its
+ * parent.
+ */
 void gradle_read_links(struct project_links *out, struct fileset *files)
 {
 	AUTO_STRVEC scripts = {0};

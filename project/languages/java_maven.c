@@ -93,7 +93,8 @@ static unsigned release_of(const cJSON *pom, const cJSON *top)
 	return (unsigned)(version_parse(value, "openjdk") / VERSION_MAJOR);
 }
 
-/* A compiler must be as new as the release, and not so new that it has dropped it. A profile may see to that.
+/*
+ * A compiler must be as new as the release, and not so new that it has dropped it. A profile may see to that.
  */
 static char *compilers_for(unsigned release, const cJSON *top)
 {

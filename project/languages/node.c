@@ -25,7 +25,8 @@ const struct language language_node = {
 	.runner_call = "\\b(?:jest|vitest|mocha|bun test)\\b|\\bnode\\b.* --test\\b",
 	.counted_if = "\"test\": *\"[^\"]*(?:\\b(?:jest|vitest|mocha|bun test)\\b| --test\\b)",
 	.mixed_files = {{"package.json", "^(?: {1,2}|\\t)\".*"}},
-	/* The output is read where a script sets NODE_OPTIONS itself, and for runners such as AVA and tape.
+	/*
+	 * The output is read where a script sets NODE_OPTIONS itself, and for runners such as AVA and tape.
 	 */
 	.runners = {{"bun test", .read_output = bun_read_output,
 		     .summary = " *\\d+ pass(?:\\n *\\d+ (?:skip|todo|filtered out))*\\n *\\d+ fail$"},

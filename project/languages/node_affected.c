@@ -1,5 +1,7 @@
-/* project/languages/node_affected.c: narrows Vitest, Jest, Mocha, `node --test` and tsc to what a change
- * reaches. */
+/*
+ * project/languages/node_affected.c: narrows Vitest, Jest, Mocha, `node --test` and tsc to what a change
+ * reaches.
+ */
 #include "project/file_kind.h"
 #include "project/language.h"
 #include "project/languages/local.h"
@@ -48,7 +50,8 @@ static bool rests_on_guesses(const struct trace *trace)
 	return trace->runner->is_guessed;
 }
 
-/* Makes the script fill a shell array with those of the paths that the tree has, and returns its expansion.
+/*
+ * Makes the script fill a shell array with those of the paths that the tree has, and returns its expansion.
  */
 static char *list_in_script(struct trace *trace, const char *name, const struct strvec *paths)
 {
@@ -184,8 +187,10 @@ static enum reach narrow_mocha(struct trace *trace, struct call *call)
 			return REACH_ALL;
 		if (is_shared || file->is_reached || strpbrk(route, GLOB_CHARACTERS))
 			continue;
-		/* Mocha matches a path as its specification spells it, which is with or without a leading
-		 * dot. */
+		/*
+		 * Mocha matches a path as its specification spells it, which is with or without a leading
+		 * dot.
+		 */
 		AUTO_FREE char *glob =
 			xformat("{./,}%s", route + (starts_with(route, "./") ? strlen("./") : 0));
 

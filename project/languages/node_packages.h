@@ -23,12 +23,15 @@ void node_members(struct strvec *out, const struct stack_draft *draft);
 /* Appends the folders of the local packages that the project uses, each after those that it uses itself. */
 void node_local_dependencies(struct strvec *out, const struct stack_draft *draft);
 
-/* Makes set-up depend on local packages' manifests, on patches, and on whatever `client` installs as a copy.
+/*
+ * Makes set-up depend on local packages' manifests, on patches, and on whatever `client` installs as a copy.
  */
 void node_add_inputs(struct stack_draft *draft, const char *client);
 
-/* The version of pnpm, Yarn or bun that the workspace names or pins, or else the one that goes with its lock
- * file. */
+/*
+ * The version of pnpm, Yarn or bun that the workspace names or pins, or else the one that goes with its lock
+ * file.
+ */
 char *node_client_version(const struct stack_draft *draft, const char *client);
 
 /* Whether a workspace names `client` as its package manager. */

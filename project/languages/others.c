@@ -104,14 +104,17 @@ const struct language language_dotnet = {
 		"[^/\\n]*\\.(?:(?:cs|fs|vb)proj|slnx?)|Directory\\.\\w+\\.(?:props|targets)|packages\\.lock\\.json|"
 		"(?i:nuget\\.config)|global\\.json|dotnet-tools\\.json|paket\\.(?:dependencies|lock)",
 	.hosts = STRINGS("api.nuget.org", "globalcdn.nuget.org"),
-	/* What `dotnet restore` leaves in obj says where the packages are. The rest of obj is build output.
+	/*
+	 * What `dotnet restore` leaves in obj says where the packages are. The rest of obj is build output.
 	 */
 	.keep = STRINGS("project.assets.json", "project.nuget.cache", "*.nuget.g.*", "*.nuget.dgspec.json"),
 	.discard = STRINGS(".local/share/NuGet"),
 };
 
-/* Mix and Rebar build the project beside its dependencies. Only what a lock file names is kept, as Mix would
- * not rebuild the rest. */
+/*
+ * Mix and Rebar build the project beside its dependencies. Only what a lock file names is kept, as Mix would
+ * not rebuild the rest.
+ */
 static void keep_built_dependencies(struct stack_draft *draft)
 {
 	AUTO_STRVEC locks = {0};

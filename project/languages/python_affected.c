@@ -114,7 +114,8 @@ static bool collects_elsewhere(struct trace *trace, struct span options)
 	       fileset_any_matches(trace->query->head, "conftest\\.py", "pytest_collect_file");
 }
 
-/* pytest is told what to leave out, so it keeps its own idea of what is a test, and runs no more than before.
+/*
+ * pytest is told what to leave out, so it keeps its own idea of what is a test, and runs no more than before.
  */
 static enum reach narrow_pytest(struct trace *trace, struct shell_step *step)
 {
@@ -141,7 +142,8 @@ static enum reach narrow_pytest(struct trace *trace, struct shell_step *step)
 	return REACH_SOME;
 }
 
-/* A test's full name starts with that of its module, less the folders above the one where discovery starts.
+/*
+ * A test's full name starts with that of its module, less the folders above the one where discovery starts.
  */
 static enum reach narrow_unittest(struct trace *trace, struct shell_step *step)
 {

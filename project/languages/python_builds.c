@@ -128,13 +128,17 @@ void python_finish_setup(struct buf *setup, struct stack_draft *draft, struct py
 
 		if (python_has_extensions(draft->tree, *folder))
 			add_build_tools(&tools, draft->tree, *folder);
-		/* These leave what they compiled outside the tree, where a command that does not build would
-		 * find it. */
+		/*
+		 * These leave what they compiled outside the tree, where a command that does not build would
+		 * find it.
+		 */
 		if (name && is_rebuilt(draft, locals, *folder) && !builds_in_place(draft->tree, *folder))
 			strvec_adopt(&removed, python_name(name));
 	}
-	/* The setuptools that comes with Python is too old for many manifests, and later ones lack
-	 * pkg_resources. */
+	/*
+	 * The setuptools that comes with Python is too old for many manifests, and later ones lack
+	 * pkg_resources.
+	 */
 	if (strvec_has(&tools, "setuptools"))
 		buf_printf(setup, " && %s install --upgrade 'setuptools<81'", pip);
 	add_step(setup, pip, "install", &tools);

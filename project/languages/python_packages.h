@@ -1,4 +1,5 @@
-/* project/languages/python_packages.h: what Python's manifests say of local packages and of Python's version.
+/*
+ * project/languages/python_packages.h: what Python's manifests say of local packages and of Python's version.
  */
 #pragma once
 
@@ -18,7 +19,8 @@ struct python_locals {
 
 void python_locals_release(struct python_locals *locals);
 
-/* Adds what one line of a requirement file, or the arguments of pip, take from the tree when run in `folder`.
+/*
+ * Adds what one line of a requirement file, or the arguments of pip, take from the tree when run in `folder`.
  */
 void python_locals_add_words(struct python_locals *locals, const struct fileset *files, const char *folder,
 			     struct span words);

@@ -6,8 +6,10 @@
 #include "project/languages/python_suite.h"
 #include "util/regex.h"
 
-/* What projects call the dependencies of their product, of their tests and of their developers, likeliest
- * first. */
+/*
+ * What projects call the dependencies of their product, of their tests and of their developers, likeliest
+ * first.
+ */
 #define PRODUCT_NAMES STRINGS("base", "common", "main", "default", "runtime", "prod", "production")
 #define TEST_NAMES STRINGS("test", "tests", "testing")
 #define DEVELOPER_NAMES STRINGS("dev", "development", "develop", "local", "ci")

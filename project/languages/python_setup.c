@@ -341,7 +341,8 @@ static void pass_uv_mirrors(struct stack_draft *draft)
 	mirrors_pass_setting(draft, STRINGS("UV_FIND_LINKS"), folders.data);
 }
 
-/* Run in `folder`, the user's own command may install any requirement file there, and whatever it gives pip.
+/*
+ * Run in `folder`, the user's own command may install any requirement file there, and whatever it gives pip.
  */
 static void add_own_inputs_in(struct stack_draft *draft, const char *folder)
 {

@@ -20,8 +20,10 @@ void python_gather_tests(struct buf *out, struct span source)
 			buf_add(out, span_trim(found));
 }
 
-/* Where the project writes a JUnit report itself, or turns the plugin off, asking for one could break its
- * suite. */
+/*
+ * Where the project writes a JUnit report itself, or turns the plugin off, asking for one could break its
+ * suite.
+ */
 void pytest_ask(struct buf *script, struct fileset *files, const char *command)
 {
 	const char *settings = "\\.?pytest\\.(?:ini|toml)|pyproject\\.toml|setup\\.cfg|tox\\.ini";
@@ -124,8 +126,10 @@ static void read_run(struct test_report *out, struct span run, struct span summa
 	read_verbose(&own, run, &failed, summary.len);
 	bool verbose = own.tests.len;
 
-	/* Each subtest that fails repeats the name of its test. Fixtures fail without counting as tests that
-	 * ran. */
+	/*
+	 * Each subtest that fails repeats the name of its test. Fixtures fail without counting as tests that
+	 * ran.
+	 */
 	EACH(id, &failed)
 		if (id == failed.items || !streq(id[-1], *id)) {
 			add_unittest(&own, span_of(*id), TEST_FAILED);

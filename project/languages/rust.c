@@ -62,7 +62,8 @@ static void read_quiet_failures(struct test_report *out, struct span lines, stru
 		test_report_add(out, *name, NULL, TEST_FAILED);
 }
 
-/* Copies one key of each source or registry, which leaves their tokens behind. JSON's strings are TOML's too.
+/*
+ * Copies one key of each source or registry, which leaves their tokens behind. JSON's strings are TOML's too.
  */
 static void copy_setting(struct buf *config, struct stack_draft *draft, const cJSON *settings,
 			 const char *table, const char *key)

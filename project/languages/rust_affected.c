@@ -131,7 +131,8 @@ static void add_features(struct strvec *out, struct trace *trace, const struct g
 			strvec_push(out, *name);
 }
 
-/* Cargo builds each crate with the features that any member asks for, so leaving one out could change others.
+/*
+ * Cargo builds each crate with the features that any member asks for, so leaving one out could change others.
  */
 static bool decides_features(struct trace *trace, const struct graph_file *file, const struct strvec *kept)
 {

@@ -1,4 +1,5 @@
-/* report/github/reconcile.h: compares a review with what was reported before: what is new, and what is fixed.
+/*
+ * report/github/reconcile.h: compares a review with what was reported before: what is new, and what is fixed.
  */
 #pragma once
 

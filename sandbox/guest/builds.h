@@ -21,8 +21,10 @@ bool builds_find_time(struct timespec *out, const struct order *order, const str
 /* Notes the edits of the order's build, before its command starts. */
 int build_begin(const struct order *order, const char *workspace);
 
-/* Copies what the command compiled. Returns the build's size in bytes, or 0 if it cannot stand in for what
- * the command did. */
+/*
+ * Copies what the command compiled. Returns the build's size in bytes, or 0 if it cannot stand in for what
+ * the command did.
+ */
 size_t build_finish(const struct guest *guest, const struct order *order, const char *workspace);
 
 /* Removes whatever there is of the order's build. */

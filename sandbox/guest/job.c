@@ -25,8 +25,10 @@
 #define FLOOD (128 * MIB)
 #define KILLED (128 + SIGKILL)
 
-/* Checking the limits takes at most about a thirtieth of a processor, within these bounds on the time between
- * two checks. */
+/*
+ * Checking the limits takes at most about a thirtieth of a processor, within these bounds on the time between
+ * two checks.
+ */
 #define CHECK_SHARE 30
 #define CHECK_SOONEST 0.025
 #define CHECK_LATEST 1.0

@@ -132,7 +132,8 @@ int machine_configure(const struct config *config, struct error *err)
 	for (size_t disk = 0; disk < config->layer_count; disk++)
 		if (mount_layer(config, disk, err) < 0)
 			return -1;
-	/* The host keeps only the console's first words, and warnings about jobs must not crowd out a panic.
+	/*
+	 * The host keeps only the console's first words, and warnings about jobs must not crowd out a panic.
 	 */
 	setting_write(AT_FDCWD, "/proc/sys/kernel/printk", "1");
 	return 0;

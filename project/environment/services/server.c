@@ -59,8 +59,10 @@ static bool has_extension(const char *program, const struct extension *extension
 	return glob(pattern, GLOB_BRACE, NULL, &found) == 0;
 }
 
-/* A link is followed unless it leads to another name, since Debian's redis-server acts by the name that it is
- * given. */
+/*
+ * A link is followed unless it leads to another name, since Debian's redis-server acts by the name that it is
+ * given.
+ */
 static void find_programs(struct strvec *out, enum server server)
 {
 	AUTO(globfree) glob_t versioned = {0};
@@ -133,7 +135,8 @@ static char *take_from_conda(struct stack_draft *draft, const struct service *se
 	return span_dup((struct span){source->programs, strcspn(source->programs, " ")});
 }
 
-/* Tests may well pass without a service that the project declares, but not without one that .assay asks for.
+/*
+ * Tests may well pass without a service that the project declares, but not without one that .assay asks for.
  */
 static void report_missing(struct stack_draft *draft, const struct service *service)
 {

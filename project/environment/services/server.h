@@ -1,5 +1,7 @@
-/* project/environment/services/server.h: finds the program that serves a service, on the host or on
- * conda-forge. */
+/*
+ * project/environment/services/server.h: finds the program that serves a service, on the host or on
+ * conda-forge.
+ */
 #pragma once
 
 #include "project/draft.h"

@@ -5,8 +5,10 @@
 #define ID "0000000a"
 #define NO_ENTRY LEDGER_STATE_COUNT
 
-/* Each review is "TIME WORDS", where the words say what it made of one proof. It is of "work" unless it says
- * "other". */
+/*
+ * Each review is "TIME WORDS", where the words say what it made of one proof. It is of "work" unless it says
+ * "other".
+ */
 static const struct row {
 	const char *name;
 	const char *reviews[4];
