@@ -26,8 +26,8 @@ struct test_report {
 	ARRAY(struct test_case) tests; /* sorted by id; ids may repeat */
 	bool counted;		       /* a runner that we know reported, even if it ran no test */
 	bool exited_early;	       /* or it was called, and ended with status 0 before it could */
-	char *decisive_line; /* the runner's own line that best says why nothing passed or why it failed; or
-				NULL */
+	/* The runner's own line that best says why nothing passed or why it failed; or NULL. */
+	char *decisive_line;
 };
 
 #define AUTO_TEST_REPORT AUTO(test_report_release) struct test_report

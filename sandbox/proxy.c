@@ -9,9 +9,8 @@
 
 #define HEAD_LIMIT (64 * KIB)
 #define REFUSALS_KEPT 32
-#define CONNECTION_LIMIT                                                                                     \
-	(3 * RELAY_CONNECTIONS) /* all that the relay allows, and threads that are ending                    \
-				 */
+/* All that the relay allows, and threads that are ending. */
+#define CONNECTION_LIMIT (3 * RELAY_CONNECTIONS)
 
 /* The relay, in a thread of the proxy's, gives each connection to a thread of its own. */
 struct connection {

@@ -7,8 +7,8 @@
 
 #define CONTRACT_LIMIT (2 * KIB)
 #define DIFF_LIMIT (2 * KIB)
-#define DIFF_PER_FINDING (2 * KIB) /* twice that if it may only have been moved from elsewhere in the diff   \
-				    */
+/* A finding in new code gets twice this, since the code may only have been moved within the diff. */
+#define DIFF_PER_FINDING (2 * KIB)
 #define LIKELY_FINDINGS 4
 #define PROOF_LIMIT (4 * KIB)
 #define QUOTE_LIMIT KIB

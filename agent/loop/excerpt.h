@@ -7,8 +7,8 @@
 struct passage {
 	struct span heading; /* shown once before the passages that share it */
 	struct span text;
-	double weight; /* the caller may raise it; a word that only this passage shares with the claims adds 1
-			*/
+	/* The caller may raise it; a word that only this passage shares with the claims adds 1. */
+	double weight;
 	bool chosen;
 };
 

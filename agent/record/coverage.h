@@ -12,8 +12,8 @@ struct missed_lines {
 /* All zero means that nothing was measured. */
 struct coverage {
 	bool known;
-	size_t lines; /* the added lines that can be executed, outside tests, in the files that were measured
-		       */
+	/* The added lines that can be executed, outside tests, in the files that were measured. */
+	size_t lines;
 	size_t executed;
 	ARRAY(struct missed_lines) missed;
 	struct strvec unmeasured; /* the paths of changed sources that count in neither number */

@@ -122,8 +122,8 @@ struct finding {
 	bool unsure;	       /* its author would give it up if it proved false or old */
 	bool challenged_early; /* it has been put to the challenge once, whatever came of that */
 	bool is_open;	       /* the ledger has its proof as open on this branch */
-	bool base_is_own; /* and base is an earlier state of this branch, so base having the bug is no excuse
-			   */
+	/* It is open, and base is an earlier state of this branch, so base having the bug is no excuse. */
+	bool base_is_own;
 };
 
 struct findings {

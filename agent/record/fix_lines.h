@@ -13,8 +13,8 @@ struct replacement {
 
 struct fix_lines {
 	ARRAY(struct replacement) replacements;
-	bool partial; /* the replacements do not give the verified bytes: a file is added, say, or text is
-			 redacted */
+	/* The replacements do not give the verified bytes: a file is added, say, or text is redacted. */
+	bool partial;
 	/*
 	 * A bug gets a new title, proof and id whenever a model finds it afresh, but its faulty lines stay
 	 * the same. These are digests of the lines that the fix removes, or of the two between which it

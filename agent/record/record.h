@@ -109,10 +109,10 @@ struct record {
 	bool only_tests_unfinished; /* the model finished, and then the tests ran out of time */
 
 	/* Not stored. */
-	bool model_finished; /* it has reviewed all that it could be shown, and each of its claims was tried
-			      */
-	bool reused;	     /* an earlier run's result, at no new cost */
-	char *folder;	     /* where it is kept; NULL if nowhere */
+	/* It has reviewed all that it could be shown, and each of its claims was tried. */
+	bool model_finished;
+	bool reused;  /* an earlier run's result, at no new cost */
+	char *folder; /* where it is kept; NULL if nowhere */
 };
 
 #define AUTO_RECORD AUTO(record_release) struct record

@@ -13,8 +13,8 @@ struct target {
 	char *base;	     /* a revision; NULL for the empty tree */
 	bool base_is_pushed; /* see struct request */
 	bool owes;	     /* base was moved back over commits that were pushed unreviewed */
-	bool is_debt; /* it is such commits alone. Its bugs block only if the branch's own target still has
-			 them */
+	/* The target is only such commits. Its bugs block only if the branch's own target still has them. */
+	bool is_debt;
 	struct strvec covers; /* the heads of the debts that its review settles */
 	struct oid fork;      /* where it left the default branch; empty if it is pushed to that */
 };
