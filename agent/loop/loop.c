@@ -111,15 +111,15 @@ static const char *nudge(const struct reply *reply, const struct repeats *repeat
 }
 
 /* In an older recording, `finish` was never put off, so the replies end there. */
-static bool recording_ends_at_finish(const struct loop *loop, const struct dialogue *dialogue,
+static bool recording_ends_at_finish(const struct loop *loop, const struct turn_state *state,
 				     const struct error *err)
 {
-	return loop->referee->record->replayed && dialogue->delay && err->kind == ERROR_FATAL;
+	return loop->referee->record->replayed && state->delay && err->kind == ERROR_FATAL;
 }
 
-static int converse(const struct loop *loop, struct dialogue *dialogue, struct error *err)
+static int converse(const struct loop *loop, struct turn_state *state, struct error *err)
 {
-	struct conversation *conversation = dialogue->conversation;
+	struct conversation *conversation = state->conversation;
 	const struct observer *observer = loop->referee->observer;
 	bool told_of_suite = false, told_of_lines = false;
 
@@ -129,11 +129,10 @@ static int converse(const struct loop *loop, struct dialogue *dialogue, struct e
 		told_of_lines = told_of_lines || tell_of_missed_lines(loop->referee, conversation);
 		observer_progress(observer, "waiting for the model (turn %d)", turn);
 		if (loop_ask(loop, conversation, &reply, err) < 0)
-			return recording_ends_at_finish(loop, dialogue, err) ? 0 : -1;
-		if (turn_take(loop, turn < loop->max_turns ? TURN_REVIEW : TURN_LAST, &reply, dialogue, err) <
-		    0)
+			return recording_ends_at_finish(loop, state, err) ? 0 : -1;
+		if (turn_take(loop, turn < loop->max_turns ? TURN_REVIEW : TURN_LAST, &reply, state, err) < 0)
 			return -1;
-		if (dialogue->finished)
+		if (state->finished)
 			return 0;
 		idle = reply.calls.len ? 0 : idle + 1;
 		if (idle == IDLE_LIMIT)
@@ -141,11 +140,11 @@ static int converse(const struct loop *loop, struct dialogue *dialogue, struct e
 					 "the model %s %d times in a row; choose another with --model",
 					 reply.cut_off ? "ran out of output tokens" : "called no tool",
 					 IDLE_LIMIT);
-		if (repeats_check(&dialogue->repeats, err) < 0 ||
+		if (repeats_check(&state->repeats, err) < 0 ||
 		    tell_of_disputes(loop->referee, conversation, err) < 0)
 			return -1;
 		told_of_suite = told_of_suite || tell_of_suite(loop->referee->record, conversation);
-		const char *reminder = nudge(&reply, &dialogue->repeats, loop->max_turns - turn);
+		const char *reminder = nudge(&reply, &state->repeats, loop->max_turns - turn);
 
 		if (reminder)
 			conversation_say(conversation, span_of(reminder));
@@ -169,7 +168,7 @@ static void describe_conflicts(struct buf *out, const struct findings *conflicti
  * So that `assay apply` mends every bug. A second turn is only for a model that was refused, or had to look
  * first. The review is no less complete if this fails.
  */
-static int ask_to_merge(const struct loop *loop, struct dialogue *dialogue, struct error *err)
+static int ask_to_merge(const struct loop *loop, struct turn_state *state, struct error *err)
 {
 	for (int turn = 0; turn < MERGE_TURNS; turn++) {
 		AUTO_FINDINGS conflicting = {0};
@@ -185,11 +184,11 @@ static int ask_to_merge(const struct loop *loop, struct dialogue *dialogue, stru
 				  conflicting.len);
 		describe_conflicts(&text, &conflicting);
 		if (!turn)
-			conversation_say(dialogue->conversation, buf_span(&text));
-		if (loop_ask(loop, dialogue->conversation, &reply, err) < 0 ||
-		    turn_take(loop, TURN_MERGE, &reply, dialogue, err) < 0)
+			conversation_say(state->conversation, buf_span(&text));
+		if (loop_ask(loop, state->conversation, &reply, err) < 0 ||
+		    turn_take(loop, TURN_MERGE, &reply, state, err) < 0)
 			return -1;
-		if (dialogue->finished || !reply.calls.len)
+		if (state->finished || !reply.calls.len)
 			return 0;
 	}
 	return 0;
@@ -203,13 +202,13 @@ int loop_review(const struct loop *loop, const struct brief *brief, size_t part,
 
 	if (brief_render(&text, brief, part, err) < 0)
 		return -1;
-	AUTO_DIALOGUE dialogue = {conversation_start(name, prompt.instructions, prompt.tools)};
+	AUTO_TURN_STATE state = {conversation_start(name, prompt.instructions, prompt.tools)};
 
-	conversation_say(dialogue.conversation, buf_span(&text));
-	if (converse(loop, &dialogue, err) < 0)
+	conversation_say(state.conversation, buf_span(&text));
+	if (converse(loop, &state, err) < 0)
 		return -1;
-	record_add_summary(loop->referee->record, span_of(dialogue.summary));
-	if (part + 1 == brief->change->parts && ask_to_merge(loop, &dialogue, err) < 0)
+	record_add_summary(loop->referee->record, span_of(state.summary));
+	if (part + 1 == brief->change->parts && ask_to_merge(loop, &state, err) < 0)
 		observer_notice(loop->referee->observer, "the conflicting fixes could not be merged: %s",
 				err->message);
 	return 0;

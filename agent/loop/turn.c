@@ -31,7 +31,7 @@ struct outcome {
 struct turn {
 	const struct loop *loop;
 	enum turn_kind kind;
-	struct dialogue *dialogue;
+	struct turn_state *state;
 	int number; /* it rises through all the conversations of a review */
 	struct findings submitted;
 	bool finishes;
@@ -40,11 +40,11 @@ struct turn {
 	ARRAY(struct outcome) outcomes;
 };
 
-void dialogue_release(struct dialogue *dialogue)
+void turn_state_release(struct turn_state *state)
 {
-	conversation_release(&dialogue->conversation);
-	repeats_release(&dialogue->repeats);
-	free(dialogue->summary);
+	conversation_release(&state->conversation);
+	repeats_release(&state->repeats);
+	free(state->summary);
 }
 
 static void turn_release(struct turn *turn)
@@ -100,7 +100,7 @@ static void take_finish(struct turn *turn, struct outcome *outcome)
 {
 	AUTO_FREE char *redacted = redact_dup(json_text(outcome->meaning.arguments, "summary"));
 
-	replace(&turn->dialogue->summary, span_dup(text_head(span_of(redacted), SUMMARY_LIMIT)));
+	replace(&turn->state->summary, span_dup(text_head(span_of(redacted), SUMMARY_LIMIT)));
 	outcome->problem.kind = 0;
 	turn->finishes = true;
 }
@@ -120,9 +120,9 @@ static void read_calls(struct turn *turn, const struct reply *reply)
 		if (turn->outcomes.len > CALL_LIMIT)
 			error_format(&outcome->problem, ERROR_INPUT,
 				     "a turn may have %d calls; make this one again", CALL_LIMIT);
-		outcome->number = repeats_note_call(&turn->dialogue->repeats, call, &outcome->meaning);
+		outcome->number = repeats_note_call(&turn->state->repeats, call, &outcome->meaning);
 	}
-	repeats_end_turn(&turn->dialogue->repeats);
+	repeats_end_turn(&turn->state->repeats);
 }
 
 static int take_submission(struct turn *turn, struct outcome *outcome, struct error *err)
@@ -142,7 +142,7 @@ static int take_submission(struct turn *turn, struct outcome *outcome, struct er
 
 static bool may_delay(const struct turn *turn, enum delay delay)
 {
-	return turn->kind == TURN_REVIEW && !turn->dialogue->was_delayed[delay];
+	return turn->kind == TURN_REVIEW && !turn->state->was_delayed[delay];
 }
 
 /* A result that the model will never read is not worth its time. */
@@ -273,15 +273,15 @@ static enum delay choose_delay(const struct turn *turn)
 /* A model that insists on what was refused has nothing more to give. Its unusable claims stay unjudged. */
 static void decide_finish(struct turn *turn)
 {
-	struct dialogue *dialogue = turn->dialogue;
-	bool insists = dialogue->repeats.stale_turns >= REPEATS_LIMIT - 1;
+	struct turn_state *state = turn->state;
+	bool insists = state->repeats.stale_turns >= REPEATS_LIMIT - 1;
 
 	EACH(finding, &turn->submitted)
 		turn->refused |= needs_mending(finding);
-	dialogue->delay = turn->finishes && !turn->refused ? choose_delay(turn) : DELAY_NONE;
-	dialogue->was_delayed[dialogue->delay] = true;
-	dialogue->was_delayed[DELAY_TO_READ] |= turn->finishes && turn->looked;
-	dialogue->finished = turn->finishes && (turn->refused ? insists && !turn->looked : !dialogue->delay);
+	state->delay = turn->finishes && !turn->refused ? choose_delay(turn) : DELAY_NONE;
+	state->was_delayed[state->delay] = true;
+	state->was_delayed[DELAY_TO_READ] |= turn->finishes && turn->looked;
+	state->finished = turn->finishes && (turn->refused ? insists && !turn->looked : !state->delay);
 }
 
 /* A model that has finished cannot use the tests' ruling, so the challenge need not wait for it. */
@@ -294,19 +294,18 @@ static int wait_for_tests(struct turn *turn, struct error *err)
 
 	EACH(finding, &turn->submitted)
 		awaits |= finding_awaits_tests(finding);
-	if (!awaits ||
-	    (turn->dialogue->finished && isfinite(patience) && !twins_await_tests(referee->record)))
+	if (!awaits || (turn->state->finished && isfinite(patience) && !twins_await_tests(referee->record)))
 		return 0;
 	if (referee_await_tests(referee, patience, NULL, err) < 0)
 		return -1;
 	EACH(finding, &turn->submitted)
 		referee_catch_up(referee, finding);
-	if (!turn->dialogue->finished)
+	if (!turn->state->finished)
 		challenge_early(loop);
 	return 0;
 }
 
-static const char *answer_to_finish(const struct dialogue *dialogue)
+static const char *answer_to_finish(const struct turn_state *state)
 {
 	static const char *const not_yet[DELAY_COUNT] = {
 		[DELAY_NONE] =
@@ -319,7 +318,7 @@ static const char *answer_to_finish(const struct dialogue *dialogue)
 			"with a proof that tells head from base. Then call finish.",
 	};
 
-	return dialogue->finished ? "finished" : not_yet[dialogue->delay];
+	return state->finished ? "finished" : not_yet[state->delay];
 }
 
 static void answer(const struct turn *turn, struct outcome *outcome)
@@ -329,15 +328,15 @@ static void answer(const struct turn *turn, struct outcome *outcome)
 	if (outcome->finding)
 		verdict_render(&outcome->answer, &turn->submitted.items[outcome->finding - 1]);
 	if (is_finish(outcome)) {
-		buf_puts(&outcome->answer, answer_to_finish(turn->dialogue));
+		buf_puts(&outcome->answer, answer_to_finish(turn->state));
 	} else {
 		if (outcome->meaning.tool)
 			arguments_list_unknown(&outcome->answer, outcome->meaning.arguments,
 					       outcome->meaning.schema);
 		if (outcome - turn->outcomes.items < CALL_LIMIT)
-			repeats_mark_answer(&turn->dialogue->repeats, outcome->number, &outcome->answer);
+			repeats_mark_answer(&turn->state->repeats, outcome->number, &outcome->answer);
 	}
-	call_answer(turn->dialogue->conversation, outcome->call, buf_span(&outcome->answer));
+	call_answer(turn->state->conversation, outcome->call, buf_span(&outcome->answer));
 	json_add_text(event, "call_id", outcome->call->id);
 	json_add_text(event, "tool", outcome->meaning.tool ? outcome->meaning.tool : outcome->call->name);
 	json_add_span(event, "output", buf_span(&outcome->answer));
@@ -345,9 +344,9 @@ static void answer(const struct turn *turn, struct outcome *outcome)
 }
 
 int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *reply,
-	      struct dialogue *dialogue, struct error *err)
+	      struct turn_state *state, struct error *err)
 {
-	AUTO(turn_release) struct turn turn = {loop, kind, dialogue, (int)llm_usage(loop->llm).requests};
+	AUTO(turn_release) struct turn turn = {loop, kind, state, (int)llm_usage(loop->llm).requests};
 
 	read_calls(&turn, reply);
 	int status = take_calls(&turn, err);

@@ -19,7 +19,7 @@ enum delay {
 };
 
 /* What lasts from turn to turn of one conversation. The caller sets the first member. */
-struct dialogue {
+struct turn_state {
 	struct conversation *conversation;
 	struct repeats repeats;
 	bool finished;	  /* `finish` was called and accepted */
@@ -28,13 +28,13 @@ struct dialogue {
 	bool was_delayed[DELAY_COUNT];
 };
 
-#define AUTO_DIALOGUE AUTO(dialogue_release) struct dialogue
+#define AUTO_TURN_STATE AUTO(turn_state_release) struct turn_state
 
-void dialogue_release(struct dialogue *dialogue);
+void turn_state_release(struct turn_state *state);
 
 /* Fails only if the review cannot go on. */
 int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *reply,
-	      struct dialogue *dialogue, struct error *err);
+	      struct turn_state *state, struct error *err);
 
 /* Appends a verdict as its author is told it, with the output that explains a refusal. */
 void verdict_render(struct buf *out, const struct finding *finding);

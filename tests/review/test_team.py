@@ -1,4 +1,4 @@
-"""A change's purpose, pull requests and shared dismissals. The model is scripted, and GitHub is a stand-in."""
+"""Purposes, pull requests and shared dismissals. The model is scripted, and GitHub is a stand-in."""
 
 import base64
 import json
@@ -41,7 +41,7 @@ def test_context_reaches_both_models_as_data_and_is_part_of_the_reuse_key(assay,
 
 
 class Hub:
-    """An Enterprise server with one private repository, acme/shop. Both its API and its git need the token."""
+    """An Enterprise server with one private repository, acme/shop. Its API and its git need the token."""
 
     def __init__(self, repo):
         self.repo, self.pulls = repo, {}
@@ -118,7 +118,7 @@ def test_a_pull_request_is_reviewed_without_touching_the_clone(hub, repo, model)
     mine.git("config", "assay.base", "main")
     mine.write({".git/FETCH_HEAD": "mine\n", "prices.sh": "edited\n"})
     assay = Assay(mine.path, repo.env | hub.env)
-    # The pull request is against a branch that the clone lacks, and has merged it since GitHub noted its base.
+    # The pull request is against a branch that the clone lacks, and merged it after GitHub noted its base.
     repo.git("checkout", "-q", "-b", "release")
     repo.commit({"older.txt": "1\n"})
     repo.git("checkout", "-q", "-b", "work")
