@@ -5,13 +5,6 @@
 #include "util/lookup.h"
 
 /* In a partial clone, git would otherwise fetch the missing files one by one. */
-static int fetch_tree(struct repo *repo, const struct oid *tree, struct error *err)
-{
-	AUTO_LISTING listing = {0};
-
-	return tree_list(&listing, repo, tree, err) < 0 ? -1 : listing_fetch(repo, &listing, NULL, err);
-}
-
 int grep_values(struct strvec *out, struct repo *repo, const struct oid *tree, const struct strvec *values,
 		struct error *err)
 {
@@ -32,7 +25,7 @@ int grep_values(struct strvec *out, struct repo *repo, const struct oid *tree, c
 		.own_objects = true,
 	};
 
-	if ((tree && fetch_tree(repo, tree, err) < 0) || plumbing_run(&result, repo, &call, err) < 0)
+	if ((tree && tree_fetch(repo, tree, err) < 0) || plumbing_run(&result, repo, &call, err) < 0)
 		return -1;
 	if (result.status > 1)
 		return error_set(err, ERROR_FATAL, "git grep failed: %.*s",

@@ -255,7 +255,9 @@ int repo_read(struct repo *repo, struct content *out, const struct oid *tree, co
 		return check_parents(repo, tree, path, err);
 	if (!entry_is_file(&entry))
 		return error_set(err, ERROR_INPUT, "%s is %s, not a file", path, entry_kind(&entry));
-	if (object_read(&out->bytes, repo, &entry.id, err) < 0)
+	/* A partial clone would otherwise fetch file after file, and a review needs the whole tree anyway. */
+	if ((!object_is_here(repo, &entry.id) && tree_fetch(repo, tree, err) < 0) ||
+	    object_read(&out->bytes, repo, &entry.id, err) < 0)
 		return -1;
 	out->exists = true;
 	out->executable = entry.mode == MODE_PROGRAM;

@@ -39,6 +39,13 @@ int listing_fetch(struct repo *repo, const struct listing *listing, const struct
 	return objects_fetch(repo, &ids, halt, err);
 }
 
+int tree_fetch(struct repo *repo, const struct oid *tree, struct error *err)
+{
+	AUTO_LISTING listing = {0};
+
+	return tree_list(&listing, repo, tree, err) < 0 ? -1 : listing_fetch(repo, &listing, NULL, err);
+}
+
 static void tree_release(git_tree **tree)
 {
 	git_tree_free(*tree);

@@ -39,6 +39,7 @@ void listing_release(struct listing *listing);
 /* In a partial clone, fetches all the listing's missing files at once. */
 int listing_fetch(struct repo *repo, const struct listing *listing, const struct halt *halt,
 		  struct error *err);
+int tree_fetch(struct repo *repo, const struct oid *tree, struct error *err);
 
 /* Follows no link. */
 int tree_find(struct entry *out, struct repo *repo, const struct oid *tree, const char *path,

@@ -1,6 +1,7 @@
 #include "agent/loop/loop.h"
 
 #include "agent/lab/meter.h"
+#include "agent/loop/challenge.h"
 #include "agent/loop/turn.h"
 #include "agent/referee/combine.h"
 #include "prompts/prompts.h"
@@ -164,19 +165,41 @@ static void describe_conflicts(struct buf *out, const struct findings *conflicti
 			   finding->patch);
 }
 
-/*
- * So that `assay apply` mends every bug. A second turn is only for a model that was refused, or had to look
- * first. The review is no less complete if this fails.
- */
-static int ask_to_merge(const struct loop *loop, struct turn_state *state, struct error *err)
+struct conflict_search {
+	const struct referee *referee;
+	struct findings *findings;
+	struct error *err;
+	int status;
+};
+
+static void search_conflicts(void *context)
+{
+	struct conflict_search *search = context;
+
+	search->status = combine_keep_conflicts(search->referee, search->findings, search->err);
+}
+
+/* This runs proofs, which must not keep a finding from its challenge until the deadline. */
+static int find_conflicts(struct findings *out, const struct loop *loop, struct error *err)
+{
+	struct conflict_search search = {loop->referee, out, err};
+	struct task task;
+
+	record_copy_findings(loop->referee->record, SOURCE_MODEL, out);
+	task_start(&task, search_conflicts, &search);
+	challenge_early_until(loop, &task);
+	return search.status;
+}
+
+/* A second turn is only for a model that was refused, or had to look first. */
+int loop_merge_fixes(const struct loop *loop, struct turn_state *state, struct error *err)
 {
 	for (int turn = 0; turn < MERGE_TURNS; turn++) {
 		AUTO_FINDINGS conflicting = {0};
 		AUTO_BUF text = {0};
 		AUTO_REPLY reply = {0};
 
-		record_copy_findings(loop->referee->record, SOURCE_MODEL, &conflicting);
-		if (combine_keep_conflicts(loop->referee, &conflicting, err) < 0)
+		if (find_conflicts(&conflicting, loop, err) < 0)
 			return -1;
 		if (!conflicting.len)
 			return 0;
@@ -194,7 +217,8 @@ static int ask_to_merge(const struct loop *loop, struct turn_state *state, struc
 	return 0;
 }
 
-int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct error *err)
+int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct turn_state *state,
+		struct error *err)
 {
 	AUTO_FREE char *name = part ? xformat("review-%zu", part + 1) : xstrdup("review");
 	struct prompt prompt = prompt_review();
@@ -202,14 +226,10 @@ int loop_review(const struct loop *loop, const struct brief *brief, size_t part,
 
 	if (brief_render(&text, brief, part, err) < 0)
 		return -1;
-	AUTO_TURN_STATE state = {conversation_start(name, prompt.instructions, prompt.tools)};
-
-	conversation_say(state.conversation, buf_span(&text));
-	if (converse(loop, &state, err) < 0)
+	state->conversation = conversation_start(name, prompt.instructions, prompt.tools);
+	conversation_say(state->conversation, buf_span(&text));
+	if (converse(loop, state, err) < 0)
 		return -1;
-	record_add_summary(loop->referee->record, span_of(state.summary));
-	if (part + 1 == brief->change->parts && ask_to_merge(loop, &state, err) < 0)
-		observer_notice(loop->referee->observer, "the conflicting fixes could not be merged: %s",
-				err->message);
+	record_add_summary(loop->referee->record, span_of(state->summary));
 	return 0;
 }

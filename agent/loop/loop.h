@@ -15,8 +15,14 @@ struct loop {
 	double reserve;	 /* dollars kept back for the challenge */
 };
 
-/* Succeeds only if the model calls `finish`. */
-int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct error *err);
+struct turn_state;
+
+/* Begins a conversation in `*state`, which must be zeroed. Succeeds only if the model calls `finish`. */
+int loop_review(const struct loop *loop, const struct brief *brief, size_t part, struct turn_state *state,
+		struct error *err);
+
+/* Goes on with that conversation if confirmed fixes conflict, so that `assay apply` can mend every bug. */
+int loop_merge_fixes(const struct loop *loop, struct turn_state *state, struct error *err);
 
 /* How long the model is kept waiting for the tests of its fixes. */
 double loop_patience(const struct loop *loop);

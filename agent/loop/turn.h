@@ -18,7 +18,7 @@ enum delay {
 	DELAY_COUNT,
 };
 
-/* What lasts from turn to turn of one conversation. The caller sets the first member. */
+/* What lasts from turn to turn of one conversation. */
 struct turn_state {
 	struct conversation *conversation;
 	struct repeats repeats;

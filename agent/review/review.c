@@ -3,6 +3,7 @@
 #include "agent/change/keys.h"
 #include "agent/lab/meter.h"
 #include "agent/loop/challenge.h"
+#include "agent/loop/turn.h"
 #include "agent/referee/regression.h"
 #include "agent/review/backlog.h"
 #include "agent/review/client.h"
@@ -181,13 +182,18 @@ static void consult_model(struct review *review, struct brief brief)
 	if (loop.challenges)
 		loop.reserve = challenge_reserve(review->llm, &review->whole, settings->max_cost);
 	while (progress->parts_done < brief.change->parts) {
-		if (loop_review(&loop, &brief, progress->parts_done, &err) < 0) {
+		AUTO_TURN_STATE state = {0};
+
+		if (loop_review(&loop, &brief, progress->parts_done, &state, &err) < 0) {
 			record_fail(session->record, "%s", err.message);
 			return;
 		}
 		progress->parts_done++;
 		progress_save(progress);
 		record_checkpoint(session->record);
+		if (progress->parts_done == brief.change->parts && loop_merge_fixes(&loop, &state, &err) < 0)
+			observer_notice(&session->observer, "the conflicting fixes could not be merged: %s",
+					err.message);
 	}
 }
 

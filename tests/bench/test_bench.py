@@ -301,6 +301,7 @@ def test_the_archive_is_reproducible_and_keeps_only_sources(tmp_path):
         ]:
             (project / file).parent.mkdir(parents=True, exist_ok=True)
             (project / file).touch(mode)
+        (tmp_path / name / "bench/real").mkdir()
         (tmp_path / name / "bench/rules.mk").write_text((ROOT / "bench/rules.mk").read_text())
         make = ["make", "-s", "-f", "bench/rules.mk", "BUILD=out", "out/bench/cases.tar.gz"]
         subprocess.run(
@@ -311,4 +312,4 @@ def test_the_archive_is_reproducible_and_keeps_only_sources(tmp_path):
     first, second = pack("first", 0o644), pack("second", 0o600)
     assert first.read_bytes() == second.read_bytes()
     names = subprocess.check_output(["tar", "-tf", first], text=True).split()
-    assert names == ["cases/", "cases/p/", "cases/p/.gitignore", "cases/p/__init__.py"]
+    assert names == ["cases/", "cases/p/", "cases/p/.gitignore", "cases/p/__init__.py", "real/"]

@@ -118,7 +118,8 @@ def test_rare_and_near_names_win_over_common_ones(repo, model):
         "lib/log.js": "const Request = require('./request')\nfunction log (r) {\n  return logged(r.port)\n}\n",
         "lib/request.js": request + getter("port", "this.host") + "})\n",
         "test/other.test.js": "const test = require('node:test')\ntest('other', () => {})\n",
-        "test/request.test.js": "// Old.\nconst R = require('../lib/request')\ntest('first', () => {\n  body()\n})\n",
+        "test/request.test.js": "// Old.\nconst R = require('../lib/request')\n"
+        "test('first', () => {\n  body()\n})\n",
     }
     head = {"lib/request.js": request + getter("port", "trim(timer.start())") + "})\n"}
     review(repo.branch(base, head), "--test", "")

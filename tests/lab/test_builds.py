@@ -44,7 +44,8 @@ def judge(assay, repo, model):
 
 
 def runs_of(commands, command):
-    return [run for run in commands if run["command"] == command]
+    """Leaves out the run that measures coverage, which needs other code than the gates' builds hold."""
+    return [run for run in commands if run["command"] == command and run["purpose"] != "coverage"]
 
 
 def built_trees(commands, word):

@@ -66,7 +66,8 @@ def spend_all(model):
     def respond(handler, request):
         sent, written = len(json.dumps(request)) // 4, request["max_output_tokens"] - 1
         usage = {"input_tokens": sent, "output_tokens": written, "cost": sent * 2.5e-6 + written * 1e-5}
-        ending(model.response(LOOK), usage=usage).respond(handler, request)
+        look = [call("shell", command=f"true {sent}")]
+        ending(model.response(look), usage=usage).respond(handler, request)
 
     return Raw(respond)
 

@@ -71,7 +71,8 @@ def test_fixes_that_undo_each_other_go_back_to_the_model(assay, repo, model):
 
 
 def case(check, start=""):
-    return f"import unittest, maths\n{start}\nclass T(unittest.TestCase):\n    def test_it(self):\n        {check}\n"
+    body = f"class T(unittest.TestCase):\n    def test_it(self):\n        {check}\n"
+    return f"import unittest, maths\n{start}\n{body}"
 
 
 def as_test(path, expression, want, *hunk, start=""):
@@ -131,7 +132,8 @@ def test_a_proof_cannot_hide_what_its_fix_breaks(assay, repo, model, tests):
 @pytest.mark.parametrize("tests", ["all", "affected"])
 def test_node_collects_a_proof(assay, repo, model, tests):
     def test(module, check):
-        return f"require('node:test')('it', () => require('assert').equal(require('../{module}')(3), {check}));\n"
+        body = f"require('assert').equal(require('../{module}')(3), {check})"
+        return f"require('node:test')('it', () => {body});\n"
 
     right, wrong = "module.exports = (x) => x * 2;", "module.exports = (x) => x + 2;"
     others = {f"test/{n}.test.js": test("same", 3) for n in range(3)}

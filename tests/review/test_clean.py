@@ -65,7 +65,7 @@ def test_the_verdict_has_its_evidence_in_every_format_and_in_the_hook(assay, rep
     assay("hook", "install", status=0)
     for text in [*texts, remote.push("work")]:
         line = " ".join(text.replace("`", "").split())
-        assert "1 test passed, 2 failed, 1 skipped; the suite fails on base too." in line
+        assert "1 test passed, 2 failed, 1 skipped; they ran 1 of 1 changed lines; the suite fails on" in line
         assert "test_3" in line.split("Newly failing: ")[1] and "left out: maths.py, draft.py." in line
 
     assert assay.review("--staged", status=0)["left_out"] == ["maths.py", "draft.py"]

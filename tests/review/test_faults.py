@@ -90,7 +90,7 @@ def test_a_signal_loses_nothing(assay, shop, model, holds, phase, ending):
     model.requests.clear()
     model.script([second, finish()] if len(left) == 1 else [finish()])
     resume_and_apply(assay, shop)
-    assert len(model.reviews) == converses and len(model.challenges) == (phase != "combined")
+    assert len(model.reviews) == converses and len(model.challenges) == 1
     assert not converses or "should multiply: confirmed" in model.brief()
 
 
