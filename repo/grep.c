@@ -4,7 +4,6 @@
 #include "repo/tree.h"
 #include "util/lookup.h"
 
-/* In a partial clone, git would otherwise fetch the missing files one by one. */
 int grep_values(struct strvec *out, struct repo *repo, const struct oid *tree, const struct strvec *values,
 		struct error *err)
 {
@@ -25,6 +24,7 @@ int grep_values(struct strvec *out, struct repo *repo, const struct oid *tree, c
 		.own_objects = true,
 	};
 
+	/* In a partial clone, git would otherwise fetch the missing files one by one. */
 	if ((tree && tree_fetch(repo, tree, err) < 0) || plumbing_run(&result, repo, &call, err) < 0)
 		return -1;
 	if (result.status > 1)

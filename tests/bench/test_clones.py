@@ -1,4 +1,4 @@
-"""Cases named by URL, and `assay bench verify`. Git reaches only local repositories, and the model is scripted."""
+"""Cases named by URL, and `bench verify`. Git reaches only local repositories, and the model is scripted."""
 
 import json
 import shutil

@@ -76,7 +76,7 @@ def test_a_bug_that_is_older_than_the_blamed_commit_is_no_case(assay, repo, tmp_
 
 
 def test_only_a_pass_on_the_parent_shows_that_the_bug_is_new(assay, repo, tmp_path):
-    """In both histories the fix rewrites a line that the blamed commit wrote, so it cannot apply to the parent."""
+    """Each fix rewrites a line that the blamed commit wrote, so it cannot apply to the parent."""
 
     def source(body):
         return f"def is_name(text):\n    return {body}\n"

@@ -115,7 +115,8 @@ def test_rare_and_near_names_win_over_common_ones(repo, model):
         **{f"jobs/job{n}.js": noise.format(n) + numbered("// {0}", 200) for n in range(20)},
         "text/tidy.js": "function trim (text) {\n  return imported_body\n}\n",
         "lib/rival.js": "function trim (text) {\n  return rival_body\n}\n",
-        "lib/log.js": "const Request = require('./request')\nfunction log (r) {\n  return logged(r.port)\n}\n",
+        "lib/log.js": "const Request = require('./request')\n"
+        "function log (r) {\n  return logged(r.port)\n}\n",
         "lib/request.js": request + getter("port", "this.host") + "})\n",
         "test/other.test.js": "const test = require('node:test')\ntest('other', () => {})\n",
         "test/request.test.js": "// Old.\nconst R = require('../lib/request')\n"
