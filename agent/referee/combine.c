@@ -316,6 +316,16 @@ static int dispute_breakers(const struct referee *referee, struct findings *find
 	return 0;
 }
 
+void combine_try_proofs(const struct referee *referee)
+{
+	AUTO_FINDINGS findings = {0};
+	AUTO_COMBINATION all = {0};
+
+	record_copy_findings(referee->record, SOURCE_MODEL, &findings);
+	combination_add_all(&all, &findings);
+	fix_tests_try_proofs(referee->fix_tests, &all.edits, &(struct error){0});
+}
+
 void combine_run_ahead(const struct referee *referee)
 {
 	AUTO_FINDINGS findings = {0};
@@ -372,8 +382,6 @@ int combine_verified(const struct referee *referee, bool *mends_suite, struct er
 
 	*mends_suite = search.best.mends_suite;
 	write_to_record(record, &search.best);
-	/* If this fails, it only stays unknown whether the suite runs the proofs. */
-	fix_tests_try_proofs(referee->fix_tests, &search.best.edits, &(struct error){0});
 	EACH(finding, &record->findings)
 		if (has_fix(finding) && finding->source == SOURCE_MODEL)
 			finding->judgement.in_suite = fix_tests_membership(referee->fix_tests, finding);

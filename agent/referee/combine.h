@@ -19,3 +19,6 @@ void combine_unverified(struct record *record);
 
 /* Leaves in `findings` only the confirmed ones that no combination mends, and those that keep them out. */
 int combine_keep_conflicts(const struct referee *referee, struct findings *findings, struct error *err);
+
+/* Learns what it cheaply can of whether the suite runs the proofs. A failure only leaves that unknown. */
+void combine_try_proofs(const struct referee *referee);

@@ -222,9 +222,11 @@ int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struc
 	AUTO_RIDERS riders = {0};
 
 	choose_riders(&riders, tests, fix);
-	if (riders.len && (choose_suites(&suites, tests, fix, false, err) < 0 ||
-			   suites_try_riders(&suites, fix, &riders, err) < 0))
+	if (riders.len && choose_suites(&suites, tests, fix, true, err) < 0)
 		return -1;
+	EACH(suite, &suites)
+		if (!suite_is_narrowed(*suite) && suite_try_riders(*suite, fix, &riders, err) < 0)
+			return -1;
 	learn_from_riders(tests, &riders);
 	return 0;
 }
@@ -371,6 +373,11 @@ static void add_candidate(struct fix_tests *tests, const struct finding *finding
 	edits_add_all(&own->fix, &finding->fix);
 	edits_add_all(&own->proof, &finding->proof);
 	own->rider = (struct rider){&own->proof, edits_find(&own->proof, test->path)};
+}
+
+void fix_tests_prepare(struct fix_tests *tests, const struct edits *fix)
+{
+	needs_whole_suite(tests, fix);
 }
 
 void fix_tests_start(struct fix_tests *tests, const struct finding *finding)

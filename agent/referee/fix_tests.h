@@ -21,10 +21,13 @@ void fix_tests_release(struct fix_tests **tests);
 void fix_tests_expect(struct fix_tests *tests);
 void fix_tests_expect_no_more(struct fix_tests *tests);
 
+/* Selects the tests for a fix that may be started later. In a large project that takes a while. */
+void fix_tests_prepare(struct fix_tests *tests, const struct edits *fix);
+
 /* Copies the finding's fix and proof, and returns at once. */
 void fix_tests_start(struct fix_tests *tests, const struct finding *finding);
 
-/* Learns what it cheaply can about the proofs of the fixes that a sound patch holds. */
+/* For the proofs that cannot ride with the combined patch, since their fixes need a whole suite. */
 int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struct error *err);
 
 /* Whether the suite has been seen to run a finding's proof. */

@@ -207,23 +207,13 @@ int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, 
 	return 0;
 }
 
-int suites_try_riders(const struct suite_list *suites, const struct edits *fix, struct riders *riders,
-		      struct error *err)
+int suite_try_riders(struct suite *suite, const struct edits *fix, struct riders *riders, struct error *err)
 {
 	struct hearing hearing = {.fix = fix, .riders = riders};
+	const struct suite_result *head;
+	AUTO_SUITE_RESULT unused = {0};
 
-	EACH(suite, suites) {
-		const struct suite_result *head = suite_known_on_head(*suite);
-		AUTO_SUITE_RESULT ridden = {0};
-		bool rode = false;
-
-		if (head && head->seconds <= QUICK_SUITE_SECONDS &&
-		    run_with_riders(&ridden, &rode, &hearing, *suite, err) < 0)
-			return -1;
-		if (rode && went_well(head, &ridden))
-			riders_read(riders, *suite, head, &ridden);
-		else if (rode)
-			riders_blame(riders, head, &ridden);
-	}
-	return 0;
+	if (suite_on(suite, SIDE_HEAD, &head, err) < 0)
+		return -1;
+	return head->seconds > QUICK_SUITE_SECONDS ? 0 : run_with_fix(&unused, &head, &hearing, suite, err);
 }

@@ -31,15 +31,41 @@ static void log_verdict(struct trail *trail, const struct finding *finding)
 	trail_log(trail, "verdict", event);
 }
 
+/* Selects a fix's tests while its proof runs. */
+struct preparation {
+	struct fix_tests *tests;
+	struct edits fix;
+	struct task task;
+};
+
+static void prepare(void *context)
+{
+	struct preparation *preparation = context;
+
+	fix_tests_prepare(preparation->tests, &preparation->fix);
+}
+
+static void preparation_release(struct preparation *preparation)
+{
+	if (preparation->fix.len)
+		task_wait(&preparation->task);
+	edits_release(&preparation->fix);
+}
+
 static int judge(const struct referee *referee, struct finding *finding, struct error *err)
 {
 	struct judgement *judgement = &finding->judgement;
+	AUTO(preparation_release) struct preparation preparation = {referee->fix_tests};
 	AUTO_PROOF_SERIES series = {referee};
 
 	finding_reopen(finding);
 	for (size_t i = 0; i < COUNT(gates); i++) {
 		observer_progress(referee->observer, "referee, %s: %s", gate_names[gates[i].gate],
 				  finding->title);
+		if (gates[i].gate == GATE_FAILS && finding->fix.len && !finding->carried_from) {
+			edits_add_all(&preparation.fix, &finding->fix);
+			task_start(&preparation.task, prepare, &preparation);
+		}
 		switch (gates[i].try(referee, finding, &series, err)) {
 		case OUTCOME_PASSED:
 			break;

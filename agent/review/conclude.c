@@ -102,9 +102,8 @@ static int make_patch(const struct referee *referee, bool searched, struct error
 }
 
 /* The gates never measure a proof, since it could then fail only because it was measured. */
-static void measure_proofs(void *context)
+static void measure_proofs(const struct referee *referee)
 {
-	const struct referee *referee = context;
 	struct meter *meter = referee->suites->options.meter;
 	AUTO_FINDINGS findings = {0};
 
@@ -118,6 +117,12 @@ static void measure_proofs(void *context)
 		if (meter && finding_is_proven(finding) && (!so_far.known || so_far.missed.len))
 			proof_run(referee, finding, &run, &outcome, &(struct error){0});
 	}
+}
+
+static void study_proofs(void *context)
+{
+	measure_proofs(context);
+	combine_try_proofs(context);
 }
 
 /* Works on copies, since the suite's comparison may still be writing to the record. */
@@ -146,16 +151,16 @@ void review_decide_findings(struct session *session, struct findings *dismissals
 			    const struct loop *challenger)
 {
 	struct referee *referee = &session->referee;
-	struct task measuring;
+	struct task studying;
 	struct error err;
 
-	task_start(&measuring, measure_proofs, referee);
+	task_start(&studying, study_proofs, referee);
 	sift_findings(session, dismissals, challenger);
 	if (referee_await_tests(referee, INFINITY, NULL, &err) < 0)
 		record_fail(session->record, "%s", err.message);
 	referee_end_tests(referee);
 	combine_run_ahead(referee);
-	task_wait(&measuring);
+	task_wait(&studying);
 }
 
 void review_conclude(struct session *session, const struct findings *dismissals)

@@ -161,7 +161,9 @@ def hook(rig, table):
 
 
 def measured_suite(rig, repo):
-    rig.review(repo, *BWRAP, "--no-model", "--no-cache")
+    # Only one of zap's two modules is timed.
+    flags = ["--test", "go test ./..."] if repo.path.name == "zap" else []
+    rig.review(repo, *BWRAP, "--no-model", "--no-cache", *flags)
     assert last_run(repo)[0]["coverage"]
     [seconds] = [event["duration"] for event in commands(repo) if event["purpose"] == "suite"]
     return {"seconds": seconds}
