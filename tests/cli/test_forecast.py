@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from support.slow import slow
 
 HAS_KVM = os.access("/dev/kvm", os.W_OK) and re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())
 pytestmark = pytest.mark.skipif(bool(HAS_KVM), reason="the microVM is not emulated here")
@@ -47,5 +48,6 @@ def test_install_forecasts_from_the_stored_runs(assay, shop, repo):
         assert words in said and "assay.sandbox bwrap" in said if words else said == ""
 
 
+@slow
 def test_doctor_forecasts_from_its_own_run_of_the_suite(assay, shop, model, microvm):
     assert re.search(r"ok +deadline .* whole suite takes about \d+ s", assay("doctor", status=0).stdout)

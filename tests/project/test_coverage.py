@@ -11,14 +11,11 @@ import pytest
 from support import shop
 from support.markdown import HOSTILE, assert_inert
 from support.model import call, finish, v4a
+from support.slow import slow
 from test_runners import PACKAGE
 from test_stacks import HOST_VARIABLES
 
 HOST = {key: value for key, value in os.environ.items() if HOST_VARIABLES.fullmatch(key)}
-
-slow = pytest.mark.skipif(
-    "ASSAY_SLOW_TESTS" not in os.environ, reason="it sets up a whole toolchain; set ASSAY_SLOW_TESTS=1"
-)
 
 
 def expected(files):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from support.assay import ROOT
 from support.model import finish
+from support.slow import cases
 from test_stacks import HOST_VARIABLES
 
 UNITTEST = """\
@@ -107,7 +108,7 @@ PROJECTS = {
 }
 
 
-@pytest.mark.parametrize("name", PROJECTS)
+@pytest.mark.parametrize("name", cases(PROJECTS, "node", "go", "maven"))
 def test_passed_and_skipped_tests_are_counted(assay, repo, model, name):
     program, project, files, commands = PROJECTS[name]
     if not shutil.which(program):
