@@ -125,12 +125,19 @@ static enum reach narrow_pytest(struct trace *trace, struct shell_step *step)
 	gather_options(&options, trace, step);
 	if (!trace_reaches_tests(trace) && !collects_elsewhere(trace, buf_span(&options)))
 		return REACH_NONE;
+	/* A hook that returns False overrules --ignore. The files are then loaded, but need not be run. */
+	bool overrules = fileset_any_matches(trace->query->head, "conftest\\.py", "pytest_ignore_collect");
+
 	EACH(file, &trace->graph.files)
 		if (file->is_test_case && !file->is_reached) {
 			AUTO_FREE char *route = local_route(step->folder, file->path);
 
 			buf_puts(&ignored, " --ignore");
 			local_add_word(&ignored, route);
+			if (overrules && starts_with(route, "./")) {
+				buf_puts(&ignored, " --deselect");
+				local_add_word(&ignored, route + strlen("./"));
+			}
 		}
 	if (!ignored.len || trace->script.len)
 		return REACH_ALL;

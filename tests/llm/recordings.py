@@ -79,6 +79,8 @@ def read_chat(status, body):
         )
     else:
         completion = completions.create(**ASKED).to_dict(exclude_none=True, warnings=False)
+    if len(completion["choices"]) > 1:
+        raise ValueError("it holds several candidates, for which assay never asks")
     choice, usage = completion["choices"][0], completion.get("usage") or {}
     message, details = choice["message"], usage.get("prompt_tokens_details", {})
     content, reason = message.get("content", ""), choice.get("finish_reason")
