@@ -146,29 +146,37 @@ static void mark_reached(struct graph *graph)
 	}
 }
 
-static void mark_tested(struct graph *graph)
+/* Marks the files that are queued, and all that they may load. A mark that is set stops the search. */
+static void mark_loaded(struct graph *graph, struct queue *queue, bool is_needed)
 {
-	AUTO(array_release) struct queue queue = {0};
-
-	EACH(file, &graph->files)
-		if (file->is_test)
-			*PUSH(&queue) = file;
-	for (size_t i = 0; i < queue.len; i++) {
-		struct graph_file *file = queue.items[i];
+	for (size_t i = 0; i < queue->len; i++) {
+		struct graph_file *file = queue->items[i];
 
 		if (file->is_tested)
 			continue;
 		file->is_tested = true;
+		file->is_needed = is_needed;
 		EACH(mention, &file->mentions)
 			if (!streq(*mention, ANY_SOURCE))
-				follow(&queue, &graph->names, *mention);
+				follow(queue, &graph->names, *mention);
 	}
+}
+
+static void mark_tested(struct graph *graph, bool from_reached)
+{
+	AUTO(array_release) struct queue queue = {0};
+
+	EACH(file, &graph->files)
+		if (file->is_test && file->is_reached == from_reached)
+			*PUSH(&queue) = file;
+	mark_loaded(graph, &queue, from_reached);
 }
 
 void graph_trace(struct graph *graph)
 {
 	mark_reached(graph);
-	mark_tested(graph);
+	mark_tested(graph, true);
+	mark_tested(graph, false);
 }
 
 static const struct regex *compiled(struct graph *graph, const char *text)

@@ -19,6 +19,7 @@ struct graph_file {
 	bool is_guessed; /* it may load other files than its mentions say, as through an alias */
 	bool is_reached; /* it is changed, or may load a file that is reached */
 	bool is_tested;	 /* it is a test, or one that is tested mentions it other than as ANY_SOURCE */
+	bool is_needed;	 /* the same, starting from only the tests that are reached */
 };
 
 struct graph_entry {
@@ -61,7 +62,7 @@ bool graph_has_name(const struct graph *graph, const char *name);
 /* Frees the file's mentions that fit no file, which are most of them. */
 void graph_drop_unknown(const struct graph *graph, struct graph_file *file);
 
-/* Sets `is_reached` and `is_tested`, once all files have their mentions. */
+/* Sets `is_reached`, `is_tested` and `is_needed`, once all files have their mentions. */
 void graph_trace(struct graph *graph);
 
 /*

@@ -102,24 +102,43 @@ static struct span after_preamble(const char *text)
 	return span_of(tag && !starts_with(rest + strspn(rest, " \n"), "<") ? tag : rest);
 }
 
+/* False unless the text is nothing but calls. */
+static bool read_written_calls(struct reply *out, struct span text)
+{
+	while (text.len) {
+		AUTO_JSON *value = loose_json_next(&text);
+		const cJSON *item;
+
+		if (!cJSON_IsArray(value) && !add_written_call(out, value))
+			return false;
+		for (item = cJSON_IsArray(value) ? value->child : NULL; item; item = item->next)
+			if (!add_written_call(out, item))
+				return false;
+	}
+	return true;
+}
+
+/* It starts as a call does, where prose would only quote one. */
+static bool is_broken_claim(struct span text)
+{
+	return regex_test(text, "\\A\\s*(?:</think>\\s*)?[<{[`]") &&
+	       span_has(text, span_of("submit_finding"));
+}
+
 void reply_recover_calls(struct reply *reply)
 {
 	if (reply->calls.len || reply->cut_off || strlen(reply->text) > ARGUMENTS_LIMIT)
 		return;
+	struct span text = after_preamble(reply->text);
 	AUTO_REPLY found = {0};
 
-	for (struct span rest = after_preamble(reply->text); rest.len;) {
-		AUTO_JSON *value = loose_json_next(&rest);
-		const cJSON *item;
-
-		if (!cJSON_IsArray(value) && !add_written_call(&found, value))
-			return;
-		for (item = cJSON_IsArray(value) ? value->child : NULL; item; item = item->next)
-			if (!add_written_call(&found, item))
-				return;
+	if (read_written_calls(&found, text)) {
+		free(reply->calls.items);
+		reply->calls = TAKE(found.calls);
+	} else if (is_broken_claim(text)) {
+		/* It will be refused, with the reason, and the review is not clean until it is made again. */
+		*PUSH(&reply->calls) = (struct call){NULL, xstrdup("submit_finding"), span_dup(text)};
 	}
-	free(reply->calls.items);
-	reply->calls = TAKE(found.calls);
 }
 
 void call_answer(struct conversation *conversation, const struct call *call, struct span result)

@@ -87,8 +87,8 @@ static bool closes(struct span rest)
 	return span_starts(rest, "}") || span_starts(rest, "]");
 }
 
-/* Copies up to the bracket that closes the first, as strict JSON. */
-static void copy_value(struct buf *out, struct span *rest)
+/* Copies up to the bracket that closes the first, as strict JSON. False if there is none. */
+static bool copy_value(struct buf *out, struct span *rest)
 {
 	long depth = 0;
 
@@ -105,6 +105,15 @@ static void copy_value(struct buf *out, struct span *rest)
 				buf_putc(out, byte);
 		}
 	} while (depth && rest->len);
+	return !depth;
+}
+
+static bool is_cut_short(struct span text)
+{
+	AUTO_BUF unused = {0};
+
+	skip_wrapping(&text);
+	return (span_starts(text, "{") || span_starts(text, "[")) && !copy_value(&unused, &text);
 }
 
 cJSON *loose_json_next(struct span *rest)
@@ -131,6 +140,9 @@ int loose_json_parse(cJSON **out, struct span text, struct error *err)
 				 "JSON that holds a NUL; have your code make that byte itself");
 	if (json_parse(out, text, err) == 0)
 		return 0;
+	if (is_cut_short(text))
+		return error_set(err, ERROR_INPUT,
+				 "JSON that ends inside a string or before its last bracket");
 	AUTO_JSON *value = loose_json_next(&text);
 
 	if (!value || text.len)

@@ -279,8 +279,9 @@ void regression_give_up(const struct referee *referee)
 	suite_list_tests(&names, &record->newly_failing);
 	record_fail(
 		record,
-		"%s %s on head, but passed under no other version of the code either, so the cause may be the "
-		"sandbox. Try it with `assay sandbox`, and %s. " INIT_HINT " It ended:\n%.*s",
+		"%s %s on head, but passed under no other version of the product's code either, so the "
+		"cause is the test, its data or the sandbox. Try it with `assay sandbox`, and %s. " INIT_HINT
+		" It ended:\n%.*s",
 		names.len ? buf_text(&names) : "the edited suite",
 		head->timed_out ? "ran out of time" : "failed",
 		head->timed_out

@@ -14,9 +14,13 @@ static void add_paragraph(struct buf *purpose, struct span text)
 int purpose_add(struct buf *purpose, struct span saved, const char *name, struct error *err)
 {
 	AUTO_BUF text = {0};
+	AUTO_BUF repaired = {0};
+	int status = text_decode(&text, saved, err);
 
-	if (text_decode(&text, saved, err) < 0 || span_has(buf_span(&text), (struct span){"", 1}))
-		return error_set(err, ERROR_INPUT, "%s is not text; save it as UTF-8", name);
+	text_repair(&repaired, buf_span(&text));
+	if (status < 0 || !span_equal(buf_span(&repaired), buf_span(&text)))
+		return error_set(err, ERROR_INPUT, "%s is not text in UTF-8 or UTF-16; save it as UTF-8",
+				 name);
 	if (purpose->len + text.len > PURPOSE_LIMIT)
 		return error_set(
 			err, ERROR_INPUT,

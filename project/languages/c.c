@@ -8,7 +8,7 @@
 #define CTEST_ID " *\\d+/\\d+ Test +#\\d+: (.+?) \\.* *"
 #define CTEST_SKIP "Skipped|Not Run \\(Disabled"
 #define UNITY_ID "\\S+:\\d+:(\\w+):"
-#define AUTOMAKE_ID "(\\S++)(?! \\([\\w.]+\\))" /* but not unittest's "name (module.Class)" */
+#define AUTOMAKE_ID "(\\S++)(?! \\([\\w.<>]+\\))" /* but not unittest's "name (module.Class)" */
 #define MAKE_HEADING "^[^\\s#][^:=\\n]*:?"	/* a target or a variable */
 #define MAKE_TARGET "[`'](?:tests?|check)'"
 #define AUTOTOOLS_RECIPE "autotools", .adapt = adapt_autotools, .needs = "cc make"

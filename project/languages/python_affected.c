@@ -149,6 +149,20 @@ static enum reach narrow_pytest(struct trace *trace, struct shell_step *step)
 	return REACH_SOME;
 }
 
+/* A test is named for the module that defines its class, which may be one that a reached test imports. */
+static bool may_name_a_test(struct trace *trace, const struct graph_file *file)
+{
+	AUTO_CONTENT content = {0};
+
+	if (!file->is_needed || !ends_with(file->path, ".py"))
+		return false;
+	if (file->defines_tests ||
+	    (file->is_test && (file->is_reached || !streq(path_name(file->path), "__init__.py"))))
+		return true;
+	fileset_copy(&content, trace->query->head, file->path);
+	return span_has(buf_span(&content.bytes), span_of("TestCase"));
+}
+
 /*
  * A test's full name starts with that of its module, less the folders above the one where discovery starts.
  */
@@ -160,7 +174,7 @@ static enum reach narrow_unittest(struct trace *trace, struct shell_step *step)
 		if (starts_with(*word, "-k"))
 			return REACH_ALL;
 	EACH(file, &trace->graph.files) {
-		if (!file->is_reached || !file->is_test)
+		if (!may_name_a_test(trace, file))
 			continue;
 		AUTO_FREE char *module = regex_first(
 			span_of(file->path), "(?:\\A|/)(\\w+)(?:/__init__)?\\.py\\z(?<!\\A__init__\\.py)");

@@ -3,7 +3,7 @@
 #include "project/junit.h"
 #include "util/regex.h"
 
-#define UNITTEST_ID "(\\w+ \\([\\w.]+\\))"
+#define UNITTEST_ID "(\\w+ \\([\\w.<>]+\\))"
 #define UNITTEST_SUMMARY "^Ran \\d+ tests? in .*\\n\\n(?:OK|FAILED|NO TESTS RAN).*"
 
 /* A name alone makes no test: a function has to check something, and a class has to hold a test. */

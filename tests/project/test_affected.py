@@ -32,12 +32,27 @@ def crate(name, value, needs=""):
     }
 
 
+FACTORY = """\
+import unittest
+def make(module):
+    class T(unittest.TestCase):
+        def runTest(self): assert module.N == 1
+    return T
+"""
+
 # In each, b takes its number from a, and c stands alone. name -> (the program it needs, base, a fault in a)
 PROJECTS = {
     "unittest": (
         "python3",
         {"a.py": "N = 1\n", "b.py": "from a import N\n", "c.py": "N = 1\n"}
         | {f"tests/test_{name}.py": python(name) for name in "abc"},
+        {"a.py": "N = 2\n"},
+    ),
+    "unittest with a factory": (
+        "python3",
+        {"a.py": "N = 1\n", "b.py": "from a import N\n", "c.py": "N = 1\n"}
+        | {f"tests/test_{name}.py": python(name) for name in "ac"}
+        | {"cases.py": FACTORY, "tests/test_b.py": "import b, cases\nT = cases.make(b)\n"},
         {"a.py": "N = 2\n"},
     ),
     "node": (

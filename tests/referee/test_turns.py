@@ -126,3 +126,11 @@ def test_the_challenge_gets_only_what_bears_on_the_findings(assay, repo, model):
     dossier = text_of(model.challenges[0]["input"][0])
     assert all(part in dossier for part in ["3+|    echo $(($1 + 6))", "== NEWS.md", "now cost 9", "...\n"])
     assert len(dossier) < 7500
+
+
+@pytest.mark.parametrize("wrapping", ["{}", "<tool_call>{}</tool_call>", "<think>Hm.</think>\n```json\n{}"])
+def test_a_broken_claim_in_the_text_is_not_lost(assay, shop, model, wrapping):
+    broken = {"text": wrapping.format(json.dumps(finding())[:-20])}
+    model.script([broken], [finish()])
+    assert verdicts(assay.review(status=3)) == ["unjudged"]
+    assert "before its last bracket" in text_of(model.reviews[1]["input"][-1])

@@ -64,7 +64,7 @@ def test_the_tools_answer(assay, shop, model):
 
 def test_bad_calls_go_back_as_messages(assay, shop, model):
     bad = [
-        ({"name": "shell", "arguments": '{"command": "ls"'}, "not exactly one JSON value"),
+        ({"name": "shell", "arguments": '{"command": "ls"'}, "before its last bracket"),
         ({"name": "shell", "arguments": "[1]"}, "must be a JSON object"),
         (call("shell", command="a\0b"), "NUL"),
         (call("shell", command=7), "'command' must be a string, not 7"),

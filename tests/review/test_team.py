@@ -32,7 +32,11 @@ def test_context_reaches_both_models_as_data_and_is_part_of_the_reuse_key(assay,
     assert "> Look at postage." in model.brief(-1) and "Ticket 12" in model.brief(-1)
 
     asked = len(model.requests)
-    for content, complaint in [(b"x" * 70000, "64 KiB"), (b"\x89PNG\0\0", "not text")]:
+    for content, complaint in [
+        (b"x" * 70000, "64 KiB"),
+        (b"\x89PNG\0\0", "not text"),
+        (b"caf\xe9", "as UTF-8"),
+    ]:
         saved.write_bytes(content)
         assert complaint in assay("review", "--context", saved, status=2).stderr
     assert "64 KiB" in assay("review", "--context", "-", input="x" * 70000, status=2).stderr

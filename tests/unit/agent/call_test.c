@@ -106,7 +106,7 @@ TEST(what_is_not_plain_is_named)
 	AUTO_FREE char *two = outcome_of(prompt_review(), "shell", "{~command~:~a~}{~command~:~b~}");
 	AUTO_FREE char *nul = outcome_of(prompt_review(), "shell", "{'command':'\\u0000'}");
 
-	assert_contains(cut, "not exactly one JSON value");
+	assert_contains(cut, "before its last bracket");
 	assert_contains(two, "not exactly one JSON value");
 	assert_contains(nul, "NUL");
 	assert_read(prompt_review(), "read", "{~first~:~top~}",
