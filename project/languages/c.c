@@ -9,7 +9,7 @@
 #define CTEST_SKIP "Skipped|Not Run \\(Disabled"
 #define UNITY_ID "\\S+:\\d+:(\\w+):"
 #define AUTOMAKE_ID "(\\S++)(?! \\([\\w.<>]+\\))" /* but not unittest's "name (module.Class)" */
-#define MAKE_HEADING "^[^\\s#][^:=\\n]*:?"	/* a target or a variable */
+#define MAKE_HEADING "^[^\\s#][^:=\\n]*:?"	  /* a target or a variable */
 #define MAKE_TARGET "[`'](?:tests?|check)'"
 #define AUTOTOOLS_RECIPE "autotools", .adapt = adapt_autotools, .needs = "cc make"
 #define MAKE_RECIPE .adapt = adapt_make, .containing = "^(?:tests?|check) *:", .needs = "make"

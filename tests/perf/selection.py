@@ -10,14 +10,17 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 BINARY = Path(os.environ.get("ASSAY_BINARY", Path(__file__).parents[2] / "build/assay")).resolve()
+TRAILS = ".git/assay/runs/*/events.jsonl"
 SOURCE = re.compile(r"\.(py|[jt]sx?|go|rs)$")
 NOT_PRODUCT = re.compile(r"test|spec|(^|/)(\.|docs?/|examples?/|bench|setup\.py)|\.(config|d)\.")
 COMMENT = re.compile(r"\s*(#|//|/?\*|>>>)")
@@ -53,7 +56,6 @@ class Fault:
 class Outcome:
     caught: bool
     narrowed: bool
-    tests: int
 
 
 @dataclass
@@ -62,7 +64,6 @@ class Tally:
     caught: int = 0  # by the whole suite
     narrowed: int = 0  # of those, by fewer tests than all
     missed: int = 0  # of those, not by the affected tests
-    tests: int = 0  # that ran, over all the seeded faults
 
 
 def git(folder: Path, *arguments: str) -> str:
@@ -100,36 +101,45 @@ def commit(folder: Path, base: str, fault: Fault) -> None:
     git(folder, "commit", "-qam", "Seed a fault")
 
 
+def runs_on_head(trail: Path) -> list[dict]:
+    lines = trail.read_text().split("\n")[:-1] if trail.exists() else []
+    purposes = "affected tests", "suite"
+    return [run for run in map(json.loads, lines) if run.get("purpose") in purposes and run["tree"] == "head"]
+
+
 def review(folder: Path, base: str, tests: str) -> Outcome:
-    """The suite is green without the fault, so any verdict but a clean one has caught it."""
-    options = ["--no-model", "--sandbox", "bwrap", "--format", "json", "--test-timeout", "120"]
-    done = subprocess.run(
-        [BINARY, "review", *options, "--base", base, "--tests", tests],
-        cwd=folder,
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode not in (0, 1, 3):
-        sys.exit(done.stderr)
-    counts = json.loads(done.stdout)["tests"] or {}
-    ran = sum(counts.get(outcome, 0) for outcome in ("passed", "failed", "skipped"))
-    return Outcome(done.returncode != 0, counts.get("selection") == "affected", ran)
+    """The suite is green without the fault, so the review is stopped at the first run that fails."""
+    options = ["--no-model", "--sandbox", "bwrap", "--no-cache", "--test-timeout", "120", "--tests", tests]
+    shutil.rmtree(folder / ".git/assay", ignore_errors=True)
+    command = [BINARY, "review", *options, "--base", base]
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        while True:
+            ended = process.poll() is not None
+            runs = [run for trail in folder.glob(TRAILS) for run in runs_on_head(trail)]
+            caught = any(run["exit"] for run in runs)
+            if ended or caught:
+                process.terminate()
+                break
+            time.sleep(0.2)
+    if not caught and process.returncode:
+        sys.exit(f"The review of {folder.name} exited with {process.returncode}, although no test failed.")
+    return Outcome(caught, all(run["purpose"] != "suite" for run in runs))
 
 
-def count_tests(folder: Path, base: str) -> int:
+def check_green(folder: Path, base: str) -> None:
     (folder / "unused.ini").write_text("\n")
     git(folder, "add", "unused.ini")
     git(folder, "commit", "-qm", "Change nothing that matters")
-    whole = review(folder, base, "all")
-    if whole.caught or not whole.tests:
+    if review(folder, base, "all").caught:
         sys.exit(f"The suite of {folder.name} is not green without a fault.")
-    return whole.tests
 
 
 def measure(folder: Path, wanted: int, seed: int) -> Tally:
     base = git(folder, "rev-parse", "HEAD").strip()
     faults = draw_faults(folder, random.Random(seed))
-    total = count_tests(folder, base)
+    check_green(folder, base)
     tally = Tally()
     for fault in faults:
         commit(folder, base, fault)
@@ -140,17 +150,13 @@ def measure(folder: Path, wanted: int, seed: int) -> Tally:
         tally.caught += affected.caught or missed
         tally.narrowed += affected.narrowed and (affected.caught or missed)
         tally.missed += missed
-        tally.tests += affected.tests if affected.narrowed else total
         verdict = "MISSED" if missed else "caught" if affected.caught else "passes the whole suite"
-        print(
-            f"  {fault.path}:{fault.line + 1}: {verdict}; {affected.tests} of {total} tests ran", flush=True
-        )
+        print(f"  {fault.path}:{fault.line + 1}: {verdict}{'; narrowed' * affected.narrowed}", flush=True)
         if tally.caught == wanted:
             break
     print(
         f"{folder.name} at {base[:7]}: the whole suite catches {tally.caught} of {tally.seeded} faults. "
-        f"Of those, {tally.narrowed} ran fewer tests than all, and {tally.missed} were missed. "
-        f"A fault selected {tally.tests / max(tally.seeded * total, 1):.0%} of the tests on average.",
+        f"Of those, {tally.narrowed} ran fewer tests than all, and {tally.missed} were missed.",
         flush=True,
     )
     return tally
