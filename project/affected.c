@@ -260,6 +260,11 @@ static enum reach narrow_steps(struct trace *trace, struct shell_steps *steps)
 	return reach;
 }
 
+bool affected_is_compiled(const struct project *project)
+{
+	return project->language && project->language->selector && project->language->selector->is_compiled;
+}
+
 void affected_find(struct affected *out, const struct affected_query *query)
 {
 	const struct language *language = query->project->language;

@@ -35,5 +35,8 @@ struct affected_query {
 /* The caller checks the filesets afterwards. */
 void affected_find(struct affected *out, const struct affected_query *query);
 
+/* Whether a selection of the project's tests is of whole packages, which must be compiled. */
+bool affected_is_compiled(const struct project *project);
+
 /* project/affected_selector.h says what these are. */
 extern const struct test_selector python_selector, node_selector, go_selector, rust_selector;

@@ -1,6 +1,8 @@
 #include "agent/lab/narrow.h"
 
+#include "repo/edited.h"
 #include "util/parallel.h"
+#include "util/path.h"
 
 void narrowed_suites_release(struct narrowed_suites *narrowed)
 {
@@ -113,4 +115,31 @@ int suite_narrow(struct suite **out, struct narrowed_suites *narrowed, struct su
 	if (saves_nothing(*out))
 		*out = whole;
 	return 0;
+}
+
+int suite_narrow_to_new(struct suite **out, struct narrowed_suites *narrowed, struct suite *whole,
+			const struct edits *files, struct error *err)
+{
+	AUTO_FILESET before = {0};
+	AUTO_FILESET after = {0};
+	AUTO_AFFECTED selection = {0};
+	AUTO_STRVEC paths = {0};
+	struct oid tree;
+
+	*out = whole;
+	if (!can_narrow(whole) || affected_is_compiled(whole->project))
+		return 0;
+	if (lab_files(whole->options->lab, SIDE_HEAD, &before, err) < 0 ||
+	    edited_store(&tree, before.repo, before.tree, files, err) < 0 ||
+	    fileset_open(&after, before.repo, &tree, err) < 0)
+		return -1;
+	EACH(file, files)
+		if (folder_holds(whole->project->root, file->path))
+			strvec_push(&paths, file->path);
+	affected_find(&selection, &(struct affected_query){&after, &before, whole->project,
+							   suite_command(whole), &paths});
+	LOCKED(&narrowed->mutex);
+
+	*out = adopt(narrowed, whole, &selection);
+	return fileset_check(&after, err);
 }

@@ -26,6 +26,13 @@ int suite_narrow(struct suite **out, struct narrowed_suites *narrowed, struct su
 		 const struct edits *fix, struct error *err);
 
 /*
+ * Gives those of some new test files that the suite would run, with its own options. That is `whole` itself
+ * where they cannot be selected, or only at the price of a build.
+ */
+int suite_narrow_to_new(struct suite **out, struct narrowed_suites *narrowed, struct suite *whole,
+			const struct edits *files, struct error *err);
+
+/*
  * Whether a run of a selection shows that the selection works. If head's does not, the whole suite must run.
  */
 bool selection_has_worked(const struct suite_result *result);

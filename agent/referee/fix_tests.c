@@ -35,6 +35,7 @@ struct started_fixes {
 /* A proof that looks like a test. Only its membership changes, which the tests' mutex guards. */
 struct candidate {
 	struct edits fix, proof;
+	char *command;
 	struct rider rider;
 };
 
@@ -88,6 +89,7 @@ void fix_tests_release(struct fix_tests **tests)
 	EACH(candidate, &own->candidates) {
 		edits_release(&(*candidate)->fix);
 		edits_release(&(*candidate)->proof);
+		free((*candidate)->command);
 		free(*candidate);
 	}
 	array_release(&own->candidates);
@@ -161,6 +163,24 @@ static bool holds(const struct edits *all, const struct edits *part)
 	return edits_merge(&both, part) && streq(key_of(&both).hex, key_of(all).hex);
 }
 
+static struct digest key_of_proof(const char *command, const struct edits *proof, const struct edits *fix)
+{
+	return digest_of_all(STRINGS(command, key_of(proof).hex, key_of(fix).hex));
+}
+
+/* A merge does not show that it holds a fix whose lines touch another's. The caller holds the mutex. */
+static bool mends(const struct fix_tests *tests, const struct edits *fix, const struct candidate *candidate)
+{
+	return strvec_has(&tests->passing, key_of_proof(candidate->command, &candidate->proof, fix).hex) ||
+	       holds(fix, &candidate->fix);
+}
+
+/* Only a whole suite can, after the tests that the fix reaches have ruled on it without any proof. */
+static bool can_carry_riders(struct fix_tests *tests, const struct edits *fix, bool affected_only)
+{
+	return !affected_only && !needs_whole_suite(tests, fix);
+}
+
 /* A later proof goes first, as it may replace an earlier one of the same name. */
 static void choose_riders(struct riders *out, struct fix_tests *tests, const struct edits *fix)
 {
@@ -169,7 +189,7 @@ static void choose_riders(struct riders *out, struct fix_tests *tests, const str
 	for (size_t i = tests->candidates.len; i-- > 0;) {
 		const struct candidate *candidate = tests->candidates.items[i];
 
-		if (!candidate->rider.membership && holds(fix, &candidate->fix))
+		if (!candidate->rider.membership && mends(tests, fix, candidate))
 			riders_add(out, candidate->rider, fix);
 	}
 }
@@ -197,8 +217,7 @@ static int rule_on(const struct suite_ruling **out, struct fix_tests *tests, con
 	if (!memo->known) {
 		AUTO_RIDERS riders = {0};
 
-		/* The tests that the fix can reach have then ruled on it already, without any proof. */
-		if (!affected_only && !needs_whole_suite(tests, fix))
+		if (can_carry_riders(tests, fix, affected_only))
 			choose_riders(&riders, tests, fix);
 		suite_ruling_release(&memo->ruling);
 		if (suites_judge_fix(&memo->ruling, &suites, fix, &riders, halt, err) < 0)
@@ -222,10 +241,12 @@ int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struc
 	AUTO_RIDERS riders = {0};
 
 	choose_riders(&riders, tests, fix);
-	if (riders.len && choose_suites(&suites, tests, fix, true, err) < 0)
+	if (!riders.len || can_carry_riders(tests, fix, tests->suites->options.affected_only))
+		return 0;
+	if (choose_suites(&suites, tests, fix, true, err) < 0)
 		return -1;
 	EACH(suite, &suites)
-		if (!suite_is_narrowed(*suite) && suite_try_riders(*suite, fix, &riders, err) < 0)
+		if (suite_try_riders(*suite, &tests->suites->narrowed, fix, &riders, err) < 0)
 			return -1;
 	learn_from_riders(tests, &riders);
 	return 0;
@@ -372,6 +393,7 @@ static void add_candidate(struct fix_tests *tests, const struct finding *finding
 
 	edits_add_all(&own->fix, &finding->fix);
 	edits_add_all(&own->proof, &finding->proof);
+	own->command = xstrdup(finding->test_command);
 	own->rider = (struct rider){&own->proof, edits_find(&own->proof, test->path)};
 }
 
@@ -417,15 +439,10 @@ int fix_tests_await(const struct suite_ruling **out, struct fix_tests *tests, co
 	return -1;
 }
 
-static struct digest key_of_proof(const struct finding *finding, const struct edits *fix)
-{
-	return digest_of_all(STRINGS(finding->test_command, key_of(&finding->proof).hex, key_of(fix).hex));
-}
-
 void fix_tests_remember(struct fix_tests *tests, const struct finding *finding, const struct edits *fix,
 			bool passes)
 {
-	struct digest key = key_of_proof(finding, fix);
+	struct digest key = key_of_proof(finding->test_command, &finding->proof, fix);
 	LOCKED(&tests->mutex);
 
 	strvec_push(passes ? &tests->passing : &tests->failing, key.hex);
@@ -434,7 +451,7 @@ void fix_tests_remember(struct fix_tests *tests, const struct finding *finding, 
 bool fix_tests_recall(bool *passes, struct fix_tests *tests, const struct finding *finding,
 		      const struct edits *fix)
 {
-	struct digest key = key_of_proof(finding, fix);
+	struct digest key = key_of_proof(finding->test_command, &finding->proof, fix);
 	LOCKED(&tests->mutex);
 
 	*passes = strvec_has(&tests->passing, key.hex);

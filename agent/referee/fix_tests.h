@@ -27,7 +27,7 @@ void fix_tests_prepare(struct fix_tests *tests, const struct edits *fix);
 /* Copies the finding's fix and proof, and returns at once. */
 void fix_tests_start(struct fix_tests *tests, const struct finding *finding);
 
-/* For the proofs that cannot ride with the combined patch, since their fixes need a whole suite. */
+/* Gives the proofs a run of their own, unless they can ride with the combined patch. */
 int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struct error *err);
 
 /* Whether the suite has been seen to run a finding's proof. */

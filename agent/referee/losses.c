@@ -1,6 +1,6 @@
 #include "agent/referee/losses.h"
 
-/* Whether a proof is worth keeping decides nothing, so only a suite this quick is run to learn it. */
+/* Whether a proof is worth keeping decides nothing, so only a suite this quick is run whole to learn it. */
 #define QUICK_SUITE_SECONDS 5
 
 void suite_ruling_release(struct suite_ruling *ruling)
@@ -207,13 +207,36 @@ int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, 
 	return 0;
 }
 
-int suite_try_riders(struct suite *suite, const struct edits *fix, struct riders *riders, struct error *err)
+/* Tests that have no names can only be told from the others by a run without them. */
+static int run_riders_alone(struct hearing *hearing, struct suite *suite, struct error *err)
+{
+	static const struct suite_result no_tests = {.narrowed = true, .report.counted = true};
+	const struct suite_result *head = &no_tests;
+	AUTO_SUITE_RESULT run = {0};
+	bool rode;
+
+	if (run_with_riders(&run, &rode, hearing, suite, err) < 0 ||
+	    (suite_has(&run, TEST_UNNAMED) && suite_on(suite, SIDE_HEAD, &head, err) < 0))
+		return -1;
+	if (rode && !run.timed_out)
+		riders_read(hearing->riders, suite, head, &run);
+	return 0;
+}
+
+int suite_try_riders(struct suite *suite, struct narrowed_suites *narrowed, const struct edits *fix,
+		     struct riders *riders, struct error *err)
 {
 	struct hearing hearing = {.fix = fix, .riders = riders};
-	const struct suite_result *head;
+	const struct suite_result *head = NULL;
 	AUTO_SUITE_RESULT unused = {0};
+	AUTO_EDITS files = {0};
 
-	if (suite_on(suite, SIDE_HEAD, &head, err) < 0)
+	if (!suite_is_narrowed(suite) && suite_on(suite, SIDE_HEAD, &head, err) < 0)
 		return -1;
-	return head->seconds > QUICK_SUITE_SECONDS ? 0 : run_with_fix(&unused, &head, &hearing, suite, err);
+	if (head && head->seconds <= QUICK_SUITE_SECONDS)
+		return run_with_fix(&unused, &head, &hearing, suite, err);
+	riders_gather_files(&files, riders);
+	if (suite_narrow_to_new(&suite, narrowed, suite->whole, &files, err) < 0)
+		return -1;
+	return suite_is_narrowed(suite) ? run_riders_alone(&hearing, suite, err) : 0;
 }

@@ -21,5 +21,6 @@ void suite_ruling_release(struct suite_ruling *ruling);
 int suites_judge_fix(struct suite_ruling *out, const struct suite_list *suites, const struct edits *fix,
 		     struct riders *riders, const struct halt *halt, struct error *err);
 
-/* Runs a suite once more, if it is quick, with a fix and the riders. It rules on nothing. */
-int suite_try_riders(struct suite *suite, const struct edits *fix, struct riders *riders, struct error *err);
+/* Runs the riders with a fix, in the whole suite if that is quick, or else alone. It rules on nothing. */
+int suite_try_riders(struct suite *suite, struct narrowed_suites *narrowed, const struct edits *fix,
+		     struct riders *riders, struct error *err);

@@ -157,9 +157,8 @@ void riders_read(struct riders *riders, const struct suite *suite, const struct 
 		return;
 	bool all_ran = gained > 0 && (size_t)gained >= count_defined(riders, suite);
 
-	/* A selection was made without the riders, and may leave out what the whole suite would run. */
 	EACH(rider, riders)
-		if (is_undecided(rider, suite) && (all_ran || (!gained && !strays && !run->narrowed)))
+		if (is_undecided(rider, suite) && (all_ran || (!gained && !strays)))
 			rider->membership = all_ran ? MEMBERSHIP_YES : MEMBERSHIP_NO;
 }
 

@@ -148,3 +148,21 @@ def test_node_collects_a_proof(assay, repo, model, tests):
         [claim("adds", "node --test test/three.test.js", "5 == 6", fix, files, "twice.js"), finish()]
     )
     assert assay.review("--tests", tests, status=1)["findings"][0]["in_suite"] is True
+
+
+@pytest.mark.parametrize("command", ["python3 -m unittest -v", "python3 -m unittest"])
+@pytest.mark.parametrize(
+    ("path", "collected"), [("tests/test_area.py", True), ("tests/in/test_area.py", False)]
+)
+def test_a_proof_is_tried_alone_where_the_whole_suite_does_not_run(
+    assay, repo, model, command, path, collected
+):
+    others = {f"tests/test_{n}.py": case("pass").replace(", maths", "") for n in range(3)}
+    old = {"tests/__init__.py": "", "tests/test_old.py": case("assert maths.root(4) == 2"), **others}
+    repo.branch({"maths.py": RIGHT, **old}, {"maths.py": WRONG})
+    model.script([as_test(path, *SEVEN, *area_fix("w * h")), finish()])
+
+    report = assay.review("--test", command, "--tests", "affected", status=1)
+
+    assert [found["in_suite"] for found in report["findings"]] == [collected]
+    assert "suite" not in [event["purpose"] for event in wire.trail(repo, report, "command")]
