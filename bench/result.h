@@ -21,17 +21,16 @@ struct bug_score {
 struct result {
 	char *id; /* random; a copy of the folder has the same */
 	char *model;
-	bool diff_only;
 	char *conditions; /* a digest of the settings that make two rows comparable */
 	char *case_name, *case_digest;
 	int run; /* from 1 */
+	bool diff_only;
 
 	enum result_state state;
-	bool complete;
+	bool complete, blocked;
 	char *reason;		      /* why it is incomplete or broken */
 	ARRAY(struct bug_score) bugs; /* a control has none */
-	bool blocked;
-	int stopped[GATE_COUNT]; /* findings, by the gate that stopped them */
+	int stopped[GATE_COUNT];      /* findings, by the gate that stopped them */
 	double seconds;
 	struct usage usage;
 

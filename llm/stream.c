@@ -132,7 +132,7 @@ static void decide_form(struct stream *stream, struct span *bytes)
 
 	*bytes = span_skip(*bytes, content.len ? (size_t)(content.data - bytes->data) : bytes->len);
 	if (content.len)
-		stream->form = memchr("{[<", content.data[0], 3) ? STREAM_PLAIN : STREAM_EVENTS;
+		stream->form = *content.data && strchr("{[<", *content.data) ? STREAM_PLAIN : STREAM_EVENTS;
 }
 
 static int check_limits(const struct stream *stream, size_t more, struct error *err)

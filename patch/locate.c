@@ -204,8 +204,8 @@ static int locate(struct locator *locator, struct place *place)
 
 	if (found)
 		return MIN(found, 0);
-	return trimmed.len ? refuse_absent(locator, "does not match", &trimmed, &typed)
-			   : place_insertion(locator, place, scope);
+	return typed.items && trimmed.len ? refuse_absent(locator, "does not match", &trimmed, &typed)
+					  : place_insertion(locator, place, scope);
 }
 
 static int in_file_order(const void *first, const void *second)

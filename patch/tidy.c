@@ -123,7 +123,7 @@ static void unescape(struct buf *out, struct span text)
 		bool escapes = text.data[i] == '\\' && i + 1 < text.len && strchr("nt\"\\", text.data[i + 1]);
 		char byte = text.data[i += escapes];
 
-		buf_putc(out, escapes && byte == 'n' ? '\n' : escapes && byte == 't' ? '\t' : byte);
+		buf_putc(out, (char)(escapes && byte == 'n' ? '\n' : escapes && byte == 't' ? '\t' : byte));
 	}
 }
 

@@ -31,7 +31,7 @@ void measured_file_merge(struct measured_file *file, const struct measured_file 
 	file->doubtful |= other->doubtful;
 	if (!other->listed)
 		return;
-	for (size_t i = 0; i < file->lines.len; i++) {
+	for (size_t i = 0; file->lines.items && other->lines.items && i < file->lines.len; i++) {
 		struct measured_line *line = &file->lines.items[i];
 
 		line->ran |= other->lines.items[i].ran;
@@ -147,9 +147,9 @@ static void read_listing(struct measured_file *file, struct span listing, struct
 	measured_files_add(&one, file);
 	one.items->listed = !span_is(listing, "?");
 	one.items->doubtful = !one.items->listed;
-	while (listing.len) {
+	while (listing.len && one.items->lines.items) {
 		size_t number = coverage_next_number(&listing);
-		struct measured_line *line = bsearch(&number, one.items->lines.items, file->lines.len,
+		struct measured_line *line = bsearch(&number, one.items->lines.items, one.items->lines.len,
 						     sizeof(*line), compare_number);
 
 		if (line)

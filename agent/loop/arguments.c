@@ -155,7 +155,7 @@ static void name_bare_value(cJSON **value, const cJSON *schema)
 	const cJSON *property = json_get(json_get(schema, "properties"), key);
 	bool fits = has_type(property, "array")
 			    ? cJSON_IsArray(*value) || has_any_property(*value, json_get(property, "items"))
-			    : cJSON_IsString(*value) && !strpbrk((*value)->valuestring, "{\\");
+			    : cJSON_IsString(*value) && !strpbrk(cJSON_GetStringValue(*value), "{\\");
 
 	if (fits)
 		wrap(value, cJSON_CreateObject(), key);

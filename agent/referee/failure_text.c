@@ -139,7 +139,7 @@ char *failure_text_respell(const struct finding *finding, struct span output)
 	AUTO(gist_release) struct gist printed = gist_of(output);
 	struct quotation place;
 
-	if (wanted.text.len < SHORTEST_LIKENESS)
+	if (wanted.text.len < SHORTEST_LIKENESS || !printed.origins.items)
 		return NULL;
 	for (size_t at = 0; next_place(&place, buf_span(&printed.text), buf_span(&wanted.text), &at);) {
 		const size_t *origins = printed.origins.items + place.before.len;

@@ -183,7 +183,7 @@ void calls_tend(struct calls *calls)
 		if (call->ended && (call->request || call->halt.requested)) {
 			calls->running.items[i] = calls->running.items[--calls->running.len];
 			collect(call);
-		} else if (!call->due || clock_seconds() < call->due || call->halt.requested) {
+		} else if (call->due == 0 || clock_seconds() < call->due || call->halt.requested) {
 			send_progress(call, NULL);
 		} else if (call->request) {
 			put_off(call);

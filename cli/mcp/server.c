@@ -76,7 +76,7 @@ static bool is_acceptable(const cJSON *request)
 
 	if (!version && !streq(json_text(request, "method"), "server/discover"))
 		return true;
-	if (cJSON_IsString(version) &&
+	if (version && cJSON_IsString(version) &&
 	    name_index(protocol_versions, COUNT(protocol_versions), version->valuestring) < 0) {
 		cJSON *data = cJSON_CreateObject();
 

@@ -11,76 +11,74 @@
 #define BEARER " Authorization: Bearer "
 #define assert_dollars(value, expected) assert_true(fabs((value) - (expected)) < 1e-9)
 
+static const struct {
+	const char *base_url, *dialect, *expected, *key_header, *model;
+} addresses[] = {
+	{NULL, NULL, "https://openrouter.ai/api/v1/responses openrouter" BEARER "router"},
+	{"https://OpenRouter.AI/api/v1/", "local",
+	 "https://openrouter.ai/api/v1/responses local" BEARER "router"},
+	{NULL, "messages", "https://openrouter.ai/api/v1/messages messages" BEARER "router"},
+	{"https://api.openai.com/v1/responses/", NULL,
+	 "https://api.openai.com/v1/responses openai" BEARER "openai"},
+	{"https://api.anthropic.com", NULL,
+	 "https://api.anthropic.com/v1/messages messages x-api-key: anthropic", "X-Key"},
+	{"https://generativelanguage.googleapis.com/v1beta", NULL,
+	 "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions chat" BEARER "gemini"},
+	{"https://eu.openrouter.ai/v1", NULL,
+	 "https://eu.openrouter.ai/v1/responses openrouter" BEARER "other"},
+	{"https://openrouter.ai.test/v1", NULL,
+	 "https://openrouter.ai.test/v1/responses local" BEARER "other"},
+	{"https://api.anthropic.com.test/v1/messages", NULL,
+	 "https://api.anthropic.com.test/v1/messages messages x-api-key: other"},
+	{"https://a.test/openrouter.ai", "openrouter",
+	 "https://a.test/openrouter.ai/responses openrouter" BEARER "other"},
+	{"https://a.test/anthropic/v1", NULL, "https://a.test/anthropic/v1/responses local api-key: other",
+	 "api-key"},
+	{"https://a.test/chat/completions", "messages",
+	 "https://a.test/messages messages authorization: Bearer other", "authorization"},
+	{"http://[::1]:8080?v=1", "openai", "http://[::1]:8080/responses?v=1 openai" BEARER "other"},
+	{"https://api.mistral.ai/v1", NULL, "https://api.mistral.ai/v1/chat/completions chat" BEARER "other"},
+	{"https://bedrock-mantle.r.api.aws/anthropic", NULL,
+	 "https://bedrock-mantle.r.api.aws/anthropic/v1/messages messages" BEARER "other"},
+	{"https://r.services.ai.azure.com/anthropic/v1", NULL,
+	 "https://r.services.ai.azure.com/anthropic/v1/messages messages x-api-key: other"},
+	{"https://r.openai.azure.com/openai/v1", NULL,
+	 "https://r.openai.azure.com/openai/v1/responses openai" BEARER "other"},
+	{"https://r.openai.azure.com/openai/deployments/d?api-version=1", NULL,
+	 "https://r.openai.azure.com/openai/deployments/d/chat/completions?api-version=1 chat api-key: other"},
+	{"https://a.test/publishers/anthropic/models", NULL,
+	 "https://a.test/publishers/anthropic/models/claude-sonnet-5-5:streamRawPredict messages" BEARER
+	 "other",
+	 NULL, SONNET},
+	{"https://generativelanguage.googleapis.com", NULL, "Google does not serve", NULL, SONNET},
+	{"http://api.anthropic.com/v1", NULL, "use https:// for api.anthropic.com"},
+	{"http://openrouter.ai/api/v1", NULL, "use https:// for openrouter.ai"},
+	{"https://openrouter.ai@a.test/", NULL, "may not hold a user name or password"},
+	{"localhost:8080/v1", NULL, "starts with http:// or https://"},
+	{"file:///etc/passwd", NULL, "starts with http:// or https://"},
+	{NULL, "anthropic", "'anthropic' is not a dialect"},
+	{NULL, NULL, "takes only a header's name", "X-Key: secret"},
+	{NULL, NULL, "cannot be Host", "host"},
+};
+
 static void each_key_goes_to_its_own_host(void **state)
 {
-	static const struct {
-		const char *base_url, *dialect, *expected, *key_header, *model;
-	} rows[] = {
-		{NULL, NULL, "https://openrouter.ai/api/v1/responses openrouter" BEARER "router"},
-		{"https://OpenRouter.AI/api/v1/", "local",
-		 "https://openrouter.ai/api/v1/responses local" BEARER "router"},
-		{NULL, "messages", "https://openrouter.ai/api/v1/messages messages" BEARER "router"},
-		{"https://api.openai.com/v1/responses/", NULL,
-		 "https://api.openai.com/v1/responses openai" BEARER "openai"},
-		{"https://api.anthropic.com", NULL,
-		 "https://api.anthropic.com/v1/messages messages x-api-key: anthropic", "X-Key"},
-		{"https://generativelanguage.googleapis.com/v1beta", NULL,
-		 "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions chat" BEARER
-		 "gemini"},
-		{"https://eu.openrouter.ai/v1", NULL,
-		 "https://eu.openrouter.ai/v1/responses openrouter" BEARER "other"},
-		{"https://openrouter.ai.test/v1", NULL,
-		 "https://openrouter.ai.test/v1/responses local" BEARER "other"},
-		{"https://api.anthropic.com.test/v1/messages", NULL,
-		 "https://api.anthropic.com.test/v1/messages messages x-api-key: other"},
-		{"https://a.test/openrouter.ai", "openrouter",
-		 "https://a.test/openrouter.ai/responses openrouter" BEARER "other"},
-		{"https://a.test/anthropic/v1", NULL,
-		 "https://a.test/anthropic/v1/responses local api-key: other", "api-key"},
-		{"https://a.test/chat/completions", "messages",
-		 "https://a.test/messages messages authorization: Bearer other", "authorization"},
-		{"http://[::1]:8080?v=1", "openai", "http://[::1]:8080/responses?v=1 openai" BEARER "other"},
-		{"https://api.mistral.ai/v1", NULL,
-		 "https://api.mistral.ai/v1/chat/completions chat" BEARER "other"},
-		{"https://bedrock-mantle.r.api.aws/anthropic", NULL,
-		 "https://bedrock-mantle.r.api.aws/anthropic/v1/messages messages" BEARER "other"},
-		{"https://r.services.ai.azure.com/anthropic/v1", NULL,
-		 "https://r.services.ai.azure.com/anthropic/v1/messages messages x-api-key: other"},
-		{"https://r.openai.azure.com/openai/v1", NULL,
-		 "https://r.openai.azure.com/openai/v1/responses openai" BEARER "other"},
-		{"https://r.openai.azure.com/openai/deployments/d?api-version=1", NULL,
-		 "https://r.openai.azure.com/openai/deployments/d/chat/completions?api-version=1 chat api-key: other"},
-		{"https://a.test/publishers/anthropic/models", NULL,
-		 "https://a.test/publishers/anthropic/models/claude-sonnet-5-5:streamRawPredict messages" BEARER
-		 "other",
-		 NULL, SONNET},
-		{"https://generativelanguage.googleapis.com", NULL, "Google does not serve", NULL, SONNET},
-		{"http://api.anthropic.com/v1", NULL, "use https:// for api.anthropic.com"},
-		{"http://openrouter.ai/api/v1", NULL, "use https:// for openrouter.ai"},
-		{"https://openrouter.ai@a.test/", NULL, "may not hold a user name or password"},
-		{"localhost:8080/v1", NULL, "starts with http:// or https://"},
-		{"file:///etc/passwd", NULL, "starts with http:// or https://"},
-		{NULL, "anthropic", "'anthropic' is not a dialect"},
-		{NULL, NULL, "takes only a header's name", "X-Key: secret"},
-		{NULL, NULL, "cannot be Host", "host"},
-	};
-
 	(void)state;
 	setenv("OPENROUTER_API_KEY", " router\r\n", 1);
 	setenv("OPENAI_API_KEY", "openai", 1);
 	setenv("ANTHROPIC_API_KEY", "anthropic", 1);
 	setenv("GEMINI_API_KEY", "gemini", 1);
 	setenv("ASSAY_API_KEY", "other", 1);
-	for (size_t i = 0; i < COUNT(rows); i++) {
-		struct llm_options options = {.base_url = rows[i].base_url,
-					      .dialect = rows[i].dialect,
-					      .key_header = rows[i].key_header,
-					      .model = rows[i].model ? rows[i].model : "m"};
+	for (size_t i = 0; i < COUNT(addresses); i++) {
+		struct llm_options options = {.base_url = addresses[i].base_url,
+					      .dialect = addresses[i].dialect,
+					      .key_header = addresses[i].key_header,
+					      .model = addresses[i].model ? addresses[i].model : "m"};
 		AUTO_ENDPOINT endpoint = {0};
 		struct error err;
 
 		if (endpoint_open(&endpoint, &options, &err) < 0) {
-			assert_contains(err.message, rows[i].expected);
+			assert_contains(err.message, addresses[i].expected);
 			assert_int_equal(err.kind, ERROR_INPUT);
 			continue;
 		}
@@ -88,7 +86,7 @@ static void each_key_goes_to_its_own_host(void **state)
 		AUTO_FREE char *found = xformat("%s %s %s", url, endpoint_dialect_name(&endpoint),
 						endpoint.headers.items[endpoint.headers.len - 1]);
 
-		assert_string_equal(found, rows[i].expected);
+		assert_string_equal(found, addresses[i].expected);
 	}
 }
 

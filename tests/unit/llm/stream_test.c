@@ -323,7 +323,7 @@ static void refusals_say_what_to_give_up(void **state)
 		int status;
 		const char *body;
 		unsigned concessions;
-		long context; /* -1 if less output would not help */
+		int context; /* -1 if less output would not help */
 	} rows[] = {
 		{400,
 		 "{'message':'maximum context length is 8192 tokens. You requested 16000 output tokens'}", 0,

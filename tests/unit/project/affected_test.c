@@ -4,6 +4,7 @@
 #include "tests/unit/project/held_files.h"
 #include "tests/unit/test.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a file's text may take several literals. */
 #define ALL .reach = REACH_ALL
 #define NONE .reach = REACH_NONE
 #define SOME(...) .reach = REACH_SOME, .holds = STRINGS(__VA_ARGS__)
@@ -298,6 +299,7 @@ static void is_selected(void **state)
 		if (strstr(whole, *part))
 			fail_msg("'%s' holds '%s'", whole, *part);
 }
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 int main(void)
 {
