@@ -97,7 +97,7 @@ static int refuse_ambiguous(struct locator *locator, const char *what, const str
 static int follow_anchors(struct locator *locator, const struct v4a_hunk *hunk, struct scope *scope)
 {
 	*scope = (struct scope){.from = locator->cursor};
-	for (size_t i = 0; i < hunk->anchors; i++) {
+	for (size_t i = 0; hunk->items && i < hunk->anchors; i++) {
 		struct lines anchor = {&hunk->items[i].text, 1}, typed = {&hunk->items[i].typed, 1};
 		struct matches found = finder_find_best(locator->finder, &anchor, scope->from, 1);
 
@@ -204,8 +204,8 @@ static int locate(struct locator *locator, struct place *place)
 
 	if (found)
 		return MIN(found, 0);
-	return typed.items && trimmed.len ? refuse_absent(locator, "does not match", &trimmed, &typed)
-					  : place_insertion(locator, place, scope);
+	return trimmed.len ? refuse_absent(locator, "does not match", &trimmed, &typed)
+			   : place_insertion(locator, place, scope);
 }
 
 static int in_file_order(const void *first, const void *second)
