@@ -384,7 +384,8 @@ int combine_verified(const struct referee *referee, bool *mends_suite, struct er
 	write_to_record(record, &search.best);
 	EACH(finding, &record->findings)
 		if (has_fix(finding) && finding->source == SOURCE_MODEL)
-			finding->judgement.in_suite = fix_tests_membership(referee->fix_tests, finding);
+			finding->judgement.in_suite =
+				proof_facts_membership(fix_tests_facts(referee->fix_tests), finding);
 	return status;
 }
 

@@ -73,3 +73,14 @@ int fix_emit(struct finding *finding, struct error *err)
 	replace(&finding->diff, buf_take(&diff));
 	return 0;
 }
+
+struct digest fix_key(const struct edits *fix)
+{
+	AUTO_STRVEC files = {0};
+
+	EACH(edit, fix)
+		strvec_pushf(&files, "%d %d %s %s", edit->after.exists, edit->after.executable,
+			     digest_of(buf_span(&edit->after.bytes)).hex, edit->path);
+	strvec_sort(&files);
+	return digest_of_all(strvec_strings(&files));
+}

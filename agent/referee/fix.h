@@ -5,6 +5,7 @@
 
 #include "agent/record/finding.h"
 #include "repo/repo.h"
+#include "util/hash.h"
 
 /* Replaces `*out` with what a V4A patch does to a tree. It is left empty on failure. */
 int fix_plan(struct edits *out, struct repo *repo, const struct oid *tree, const char *patch,
@@ -15,3 +16,6 @@ int fix_plan_submitted(struct finding *finding, struct repo *repo, const struct 
 
 /* Makes the finding's `patch`, `diff` and `fix_lines` from its `fix`. Fails if V4A cannot express that. */
 int fix_emit(struct finding *finding, struct error *err);
+
+/* The same files give the same key, in whatever order the fixes were merged. */
+struct digest fix_key(const struct edits *fix);

@@ -1,5 +1,6 @@
 #include "agent/referee/fix_tests.h"
 
+#include "agent/referee/fix.h"
 #include "patch/patch.h"
 #include "util/parallel.h"
 
@@ -32,15 +33,9 @@ struct started_fixes {
 	size_t len;
 };
 
-/* A proof that looks like a test. Only its membership changes, which the tests' mutex guards. */
-struct candidate {
-	struct edits fix, proof;
-	char *command;
-	struct rider rider;
-};
-
 struct fix_tests {
 	struct suites *suites;
+	struct proof_facts facts;
 	struct halt halt;
 	struct halt joint_halt;	     /* ends a run of several fixes, when there is one more to add */
 	pthread_mutex_t joint_mutex; /* held for such a run */
@@ -50,18 +45,24 @@ struct fix_tests {
 	size_t expected;
 	struct started_fixes started;
 	ARRAY(struct memo *) memos;
-	ARRAY(struct candidate *) candidates;
-	struct strvec passing, failing; /* keys of proofs with fixes */
 };
 
 struct fix_tests *fix_tests_open(struct suites *suites)
 {
 	struct fix_tests *tests = xalloc(1, sizeof(*tests));
 
-	*tests = (struct fix_tests){suites, .joint_halt.parent = &tests->halt,
+	*tests = (struct fix_tests){suites,
+				    .facts.mutex = PTHREAD_MUTEX_INITIALIZER,
+				    .joint_halt.parent = &tests->halt,
 				    .joint_mutex = PTHREAD_MUTEX_INITIALIZER,
-				    .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+				    .mutex = PTHREAD_MUTEX_INITIALIZER,
+				    .changed = PTHREAD_COND_INITIALIZER};
 	return tests;
+}
+
+struct proof_facts *fix_tests_facts(struct fix_tests *tests)
+{
+	return &tests->facts;
 }
 
 void fix_tests_stop(struct fix_tests *tests)
@@ -86,29 +87,9 @@ void fix_tests_release(struct fix_tests **tests)
 		suite_ruling_release(&(*memo)->ruling);
 		free(*memo);
 	}
-	EACH(candidate, &own->candidates) {
-		edits_release(&(*candidate)->fix);
-		edits_release(&(*candidate)->proof);
-		free((*candidate)->command);
-		free(*candidate);
-	}
-	array_release(&own->candidates);
-	strvec_release(&own->passing);
-	strvec_release(&own->failing);
+	proof_facts_release(&own->facts);
 	array_release(&own->started);
 	array_release(&own->memos);
-}
-
-/* The same files give the same key, in whatever order the fixes were merged. */
-static struct digest key_of(const struct edits *fix)
-{
-	AUTO_STRVEC files = {0};
-
-	EACH(edit, fix)
-		strvec_pushf(&files, "%d %d %s %s", edit->after.exists, edit->after.executable,
-			     digest_of(buf_span(&edit->after.bytes)).hex, edit->path);
-	strvec_sort(&files);
-	return digest_of_all(strvec_strings(&files));
 }
 
 static int choose_suites(struct suite_list *out, struct fix_tests *tests, const struct edits *fix,
@@ -141,7 +122,7 @@ static struct memo *find_memo(struct fix_tests *tests, const struct edits *fix,
 	LOCKED(&tests->mutex);
 	struct hasher hasher = hasher_start();
 
-	hasher_add(&hasher, span_of(key_of(fix).hex));
+	hasher_add(&hasher, span_of(fix_key(fix).hex));
 	EACH(suite, suites)
 		hasher_add(&hasher, (struct span){(const char *)suite, sizeof(void *)});
 	struct digest key = hasher_finish(&hasher);
@@ -155,53 +136,10 @@ static struct memo *find_memo(struct fix_tests *tests, const struct edits *fix,
 	return memo;
 }
 
-static bool holds(const struct edits *all, const struct edits *part)
-{
-	AUTO_EDITS both = {0};
-
-	edits_add_all(&both, all);
-	return edits_merge(&both, part) && streq(key_of(&both).hex, key_of(all).hex);
-}
-
-static struct digest key_of_proof(const char *command, const struct edits *proof, const struct edits *fix)
-{
-	return digest_of_all(STRINGS(command, key_of(proof).hex, key_of(fix).hex));
-}
-
-/* A merge does not show that it holds a fix whose lines touch another's. The caller holds the mutex. */
-static bool mends(const struct fix_tests *tests, const struct edits *fix, const struct candidate *candidate)
-{
-	return strvec_has(&tests->passing, key_of_proof(candidate->command, &candidate->proof, fix).hex) ||
-	       holds(fix, &candidate->fix);
-}
-
 /* Only a whole suite can, after the tests that the fix reaches have ruled on it without any proof. */
 static bool can_carry_riders(struct fix_tests *tests, const struct edits *fix, bool affected_only)
 {
 	return !affected_only && !needs_whole_suite(tests, fix);
-}
-
-/* A later proof goes first, as it may replace an earlier one of the same name. */
-static void choose_riders(struct riders *out, struct fix_tests *tests, const struct edits *fix)
-{
-	LOCKED(&tests->mutex);
-
-	for (size_t i = tests->candidates.len; i-- > 0;) {
-		const struct candidate *candidate = tests->candidates.items[i];
-
-		if (!candidate->rider.membership && mends(tests, fix, candidate))
-			riders_add(out, candidate->rider, fix);
-	}
-}
-
-static void learn_from_riders(struct fix_tests *tests, const struct riders *riders)
-{
-	LOCKED(&tests->mutex);
-
-	EACH(rider, riders)
-		EACH(candidate, &tests->candidates)
-			if (rider->membership && rider->files == &(*candidate)->proof)
-				(*candidate)->rider = *rider;
 }
 
 static int rule_on(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
@@ -218,11 +156,11 @@ static int rule_on(const struct suite_ruling **out, struct fix_tests *tests, con
 		AUTO_RIDERS riders = {0};
 
 		if (can_carry_riders(tests, fix, affected_only))
-			choose_riders(&riders, tests, fix);
+			proof_facts_choose_riders(&riders, &tests->facts, fix);
 		suite_ruling_release(&memo->ruling);
 		if (suites_judge_fix(&memo->ruling, &suites, fix, &riders, halt, err) < 0)
 			return -1;
-		learn_from_riders(tests, &riders);
+		proof_facts_learn(&tests->facts, &riders);
 	}
 	memo->known = true;
 	*out = &memo->ruling;
@@ -240,7 +178,7 @@ int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struc
 	AUTO_SUITE_LIST suites = {0};
 	AUTO_RIDERS riders = {0};
 
-	choose_riders(&riders, tests, fix);
+	proof_facts_choose_riders(&riders, &tests->facts, fix);
 	if (!riders.len || can_carry_riders(tests, fix, tests->suites->options.affected_only))
 		return 0;
 	if (choose_suites(&suites, tests, fix, true, err) < 0)
@@ -248,7 +186,7 @@ int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struc
 	EACH(suite, &suites)
 		if (suite_try_riders(*suite, &tests->suites->narrowed, fix, &riders, err) < 0)
 			return -1;
-	learn_from_riders(tests, &riders);
+	proof_facts_learn(&tests->facts, &riders);
 	return 0;
 }
 
@@ -366,7 +304,7 @@ static struct started_fix *find_started(const struct fix_tests *tests, struct di
 /* NULL if the same fix is there already. */
 static struct started_fix *add_fix(struct fix_tests *tests, const struct edits *fix, bool needs_whole)
 {
-	struct digest key = key_of(fix);
+	struct digest key = fix_key(fix);
 	LOCKED(&tests->mutex);
 
 	if (find_started(tests, key))
@@ -381,22 +319,6 @@ static struct started_fix *add_fix(struct fix_tests *tests, const struct edits *
 	return own;
 }
 
-/* The user may have committed a carried proof by now, and what was learnt of it is stored. */
-static void add_candidate(struct fix_tests *tests, const struct finding *finding)
-{
-	const struct edit *test = finding->carried_from ? NULL : rider_test_of(finding);
-
-	if (!test)
-		return;
-	LOCKED(&tests->mutex);
-	struct candidate *own = *PUSH(&tests->candidates) = xalloc(1, sizeof(*own));
-
-	edits_add_all(&own->fix, &finding->fix);
-	edits_add_all(&own->proof, &finding->proof);
-	own->command = xstrdup(finding->test_command);
-	own->rider = (struct rider){&own->proof, edits_find(&own->proof, test->path)};
-}
-
 void fix_tests_prepare(struct fix_tests *tests, const struct edits *fix)
 {
 	needs_whole_suite(tests, fix);
@@ -404,29 +326,17 @@ void fix_tests_prepare(struct fix_tests *tests, const struct edits *fix)
 
 void fix_tests_start(struct fix_tests *tests, const struct finding *finding)
 {
-	add_candidate(tests, finding);
+	proof_facts_add(&tests->facts, finding);
 	struct started_fix *own = add_fix(tests, &finding->fix, needs_whole_suite(tests, &finding->fix));
 
 	if (own)
 		task_start(&own->task, test_fix, own);
 }
 
-enum membership fix_tests_membership(struct fix_tests *tests, const struct finding *finding)
-{
-	struct digest key = key_of(&finding->proof);
-	LOCKED(&tests->mutex);
-
-	EACH(candidate, &tests->candidates)
-		if ((*candidate)->rider.membership && streq(key_of(&(*candidate)->proof).hex, key.hex) &&
-		    holds(&finding->fix, &(*candidate)->fix))
-			return (*candidate)->rider.membership;
-	return rider_test_of(finding) ? finding->judgement.in_suite : MEMBERSHIP_NO;
-}
-
 int fix_tests_await(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
 		    const struct halt *patience, struct error *err)
 {
-	struct digest key = key_of(fix);
+	struct digest key = fix_key(fix);
 	LOCKED(&tests->mutex);
 	const struct started_fix *own = find_started(tests, key);
 
@@ -437,23 +347,4 @@ int fix_tests_await(const struct suite_ruling **out, struct fix_tests *tests, co
 		return 0;
 	*err = own->problem;
 	return -1;
-}
-
-void fix_tests_remember(struct fix_tests *tests, const struct finding *finding, const struct edits *fix,
-			bool passes)
-{
-	struct digest key = key_of_proof(finding->test_command, &finding->proof, fix);
-	LOCKED(&tests->mutex);
-
-	strvec_push(passes ? &tests->passing : &tests->failing, key.hex);
-}
-
-bool fix_tests_recall(bool *passes, struct fix_tests *tests, const struct finding *finding,
-		      const struct edits *fix)
-{
-	struct digest key = key_of_proof(finding->test_command, &finding->proof, fix);
-	LOCKED(&tests->mutex);
-
-	*passes = strvec_has(&tests->passing, key.hex);
-	return *passes || strvec_has(&tests->failing, key.hex);
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "agent/referee/losses.h"
+#include "agent/referee/proof_facts.h"
 
 struct fix_tests;
 
@@ -30,8 +31,8 @@ void fix_tests_start(struct fix_tests *tests, const struct finding *finding);
 /* Gives the proofs a run of their own, unless they can ride with the combined patch. */
 int fix_tests_try_proofs(struct fix_tests *tests, const struct edits *fix, struct error *err);
 
-/* Whether the suite has been seen to run a finding's proof. */
-enum membership fix_tests_membership(struct fix_tests *tests, const struct finding *finding);
+/* What its runs have shown of the proofs. It is borrowed. */
+struct proof_facts *fix_tests_facts(struct fix_tests *tests);
 
 /*
  * Waits for a fix that was started, but not past `patience`, which is no error. `*out` is borrowed, and is
@@ -46,9 +47,3 @@ void fix_tests_stop(struct fix_tests *tests);
 /* Tries any fix now: on the tests that it and the change reach, or else on the whole suites. */
 int fix_tests_run(const struct suite_ruling **out, struct fix_tests *tests, const struct edits *fix,
 		  bool affected_only, struct error *err);
-
-/* Keeps whether a proof passes with some fix, and gives that back; false if it is not known. */
-void fix_tests_remember(struct fix_tests *tests, const struct finding *finding, const struct edits *fix,
-			bool passes);
-bool fix_tests_recall(bool *passes, struct fix_tests *tests, const struct finding *finding,
-		      const struct edits *fix);

@@ -301,7 +301,7 @@ enum gate_outcome gate_suite(const struct referee *referee, struct finding *find
 		finding->judgement.testing = FIX_BEING_TESTED;
 		fix_tests_start(referee->fix_tests, finding);
 	}
-	finding->judgement.in_suite = fix_tests_membership(referee->fix_tests, finding);
+	finding->judgement.in_suite = proof_facts_membership(fix_tests_facts(referee->fix_tests), finding);
 	return OUTCOME_PASSED;
 }
 
@@ -311,7 +311,7 @@ void gate_take_suite_ruling(const struct referee *referee, struct finding *findi
 	struct judgement *judgement = &finding->judgement;
 
 	judgement->testing = FIX_TESTED;
-	judgement->in_suite = fix_tests_membership(referee->fix_tests, finding);
+	judgement->in_suite = proof_facts_membership(fix_tests_facts(referee->fix_tests), finding);
 	evidence_add_all(&judgement->runs, &ruling->runs);
 	if (ruling->broken) {
 		gate_refuse(finding, "%s; either the change is meant, or the fix must keep that working",

@@ -64,11 +64,11 @@ int proof_passes_with(const struct referee *referee, const struct finding *findi
 	struct proof_run run = {.gate = "cross-check", .side = SIDE_HEAD, .edits = fix, .with_fix = true};
 	enum proof_outcome outcome;
 
-	if (fix_tests_recall(out, referee->fix_tests, finding, fix))
+	if (proof_facts_recall(out, fix_tests_facts(referee->fix_tests), finding, fix))
 		return 0;
 	if (proof_run(referee, finding, &run, &outcome, err) < 0)
 		return -1;
 	*out = outcome == PROOF_PASSED;
-	fix_tests_remember(referee->fix_tests, finding, fix, *out);
+	proof_facts_remember(fix_tests_facts(referee->fix_tests), finding, fix, *out);
 	return 0;
 }
