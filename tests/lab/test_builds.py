@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from support.model import call, finish, v4a
+from support.slow import slow
 from support.wire import trail
 
 TOOLCHAIN_VARIABLES = re.compile(r"HOME|PATH|(GO|RUSTUP|CARGO).*")
@@ -52,6 +53,7 @@ def built_trees(commands, word):
     return sorted(run["tree"] for run in commands if run["purpose"] == "build" and word in run["command"])
 
 
+@slow
 def test_go_compiles_each_tree_once(judge, repo):
     right, wrong = "func Six() int { return 6 }", "func Six() int { return 7 }"
     repo.branch(

@@ -108,7 +108,7 @@ PROJECTS = {
 }
 
 
-@pytest.mark.parametrize("name", cases(PROJECTS, "node", "go", "maven"))
+@pytest.mark.parametrize("name", cases(PROJECTS, "python", "node", "go", "maven"))
 def test_passed_and_skipped_tests_are_counted(assay, repo, model, name):
     program, project, files, commands = PROJECTS[name]
     if not shutil.which(program):

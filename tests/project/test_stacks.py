@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import pytest
 from support.assay import ROOT
 from support.model import call, finish, v4a
+from support.slow import cases
 
 
 @dataclass
@@ -132,7 +133,7 @@ def finding(bug, line):
     )
 
 
-@pytest.mark.parametrize("project", BUGS)
+@pytest.mark.parametrize("project", cases(BUGS, "maven"))
 def test_a_planted_bug_is_confirmed_and_patched(assay, repo, model, project):
     bug = BUGS[project]
     if not shutil.which(bug.program):

@@ -14,6 +14,7 @@ from support import wire
 from support.faults import Holds, Running, review_with_mounts, verdicts
 from support.model import Raw, call, finish
 from support.shop import BASE, HEAD, PRICES, SUITE, finding, postage_finding
+from support.slow import slow
 
 BOTH = ["confirmed", "confirmed"]
 POSTAGE_PROOF = postage_finding()["arguments"]["test_command"]
@@ -94,6 +95,7 @@ def test_a_signal_loses_nothing(assay, shop, model, holds, phase, ending):
     assert not converses or "should multiply: confirmed" in model.brief()
 
 
+@slow
 def test_qemu_is_killed_in_a_gate(assay, shop, model, holds, microvm):
     # The first run of the proof ends, and the second, which has the fix as a comment, does not.
     in_second_run = f"if grep -q -e -ge prices.sh; then {holds.command('gate')}; fi"

@@ -369,7 +369,14 @@ TEST(redacts_json_but_not_signed_blobs)
 	assert_true(starts_with(json_get(json, "list")->child->valuestring, REDACTED_MARK));
 }
 
-/* Lines of 1 MiB that start a shape again and again. Quadratic work would not finish. */
+/* AddressSanitizer makes these searches five times slower, which CI cannot spare. */
+#ifdef __SANITIZE_ADDRESS__
+#define LONG_LINE (128 * KIB)
+#else
+#define LONG_LINE MIB
+#endif
+
+/* Long lines that start a shape again and again. Quadratic work would not finish. */
 TEST(searches_long_lines_to_their_end)
 {
 	static const char *const units[] = {"aB3x",	"sk-",	      "eyJaaaaaaaa-",
@@ -382,7 +389,7 @@ TEST(searches_long_lines_to_their_end)
 	for (size_t i = 0; i < COUNT(units); i++) {
 		AUTO_BUF text = {0};
 
-		while (text.len < MIB)
+		while (text.len < LONG_LINE)
 			buf_puts(&text, units[i]);
 		buf_puts(&text, "\n" OUR_KEY " end");
 		AUTO_FREE char *clean = redact_dup(buf_text(&text));
