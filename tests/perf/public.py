@@ -134,7 +134,9 @@ def whole_suite(rig, repo):
     """
     suite = last_run(repo)[0]["test"]
     shell = [BINARY, "sandbox", *BWRAP, "--", "bash", "-c"]
-    empty, full = (rig.run([*shell, command], repo.path, status=None) for command in (":", suite))
+    # The first command may have to wait for a set-up.
+    _, empty, full = (rig.run([*shell, command], repo.path, status=None) for command in (":", ":", suite))
+    assert full["seconds"] > empty["seconds"]
     return {"seconds": full["seconds"] - empty["seconds"]}
 
 
