@@ -146,22 +146,7 @@ static void mark_reached(struct graph *graph)
 	}
 }
 
-/* Marks the files that are queued, and all that they may load. A mark that is set stops the search. */
-static void mark_loaded(struct graph *graph, struct queue *queue, bool is_needed)
-{
-	for (size_t i = 0; i < queue->len; i++) {
-		struct graph_file *file = queue->items[i];
-
-		if (file->is_tested)
-			continue;
-		file->is_tested = true;
-		file->is_needed = is_needed;
-		EACH(mention, &file->mentions)
-			if (!streq(*mention, ANY_SOURCE))
-				follow(queue, &graph->names, *mention);
-	}
-}
-
+/* The reached tests must go first, since a file that is marked stops the search. */
 static void mark_tested(struct graph *graph, bool from_reached)
 {
 	AUTO(array_release) struct queue queue = {0};
@@ -169,7 +154,17 @@ static void mark_tested(struct graph *graph, bool from_reached)
 	EACH(file, &graph->files)
 		if (file->is_test && file->is_reached == from_reached)
 			*PUSH(&queue) = file;
-	mark_loaded(graph, &queue, from_reached);
+	for (size_t i = 0; i < queue.len; i++) {
+		struct graph_file *file = queue.items[i];
+
+		if (file->is_tested)
+			continue;
+		file->is_tested = true;
+		file->is_needed = from_reached;
+		EACH(mention, &file->mentions)
+			if (!streq(*mention, ANY_SOURCE))
+				follow(&queue, &graph->names, *mention);
+	}
 }
 
 void graph_trace(struct graph *graph)

@@ -141,3 +141,29 @@ void challenge_early_until(const struct loop *loop, struct task *task)
 		challenge_early(loop);
 	}
 }
+
+struct background_work {
+	referee_work *work;
+	const struct referee *referee;
+	struct findings *findings;
+	struct error *err;
+	int status;
+};
+
+static void do_work(void *context)
+{
+	struct background_work *job = context;
+
+	job->status = job->work(job->referee, job->findings, job->err);
+}
+
+int challenge_early_during(const struct loop *loop, referee_work *work, struct findings *findings,
+			   struct error *err)
+{
+	struct background_work job = {work, loop->referee, findings, err};
+	struct task task;
+
+	task_start(&task, do_work, &job);
+	challenge_early_until(loop, &task);
+	return job.status;
+}

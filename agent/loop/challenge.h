@@ -24,3 +24,9 @@ void challenge_early(const struct loop *loop);
 
 /* Waits for a task, and meanwhile challenges early each time that a third of the time left has passed. */
 void challenge_early_until(const struct loop *loop, struct task *task);
+
+typedef int referee_work(const struct referee *referee, struct findings *findings, struct error *err);
+
+/* The same while the referee runs the proofs of these findings. Returns as `work` does. */
+int challenge_early_during(const struct loop *loop, referee_work *work, struct findings *findings,
+			   struct error *err);

@@ -165,32 +165,6 @@ static void describe_conflicts(struct buf *out, const struct findings *conflicti
 			   finding->patch);
 }
 
-struct conflict_search {
-	const struct referee *referee;
-	struct findings *findings;
-	struct error *err;
-	int status;
-};
-
-static void search_conflicts(void *context)
-{
-	struct conflict_search *search = context;
-
-	search->status = combine_keep_conflicts(search->referee, search->findings, search->err);
-}
-
-/* This runs proofs, which must not keep a finding from its challenge until the deadline. */
-static int find_conflicts(struct findings *out, const struct loop *loop, struct error *err)
-{
-	struct conflict_search search = {loop->referee, out, err};
-	struct task task;
-
-	record_copy_findings(loop->referee->record, SOURCE_MODEL, out);
-	task_start(&task, search_conflicts, &search);
-	challenge_early_until(loop, &task);
-	return search.status;
-}
-
 /* A second turn is only for a model that was refused, or had to look first. */
 int loop_merge_fixes(const struct loop *loop, struct turn_state *state, struct error *err)
 {
@@ -199,7 +173,8 @@ int loop_merge_fixes(const struct loop *loop, struct turn_state *state, struct e
 		AUTO_BUF text = {0};
 		AUTO_REPLY reply = {0};
 
-		if (find_conflicts(&conflicting, loop, err) < 0)
+		record_copy_findings(loop->referee->record, SOURCE_MODEL, &conflicting);
+		if (challenge_early_during(loop, combine_keep_conflicts, &conflicting, err) < 0)
 			return -1;
 		if (!conflicting.len)
 			return 0;

@@ -220,31 +220,6 @@ static int take_calls(struct turn *turn, struct error *err)
 	return status;
 }
 
-struct judging {
-	struct turn *turn;
-	struct error *err;
-	int status;
-};
-
-static void judge_submitted(void *context)
-{
-	struct judging *judging = context;
-	struct turn *turn = judging->turn;
-
-	judging->status = referee_judge_all(turn->loop->referee, &turn->submitted, judging->err);
-}
-
-/* One finding's slow proof must not keep another from its challenge. */
-static int judge(struct turn *turn, struct error *err)
-{
-	struct judging judging = {turn, err};
-	struct task task;
-
-	task_start(&task, judge_submitted, &judging);
-	challenge_early_until(turn->loop, &task);
-	return judging.status;
-}
-
 static bool needs_mending(const struct finding *finding)
 {
 	return !finding_is_proven(finding) && !(finding->unsure && finding->judgement.unfounded);
@@ -351,7 +326,8 @@ int turn_take(const struct loop *loop, enum turn_kind kind, const struct reply *
 	read_calls(&turn, reply);
 	int status = take_calls(&turn, err);
 
-	if (judge(&turn, err) < 0 || status < 0)
+	/* One finding's slow proof must not keep another from its challenge. */
+	if (challenge_early_during(loop, referee_judge_all, &turn.submitted, err) < 0 || status < 0)
 		return -1;
 	decide_finish(&turn);
 	if (wait_for_tests(&turn, err) < 0)
