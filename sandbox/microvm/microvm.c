@@ -7,20 +7,19 @@
 #include "sandbox/probe.h"
 #include "util/file.h"
 #include "util/process.h"
+#include "util/processor.h"
 
-#define QEMU "qemu-system-x86_64"
 #define LAYER_QUOTA "16G" /* the image is sparse */
 
 static char *find_qemu(struct error *err)
 {
-	AUTO_FREE char *program = process_find(QEMU);
+	AUTO_FREE char *program = process_find(PROCESSOR_QEMU);
 	char *real = program ? realpath(program, NULL) : NULL;
 
 	if (!real)
-		error_format(
-			err, ERROR_FATAL,
-			QEMU
-			" is not installed; install the package qemu-system-x86, or use --sandbox bwrap");
+		error_format(err, ERROR_FATAL,
+			     "%s is not installed; install the package %s, or use --sandbox bwrap",
+			     PROCESSOR_QEMU, PROCESSOR_QEMU_PACKAGE);
 	return real;
 }
 
