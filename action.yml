@@ -54,6 +54,7 @@ runs:
       env:
         HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
         NUMBER: ${{ github.event.pull_request.number }}
+        JOB_INDEX: ${{ strategy.job-index }}
 
     - name: Build assay
       id: build
@@ -70,16 +71,19 @@ runs:
         SANDBOX: ${{ inputs.sandbox }}
 
     - name: Restore the kernel and the dependencies
-      id: layers
       if: steps.plan.outputs.trusted == 'true'
       continue-on-error: true
       uses: actions/cache/restore@v5
       with:
-        path: |
-          ${{ runner.temp }}/assay/cache/assay/kernel
-          ${{ runner.temp }}/assay/cache/assay/layers
-        key: ${{ steps.plan.outputs.scope }}-layers-
-        restore-keys: ${{ steps.plan.outputs.scope }}-layers-
+        path: ${{ runner.temp }}/assay/layers.tar.zst
+        key: ${{ steps.plan.outputs.packed }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.plan.outputs.packed }}-
+
+    - name: Unpack the kernel and the dependencies
+      if: steps.plan.outputs.trusted == 'true'
+      continue-on-error: true
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" unpack'
 
     - name: Restore earlier reviews
       if: steps.plan.outputs.trusted == 'true'
@@ -133,17 +137,21 @@ runs:
         path: .git/assay
         key: ${{ steps.plan.outputs.scope }}-runs-${{ github.run_id }}-${{ github.run_attempt }}
 
+    - name: Pack the kernel and the dependencies
+      id: pack
+      if: steps.plan.outputs.trusted == 'true'
+      continue-on-error: true
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/.ci/action" pack'
+
+    # A key can be written only once. Each run has its own, so that it can replace a damaged archive.
     - name: Save the kernel and the dependencies
-      if: >-
-        steps.plan.outputs.trusted == 'true' && steps.review.outputs.layers != ''
-        && !endsWith(steps.layers.outputs.cache-matched-key, steps.review.outputs.layers)
+      if: steps.pack.outputs.archive != ''
       continue-on-error: true
       uses: actions/cache/save@v5
       with:
-        path: |
-          ${{ runner.temp }}/assay/cache/assay/kernel
-          ${{ runner.temp }}/assay/cache/assay/layers
-        key: ${{ steps.plan.outputs.scope }}-layers-${{ steps.review.outputs.layers }}
+        path: ${{ runner.temp }}/assay/layers.tar.zst
+        key: ${{ steps.plan.outputs.packed }}-${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Conclude
       shell: bash
