@@ -62,7 +62,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/.ci/action" build'
 
-    - name: Open KVM
+    - name: Prepare the runner for the sandbox
       id: open
       continue-on-error: true
       shell: bash

@@ -32,7 +32,7 @@ jobs:
       - name: Build assay
         run: .ci/install && make -j"$(nproc)" CI= build/assay
 
-      - name: Open KVM
+      - name: Prepare the runner for the sandbox
         run: GITHUB_ACTION_PATH=$PWD SANDBOX=microvm .ci/action open
 
       - name: Run one shard
