@@ -72,3 +72,18 @@ def test_only_what_hinders_the_sandbox_is_lifted(tmp_path, sandbox, state, asked
 @pytest.mark.parametrize("sandbox", ["microvm", "bwrap"])
 def test_the_real_bubblewrap_passes_the_trial(tmp_path, sandbox):
     assert prepare(tmp_path, {"sysctl": "echo 1", "sudo": UBUNTU["sudo"]}, sandbox) == ("", [])
+
+
+@pytest.mark.parametrize(
+    ("architecture", "qemu"), [("amd64", "qemu-system-x86"), ("arm64", "qemu-system-arm")]
+)
+def test_the_package_of_qemu_follows_the_architecture(tmp_path, architecture, qemu):
+    stand_ins = {
+        "dpkg": f"echo {architecture}",
+        "dpkg-query": "exit 1",
+        "apt-get": 'echo "$*" >asked',
+        "sudo": '"$@"',
+    }
+    run_among(tmp_path, stand_ins, ROOT / ".ci/install")
+    words = (tmp_path / "asked").read_text().split()
+    assert "bubblewrap" in words and [word for word in words if "qemu" in word or "[" in word] == [qemu]
