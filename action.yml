@@ -17,8 +17,10 @@ inputs:
   max-cost:
     description: The most that one review may spend, in US dollars, if not assay's default.
   sandbox:
-    description: Where commands run, microvm or bwrap.
+    description: Where commands run, one of microvm, bwrap, podman and docker. The last two need an image.
     default: microvm
+  image:
+    description: An image that Podman or Docker already has, or the path of an OCI archive. It is never pulled.
   arguments:
     description: More arguments for `assay review`, one on each line, unquoted.
   post:
@@ -108,6 +110,7 @@ runs:
         PRICE: ${{ inputs.price }}
         MAX_COST: ${{ inputs.max-cost }}
         SANDBOX: ${{ inputs.sandbox }}
+        IMAGE: ${{ inputs.image }}
         ARGUMENTS: ${{ inputs.arguments }}
         TRUSTED: ${{ steps.plan.outputs.trusted }}
         BASE_SHA: ${{ github.event.pull_request.base.sha }}

@@ -333,3 +333,11 @@ def test_no_cache_is_taken_from_another_processor_job_or_layout(runner):
         assert "made layers/r/a" in runner.log and not unpacked.exists()
     runner.run()
     assert "made" not in runner.log
+
+
+def test_the_sandbox_and_the_image_are_passed_on(runner):
+    runner.replace_assay("printf '<%s>' \"$@\"")
+    runner.run(sandbox="podman", image="out/my image.tar")
+    assert "<--sandbox><podman>" in runner.log and "<--image><out/my image.tar>" in runner.log
+    runner.run()
+    assert "<--sandbox><bwrap>" in runner.log and "--image" not in runner.log
