@@ -1,6 +1,7 @@
 #include "util/hash.h"
 
 #include <nettle/base16.h>
+#include <nettle/version.h>
 
 struct hasher hasher_start(void)
 {
@@ -28,10 +29,14 @@ void hasher_add_all(struct hasher *hasher, const char *const *fields)
 struct digest hasher_finish(struct hasher *hasher)
 {
 	struct digest digest = {0};
-	uint8_t bytes[sizeof(digest.hex) / 2];
+	uint8_t bytes[SHA256_DIGEST_SIZE];
 
+#if NETTLE_VERSION_MAJOR >= 4
+	sha256_digest(&hasher->state, bytes);
+#else
 	sha256_digest(&hasher->state, sizeof(bytes), bytes);
-	base16_encode_update(digest.hex, sizeof(bytes), bytes);
+#endif
+	base16_encode_update(digest.hex, sizeof(digest.hex) / 2, bytes);
 	return digest;
 }
 
