@@ -1,21 +1,34 @@
 #include "sandbox/bwrap/bwrap.h"
 
 #include "sandbox/program.h"
+#include "util/file.h"
 #include "util/process.h"
 
 #include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/statfs.h>
+#include <sys/utsname.h>
 #include <sys/xattr.h>
 
 #define START_SECONDS 60
+#define LEAST_LINUX "5.11" /* the first to mount an overlay without privileges */
+#define NOT_INSTALLED "bwrap is not installed; install the package bubblewrap"
+
+/* The kernel's settings that keep user namespaces from ordinary users. */
+static const struct restriction {
+	const char *setting, *forbidding, *allowing;
+} restrictions[] = {
+	{"kernel/apparmor_restrict_unprivileged_userns", "1", "0"},
+	{"kernel/unprivileged_userns_clone", "0", "1"},
+	{"user/max_user_namespaces", "0", "16384"},
+};
 
 static char *find_bwrap(struct error *err)
 {
 	char *program = process_find("bwrap");
 
 	if (!program)
-		error_format(err, ERROR_FATAL, "bwrap is not installed; install the package bubblewrap");
+		error_format(err, ERROR_FATAL, NOT_INSTALLED);
 	return program;
 }
 
@@ -26,15 +39,98 @@ int bwrap_check(struct error *err)
 	return program ? 0 : -1;
 }
 
-bool bwrap_works(void)
+static const struct restriction *restriction_in_force(void)
+{
+	for (size_t i = 0; i < COUNT(restrictions); i++) {
+		AUTO_FREE char *path = xformat("/proc/sys/%s", restrictions[i].setting);
+		AUTO_BUF value = {0};
+
+		if (file_read(&value, path, KIB, &(struct error){0}) == 0 &&
+		    span_is(span_trim(buf_span(&value)), restrictions[i].forbidding))
+			return &restrictions[i];
+	}
+	return NULL;
+}
+
+static bool linux_is_too_old(void)
+{
+	struct utsname system = {0};
+
+	uname(&system);
+	return strverscmp(system.release, LEAST_LINUX) < 0;
+}
+
+/* Runs bubblewrap with the host's files in view, and with `rest` as its last arguments. */
+static int try(const char *program, const char *const *rest, struct error *err)
+{
+	AUTO_STRVEC argv = {0};
+
+	strvec_push_all(&argv, STRINGS(program, "--unshare-all", "--unshare-user", "--die-with-parent",
+				       "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"));
+	strvec_push_all(&argv, rest);
+	struct process trial = {.argv = strvec_strings(&argv), .env = (const char *const[]){NULL}};
+
+	return process_output(NULL, &trial, err);
+}
+
+char *bwrap_confinement_problem(void)
 {
 	AUTO_FREE char *program = process_find("bwrap");
-	struct process trial = {.argv = STRINGS(program, "--unshare-all", "--unshare-user",
-						"--die-with-parent", "--ro-bind", "/", "/", "--proc", "/proc",
-						"--dev", "/dev", "/bin/true"),
-				.env = (const char *const[]){NULL}};
+	struct error err;
 
-	return program && process_output(NULL, &trial, &(struct error){0}) == 0;
+	if (!program)
+		return xstrdup(NOT_INSTALLED);
+	if (try(program, STRINGS("/bin/true"), &err) == 0)
+		return NULL;
+	const struct restriction *restriction = restriction_in_force();
+	struct buf problem = {0};
+
+	buf_printf(&problem, "%s; bubblewrap needs unprivileged user namespaces", err.message);
+	if (restriction)
+		buf_printf(&problem, ", which this system restricts: allow them with `sudo sysctl %s=%s`",
+			   restriction->setting, restriction->allowing);
+	else
+		buf_puts(&problem,
+			 " in which it may mount: allow those, in the container's settings if this is one");
+	return buf_take(&problem);
+}
+
+/* AppArmor leaves a process its capabilities and refuses their use, so only using one tells. */
+static bool is_denied_capabilities(void)
+{
+	AUTO_FREE char *program = process_find("bwrap");
+	AUTO_FREE char *unshare = process_find("unshare");
+
+	return program && unshare &&
+	       try(program,
+		   STRINGS("--uid", "0", "--gid", "0", "--cap-add", "ALL", unshare, "--mount", "/bin/true"),
+		   &(struct error){0}) < 0;
+}
+
+char *bwrap_sandbox_problem(void)
+{
+	if (linux_is_too_old())
+		return xstrdup("the bwrap sandbox needs Linux " LEAST_LINUX "; start a newer kernel");
+	char *problem = bwrap_confinement_problem();
+
+	if (problem || !is_denied_capabilities())
+		return problem;
+	return xstrdup(
+		"the programs that bubblewrap starts are denied capabilities, as by AppArmor's profile "
+		"bwrap-userns-restrict from Ubuntu 25.04 on; lift that with `sudo apparmor_parser -R "
+		"/etc/apparmor.d/bwrap-userns-restrict` and `sudo sysctl "
+		"kernel/apparmor_restrict_unprivileged_userns=0`");
+}
+
+const char *bwrap_offer(void)
+{
+	if (bwrap_check(&(struct error){0}) < 0)
+		return linux_is_too_old() || restriction_in_force()
+			       ? NULL
+			       : "install bubblewrap and use --sandbox bwrap";
+	AUTO_FREE char *problem = bwrap_sandbox_problem();
+
+	return problem ? NULL : "use --sandbox bwrap";
 }
 
 static void add_file(struct launch *launch, const char *path, const char *mode, struct span bytes)
@@ -128,11 +224,12 @@ int bwrap_boot(struct boot *out, const struct boot_plan *plan, struct error *err
 	if (boot_finish(&boot, plan, START_SECONDS, err) < 0) {
 		if (err->kind == ERROR_HALTED)
 			return -1;
-		return error_set(
-			err, ERROR_FATAL,
-			"%s; bubblewrap needs unprivileged user namespaces in which it may mount: allow those, "
-			"or use --sandbox microvm",
-			err->message);
+		AUTO_FREE char *problem = bwrap_sandbox_problem();
+
+		if (problem)
+			return error_set(err, ERROR_FATAL, "%s; or use --sandbox microvm", problem);
+		return error_set(err, ERROR_FATAL,
+				 "the bwrap sandbox did not start: %s; use --sandbox microvm", err->message);
 	}
 	*out = TAKE(boot);
 	return 0;

@@ -12,5 +12,12 @@ int bwrap_boot(struct boot *out, const struct boot_plan *plan, struct error *err
  */
 int bwrap_begin(struct launch *launch, const struct view *view, size_t uid, size_t gid, struct error *err);
 
-/* Whether bubblewrap is installed and allowed to make namespaces. It runs it to find out. */
-bool bwrap_works(void);
+/*
+ * Why bubblewrap cannot confine a program here; and why --sandbox bwrap, which needs more, would not work.
+ * Each gives the cause and then the remedy, for the caller to free; or NULL. They run it to find out.
+ */
+char *bwrap_confinement_problem(void);
+char *bwrap_sandbox_problem(void);
+
+/* What to do to get this sandbox, such as "use --sandbox bwrap"; or NULL if it would not work here. */
+const char *bwrap_offer(void);

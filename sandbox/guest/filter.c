@@ -1,5 +1,7 @@
 #include "sandbox/guest/filter.h"
 
+#include "util/processor.h"
+
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -19,9 +21,9 @@ int filter_install(struct error *err)
 {
 	struct sock_filter rules[] = {
 		LOAD(arch),
-		UNLESS(AUDIT_ARCH_X86_64, FAIL(ENOSYS)),
+		UNLESS(PROCESSOR_AUDIT_ARCH, FAIL(ENOSYS)),
 		LOAD(nr),
-		WHEN(BPF_JGE, __X32_SYSCALL_BIT, FAIL(ENOSYS)),
+		WHEN(BPF_JGE, PROCESSOR_FIRST_FOREIGN_CALL, FAIL(ENOSYS)),
 		ABSENT(add_key),
 		ABSENT(keyctl),
 		ABSENT(request_key),

@@ -1,6 +1,7 @@
 #include "sandbox/guest/renames.h"
 
 #include "sandbox/guest/workspace.h"
+#include "util/processor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +24,7 @@ int renames_intercept(void)
 {
 	struct sock_filter rules[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rename, 3, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PROCESSOR_SYS_RENAME, 3, 0),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_renameat, 2, 0),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_renameat2, 1, 0),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
@@ -122,7 +123,7 @@ void renames_serve(int listener, const char *workspace)
 
 	if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
 		return;
-	if (call.data.nr == SYS_rename)
+	if (call.data.nr == PROCESSOR_SYS_RENAME)
 		make_movable(call.pid, AT_FDCWD, arguments[0], workspace);
 	else
 		make_movable(call.pid, (int)arguments[0], arguments[1], workspace);

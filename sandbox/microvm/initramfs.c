@@ -8,7 +8,7 @@
 #include "util/walk.h"
 
 #define FILE_LIMIT (512 * MIB)
-#define FREE_SLOTS 23 /* for exports and layers: the serial ports take one of 24 virtio slots */
+#define FREE_SLOTS 23 /* for exports and layers: the serial ports take one of at least 24 virtio slots */
 
 struct packer {
 	struct archive *archive;

@@ -17,6 +17,6 @@ struct driver {
 /* In the order in which they load. The last has no name. */
 extern const struct driver kernel_drivers[];
 
-/* From the package that ASSAY_KERNEL names; else the host's own, if it will do; else through apt. */
+/* From the packages that ASSAY_KERNEL names; else the host's own, if it will do; else through apt. */
 int kernel_obtain(struct cache_entry *out, const struct halt *halt, const struct observer *observer,
 		  struct error *err);

@@ -2,18 +2,10 @@
 
 #include "util/cache.h"
 #include "util/file.h"
-
-#include <cpuid.h>
+#include "util/processor.h"
 
 #define FAILURE_FILE "kvm-failed"
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
-
-static bool has_feature(unsigned leaf, unsigned bit)
-{
-	unsigned a = 0, b = 0, c = 0, d = 0;
-
-	return __get_cpuid(leaf, &a, &b, &c, &d) && (c >> bit & 1);
-}
 
 static struct buf read_note(const char *path)
 {
@@ -34,9 +26,7 @@ static bool failed_before(void)
 
 char *kvm_problem(void)
 {
-	bool has_vmx = has_feature(1, 5), has_svm = has_feature(0x80000001, 2);
-
-	if (!has_vmx && !has_svm)
+	if (!processor_may_virtualise())
 		return xstrdup("the processor offers no virtualisation");
 	if (access("/dev/kvm", R_OK | W_OK) < 0)
 		return xstrdup(errno == ENOENT ? "there is no /dev/kvm"

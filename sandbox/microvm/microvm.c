@@ -11,6 +11,14 @@
 
 #define LAYER_QUOTA "16G" /* the image is sparse */
 
+/* Adds the other sandbox to an error's remedies, if it would work here. */
+static int offer_bwrap(struct error *err)
+{
+	const char *offer = err->kind == ERROR_FATAL ? bwrap_offer() : NULL;
+
+	return offer ? error_set(err, ERROR_FATAL, "%s; or %s", err->message, offer) : -1;
+}
+
 static char *find_qemu(struct error *err)
 {
 	AUTO_FREE char *program = process_find(PROCESSOR_QEMU);
@@ -18,7 +26,7 @@ static char *find_qemu(struct error *err)
 
 	if (!real)
 		error_format(err, ERROR_FATAL,
-			     "%s is not installed; install the package %s, or use --sandbox bwrap",
+			     "%s is not installed; install the package %s if your distribution has it",
 			     PROCESSOR_QEMU, PROCESSOR_QEMU_PACKAGE);
 	return real;
 }
@@ -27,7 +35,7 @@ int microvm_check(struct error *err)
 {
 	AUTO_FREE char *program = find_qemu(err);
 
-	return program ? 0 : -1;
+	return program ? 0 : offer_bwrap(err);
 }
 
 static int make_disk(const struct boot_plan *plan, struct error *err)
@@ -93,7 +101,7 @@ static int boot_and_report(struct boot *out, struct sandbox_probe *found, const 
 	AUTO_BUF description = {0};
 
 	if (!program || kernel_obtain(&kernel, plan->options->halt, plan->options->observer, err) < 0)
-		return -1;
+		return offer_bwrap(err);
 	AUTO_FREE char *path = xformat("%s/" KERNEL_DESCRIPTION, kernel.path);
 	double start = clock_seconds();
 
@@ -101,19 +109,30 @@ static int boot_and_report(struct boot *out, struct sandbox_probe *found, const 
 	    (plan->layer_use == LAYER_BUILD && make_disk(plan, err) < 0))
 		return -1;
 	found->kernel = buf_take(&description);
-	found->confined = bwrap_works();
-	if (boot_with_fallback(out, found, (struct qemu){program, kernel.path, found->confined}, plan, err) <
-	    0) {
-		if (err->kind != ERROR_FATAL)
-			return -1;
-		return error_set(
-			err, ERROR_FATAL,
-			"the microVM did not boot with Linux %s: %s; set ASSAY_KERNEL to the .deb of "
-			"another kernel, or use --sandbox bwrap",
-			found->kernel, err->message);
+	found->confinement_problem = bwrap_confinement_problem();
+	struct qemu qemu = {program, kernel.path, .confined = !found->confinement_problem};
+
+	if (boot_with_fallback(out, found, qemu, plan, err) < 0) {
+		if (err->kind == ERROR_FATAL)
+			error_format(
+				err, ERROR_FATAL,
+				"the microVM did not boot with Linux %s: %s; set ASSAY_KERNEL to the .deb of another kernel",
+				found->kernel, err->message);
+		return offer_bwrap(err);
 	}
 	found->seconds = clock_seconds() - start;
 	return 0;
+}
+
+static void notice_emulation(const struct observer *observer, const char *reason)
+{
+	const char *offer = bwrap_offer();
+	AUTO_BUF remedy = {0};
+
+	if (offer)
+		buf_printf(&remedy, "; for native speed, with the host's kernel as the boundary, %s", offer);
+	observer_notice(observer, "the microVM is emulated, which is 10 to 30 times slower, because %s%s",
+			reason, buf_text(&remedy));
 }
 
 int microvm_boot(struct boot *out, const struct boot_plan *plan, struct error *err)
@@ -123,11 +142,12 @@ int microvm_boot(struct boot *out, const struct boot_plan *plan, struct error *e
 	if (boot_and_report(out, &found, plan, err) < 0)
 		return -1;
 	if (found.kvm_problem)
+		notice_emulation(plan->options->observer, found.kvm_problem);
+	if (found.confinement_problem)
 		observer_notice(
 			plan->options->observer,
-			"the microVM is emulated, which is 10 to 30 times slower, because %s; "
-			"--sandbox bwrap runs at native speed, with the host's kernel as the boundary",
-			found.kvm_problem);
+			"QEMU runs unconfined, so code that broke out of the microVM could reach your files: %s",
+			found.confinement_problem);
 	return 0;
 }
 
@@ -135,6 +155,7 @@ void sandbox_probe_release(struct sandbox_probe *probe)
 {
 	free(probe->kernel);
 	free(probe->kvm_problem);
+	free(probe->confinement_problem);
 	*probe = (struct sandbox_probe){0};
 }
 

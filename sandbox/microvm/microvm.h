@@ -1,4 +1,4 @@
-/* sandbox/microvm/microvm.h: the guest on a kernel of its own, in QEMU's microvm machine. */
+/* sandbox/microvm/microvm.h: the guest on a kernel of its own, in QEMU. */
 #pragma once
 
 #include "sandbox/boot.h"

@@ -4,18 +4,27 @@
 #include "sandbox/microvm/unpack.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/processor.h"
+#include "util/regex.h"
 
 #define FILE_LIMIT (512 * MIB)
 
-/* Fields of a bzImage, from the x86 boot protocol. */
-#define SECTOR 512
-#define SETUP_SECTORS_AT 0x1f1
-#define MAGIC_AT 0x202
-#define PAYLOAD_OFFSET_AT 0x248
-#define PAYLOAD_LENGTH_AT 0x24c
+/* Where a package may keep the image, and any file of a kernel's. The second names the kernel's release. */
+#define IMAGE_PATH "/(?:boot/vmlinuz-[^/]+|lib/modules/[^/]+/vmlinuz(?:\\.unsigned)?)$"
+#define RELEASE_IN_PATH "/(?:boot/vmlinuz-|lib/modules/)([^/]+)"
 
-/* The type and name of the ELF note that gives a PVH entry point, which QEMU needs to boot a bare kernel. */
-#define PVH_NOTE "\x12\0\0\0Xen"
+/* What has been learnt from the packages that were read so far. */
+struct kernel_parts {
+	const char *draft;
+	char *release;
+	struct buf built_in; /* the text of modules.builtin */
+};
+
+static void kernel_parts_release(struct kernel_parts *parts)
+{
+	free(parts->release);
+	buf_release(&parts->built_in);
+}
 
 static int save(const char *draft, const char *name, struct span bytes, struct error *err)
 {
@@ -24,29 +33,17 @@ static int save(const char *draft, const char *name, struct span bytes, struct e
 	return file_write(path, bytes, 0644, err);
 }
 
-static uint32_t number_at(struct span image, size_t offset)
-{
-	uint32_t number = 0;
-
-	memcpy(&number, image.data + offset, sizeof(number));
-	return number;
-}
-
 /* A kernel that unpacks itself takes ten seconds over it under emulation, so that is done here, once. */
 static int save_image(const char *draft, struct span image, struct error *err)
 {
 	AUTO_BUF bare = {0};
 
-	if (image.len < 2 * SECTOR || !span_starts(span_skip(image, MAGIC_AT), "HdrS"))
-		return error_set(err, ERROR_FATAL, "its image is not an x86 kernel");
-	size_t start =
-		((uint8_t)image.data[SETUP_SECTORS_AT] + 1U) * SECTOR + number_at(image, PAYLOAD_OFFSET_AT);
-	/* The last four bytes hold the unpacked size. */
-	struct span payload = span_head(span_skip(image, start), number_at(image, PAYLOAD_LENGTH_AT) - 4);
-	bool boots_bare = unpack_bytes(&bare, payload, err) == 0 && span_starts(buf_span(&bare), "\177ELF") &&
-			  span_has(buf_span(&bare), (struct span){PVH_NOTE, sizeof(PVH_NOTE)});
-
-	return save(draft, KERNEL_IMAGE, boots_bare ? buf_span(&bare) : image, err);
+	if (unpack_bytes(&bare, processor_kernel_payload(image), err) == 0 &&
+	    processor_kernel_boots(buf_span(&bare)))
+		image = buf_span(&bare);
+	else if (!processor_kernel_boots(image))
+		return error_set(err, ERROR_FATAL, "its image is not a kernel for " PROCESSOR_NAME);
+	return save(draft, KERNEL_IMAGE, image, err);
 }
 
 /* The driver whose module is at `path`, compressed or not; or NULL. */
@@ -82,29 +79,39 @@ static int check_drivers(const char *draft, const struct buf *built_in, struct e
 	return 0;
 }
 
-static int take_from_package(const char *draft, struct archive *files, const char *path, struct buf *built_in,
+/* A module loads only into the kernel that it was built with. */
+static int check_release(struct kernel_parts *parts, const char *path, struct error *err)
+{
+	AUTO_FREE char *release = regex_first(span_of(path), RELEASE_IN_PATH);
+
+	if (!parts->release)
+		parts->release = TAKE(release);
+	else if (release && !streq(release, parts->release))
+		return error_set(err, ERROR_FATAL,
+				 "it holds parts of both %s and %s; keep the packages of one", parts->release,
+				 release);
+	return 0;
+}
+
+static int take_from_package(struct kernel_parts *parts, struct archive *files, const char *path,
 			     struct error *err)
 {
 	const struct driver *driver = driver_at(path);
-	struct span release = span_of(path);
+	bool is_list = streq(path_name(path), "modules.builtin");
+	bool is_image = strstr(path, "vmlinuz") && regex_test(span_of(path), IMAGE_PATH);
 	AUTO_BUF bytes = {0};
 
-	if (streq(path_name(path), "modules.builtin"))
-		return unpack_entry(built_in, files, err);
-	if (!driver && !span_eat(&release, "./boot/vmlinuz-"))
+	if (!driver && !is_list && !is_image)
 		return 0;
-	if (unpack_entry(&bytes, files, err) < 0)
+	if (check_release(parts, path, err) < 0 ||
+	    unpack_entry(is_list ? &parts->built_in : &bytes, files, err) < 0)
 		return -1;
 	if (driver)
-		return save_module(draft, driver, buf_span(&bytes), err);
-	AUTO_FREE char *description = xformat("%.*s, from a package", SPAN_ARGS(release));
-
-	if (save(draft, KERNEL_DESCRIPTION, span_of(description), err) < 0)
-		return -1;
-	return save_image(draft, buf_span(&bytes), err);
+		return save_module(parts->draft, driver, buf_span(&bytes), err);
+	return is_image ? save_image(parts->draft, buf_span(&bytes), err) : 0;
 }
 
-static int read_package(const char *draft, const char *package, struct buf *built_in, const struct halt *halt,
+static int read_package(struct kernel_parts *parts, const char *package, const struct halt *halt,
 			struct error *err)
 {
 	AUTO_BUF bytes = {0};
@@ -119,25 +126,44 @@ static int read_package(const char *draft, const char *package, struct buf *buil
 			return unpack_failed(files, err);
 		const char *path = archive_entry_pathname(entry);
 
+		/* A link has no size, and only gives another name to a file that comes by itself. */
 		if (halt_check(halt, err) < 0 ||
-		    (path && take_from_package(draft, files, path, built_in, err) < 0))
+		    (path && archive_entry_size(entry) && take_from_package(parts, files, path, err) < 0))
 			return -1;
 	}
 	return 0;
 }
 
-int parts_from_packages(const char *draft, const char *const *packages, const struct halt *halt,
-			struct error *err)
+void parts_list_packages(struct strvec *out, const char *packages)
 {
-	AUTO_FREE char *image = xformat("%s/" KERNEL_IMAGE, draft);
-	AUTO_BUF built_in = {0};
+	AUTO_STRVEC names = {0};
+	struct stat info;
 
-	for (; *packages; packages++)
-		if (read_package(draft, *packages, &built_in, halt, err) < 0)
+	if (stat(packages, &info) < 0 || !S_ISDIR(info.st_mode))
+		strvec_push(out, packages);
+	folder_list(&names, packages);
+	EACH(name, &names)
+		if (ends_with(*name, ".deb"))
+			strvec_pushf(out, "%s/%s", packages, *name);
+}
+
+int parts_from_packages(const char *draft, const char *packages, const struct halt *halt, struct error *err)
+{
+	AUTO(kernel_parts_release) struct kernel_parts parts = {draft};
+	AUTO_FREE char *image = xformat("%s/" KERNEL_IMAGE, draft);
+	AUTO_STRVEC files = {0};
+
+	parts_list_packages(&files, packages);
+	EACH(file, &files)
+		if (read_package(&parts, *file, halt, err) < 0)
 			return -1;
 	if (!file_exists(image))
-		return error_set(err, ERROR_FATAL, "it holds no boot/vmlinuz");
-	return check_drivers(draft, &built_in, err);
+		return error_set(err, ERROR_FATAL, "it holds no vmlinuz");
+	AUTO_FREE char *description = xformat("%s, from a package", parts.release);
+
+	if (check_drivers(draft, &parts.built_in, err) < 0)
+		return -1;
+	return save(draft, KERNEL_DESCRIPTION, span_of(description), err);
 }
 
 static int read_from(struct buf *out, const char *folder, const char *name, struct error *err)

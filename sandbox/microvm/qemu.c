@@ -4,8 +4,7 @@
 #include "sandbox/microvm/initramfs.h"
 #include "sandbox/microvm/kernel.h"
 #include "util/path.h"
-
-#include <poll.h>
+#include "util/processor.h"
 
 #define MOST_PROCESSORS 8
 #define MOST_MEMORY (16384 * MIB)
@@ -14,39 +13,11 @@
 #define EMULATED_BOOT_SECONDS 180
 #define EMULATION_SLOWNESS 20
 
-/* x86-64-v2, which wheels and distributions have begun to assume. Emulated AVX would only be slower. */
-#define EMULATED_PROCESSOR "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"
-
 /*
- * The console shows warnings, which explain a boot that hangs; a search for a PCI bus would add false ones.
- * A panic, as when the guest's first process ends, is a reboot, and so the end of QEMU.
+ * The console shows warnings, which explain a boot that hangs. A panic, as when the guest's first process
+ * ends, is a reboot, and so the end of QEMU.
  */
-#define KERNEL_OPTIONS                                                                                       \
-	"console=ttyS0 loglevel=5 pci=off panic=-1 reboot=t mitigations=off init_on_alloc=0 cryptomgr.notests"
-
-/* The emulated guest reads the host's time-stamp counter, and hangs if it has to measure the rate itself. */
-static double counter_khz(void)
-{
-	double ticks[2] = {0}, times[2] = {0};
-
-	for (int i = 0; i < 2; i++) {
-		double least = INFINITY;
-
-		/* Of several readings, the one that was least interrupted. */
-		for (int attempt = 0; attempt < 8; attempt++) {
-			double before = clock_seconds(), count = (double)__builtin_ia32_rdtsc();
-			double took = clock_seconds() - before;
-
-			if (took < least) {
-				least = took;
-				ticks[i] = count;
-				times[i] = before;
-			}
-		}
-		poll(NULL, 0, i ? 0 : 5);
-	}
-	return (ticks[1] - ticks[0]) / (times[1] - times[0]) / 1e3;
-}
+#define KERNEL_OPTIONS "loglevel=5 panic=-1 mitigations=off init_on_alloc=0 cryptomgr.notests"
 
 static PRINTF(3, 4) void add_option(struct launch *launch, const char *option, const char *format, ...)
 {
@@ -90,25 +61,25 @@ static int confine(struct boot *boot, const struct qemu *qemu, const struct view
 static void add_machine(struct boot *boot, const struct qemu *qemu, size_t memory)
 {
 	struct launch *launch = &boot->launch;
+	AUTO_BUF for_emulation = {0};
 
 	strvec_push_all(&launch->argv, STRINGS(qemu->program, "-nodefaults", "-no-user-config", "-no-reboot",
 					       "-display", "none"));
 	add_option(launch, "-sandbox",
 		   "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
-	add_option(launch, "-machine", "microvm,acpi=on,rtc=on");
+	add_option(launch, "-machine", PROCESSOR_MACHINE);
 	add_option(launch, "-global", "virtio-mmio.force-legacy=false");
 	add_option(launch, "-accel", qemu->accelerated ? "kvm" : "tcg");
-	add_option(launch, "-cpu", qemu->accelerated ? "host" : EMULATED_PROCESSOR);
+	add_option(launch, "-cpu", qemu->accelerated ? "host" : PROCESSOR_EMULATED);
 	add_option(launch, "-smp", "%zu", boot->slots);
 	add_option(launch, "-m", "%zu", memory / MIB);
 	add_option(launch, "-serial", "stdio");
 	add_option(launch, "-kernel", "/proc/self/fd/%d",
 		   hand_file(launch, qemu->kernel, KERNEL_IMAGE, O_RDONLY));
-	if (qemu->accelerated)
-		add_option(launch, "-append", KERNEL_OPTIONS);
-	else
-		add_option(launch, "-append",
-			   KERNEL_OPTIONS " tsc_early_khz=%.0f tsc=reliable no_timer_check", counter_khz());
+	if (!qemu->accelerated)
+		processor_add_emulation_options(&for_emulation);
+	add_option(launch, "-append", KERNEL_OPTIONS " " PROCESSOR_KERNEL_OPTIONS "%s",
+		   buf_text(&for_emulation));
 	add_option(launch, "-device", "virtio-serial-device,max_ports=3");
 	add_option(launch, "-chardev", "socket,id=channel,fd=%d", GUEST_CHANNEL_FD);
 	add_option(launch, "-device", "virtserialport,chardev=channel,nr=1");

@@ -3,6 +3,7 @@
 #include "sandbox/microvm/kvm.h"
 #include "sandbox/stall.h"
 #include "tests/unit/sandbox/fixture.h"
+#include "util/processor.h"
 
 #include <poll.h>
 
@@ -76,9 +77,9 @@ TEST(a_boot_that_hangs_or_crashes_is_tried_again)
 				"#!/bin/sh\n"
 				"echo >>$PWD/starts\n"
 				"case \\$(wc -l <$PWD/starts) in 1) exec sleep 1000;; 2) exit 1;; esac\n"
-				"exec $(command -v qemu-system-x86_64) \"\\$@\"\n"
+				"exec $(command -v " PROCESSOR_QEMU ") \"\\$@\"\n"
 				"END\n"
-				"chmod +x stand-in; mv stand-in qemu-system-x86_64"));
+				"chmod +x stand-in; mv stand-in " PROCESSOR_QEMU));
 	setenv("PATH", path, true);
 	assert_ok(sandbox_start(&sandbox, &site.options, &err), err);
 	assert_prints(sandbox, "head\n", "cat src/a");
