@@ -20,7 +20,7 @@ def project(repo):
 
 @pytest.fixture
 def programs(tmp_path):
-    """Returns an environment whose PATH has the given bwrap, if any, and no QEMU unless `rest` leads to one."""
+    """Returns an environment whose PATH has the given bwrap, if any, and no QEMU unless `rest` has it."""
 
     def make(bwrap, rest=""):
         folder = tmp_path / "bin"
