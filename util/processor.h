@@ -10,6 +10,7 @@
 
 #define PROCESSOR_NAME "amd64" /* as Debian and OCI spell it */
 #define PROCESSOR_TRIPLET "x86_64-linux-gnu"
+#define PROCESSOR_KERNEL_PACKAGE "linux-image-amd64" /* it depends on the current generic kernel */
 
 #define PROCESSOR_QEMU "qemu-system-x86_64"
 #define PROCESSOR_QEMU_PACKAGE "qemu-system-x86"
@@ -30,6 +31,7 @@
 
 #define PROCESSOR_NAME "arm64"
 #define PROCESSOR_TRIPLET "aarch64-linux-gnu"
+#define PROCESSOR_KERNEL_PACKAGE "linux-image-arm64"
 
 #define PROCESSOR_QEMU "qemu-system-aarch64"
 #define PROCESSOR_QEMU_PACKAGE "qemu-system-arm"
@@ -46,9 +48,6 @@
 #else
 #error "assay runs on x86-64 and arm64; util/processor.h holds what another processor needs"
 #endif
-
-/* It depends on Debian's current generic kernel. */
-#define PROCESSOR_KERNEL_PACKAGE "linux-image-" PROCESSOR_NAME
 
 /* False if the processor is known to offer nothing for KVM to use. */
 bool processor_may_virtualise(void);

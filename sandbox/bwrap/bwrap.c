@@ -124,10 +124,11 @@ char *bwrap_sandbox_problem(void)
 
 const char *bwrap_offer(void)
 {
-	if (bwrap_check(&(struct error){0}) < 0)
-		return linux_is_too_old() || restriction_in_force()
-			       ? NULL
-			       : "install bubblewrap and use --sandbox bwrap";
+	if (bwrap_check(&(struct error){0}) < 0) {
+		bool would_work = !linux_is_too_old() && !restriction_in_force();
+
+		return would_work ? "install bubblewrap and use --sandbox bwrap" : NULL;
+	}
 	AUTO_FREE char *problem = bwrap_sandbox_problem();
 
 	return problem ? NULL : "use --sandbox bwrap";

@@ -80,3 +80,11 @@ def test_bwrap_is_not_offered_on_an_old_kernel(project, env, programs):
         command, cwd=project.path, env=env | programs(WORKING), capture_output=True, text=True
     )
     assert done.stderr.endswith("if your distribution has it\n")
+
+
+def test_the_setting_that_forbids_namespaces_is_named(project, env):
+    """Each user namespace has this limit to itself, so the machine's stays as it is."""
+    script = 'echo 0 >/proc/sys/user/max_user_namespaces && exec "$0" sandbox -- true'
+    command = ["unshare", "--map-root-user", "sh", "-c", script, BINARY]
+    done = subprocess.run(command, cwd=project.path, env=env, capture_output=True, text=True)
+    assert "`sudo sysctl user/max_user_namespaces=16384`; or use --sandbox microvm" in done.stderr
