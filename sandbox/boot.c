@@ -1,5 +1,6 @@
 #include "sandbox/boot.h"
 
+#include "sandbox/container/courier.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/parallel.h"
@@ -43,7 +44,7 @@ static struct sandbox_limits choose_limits(const struct boot_plan *plan, size_t 
 struct boot boot_prepare(const struct boot_plan *plan, size_t memory)
 {
 	/* Two even on one processor, so that a long suite does not hold up everything else. */
-	struct boot boot = {.slots = MAX(processor_count(), 2), .slowness = 1};
+	struct boot boot = {.memory = memory, .slots = MAX(processor_count(), 2), .slowness = 1};
 
 	boot.channel = hand_socket(&boot.launch);
 	boot.relay = hand_socket(&boot.launch);
@@ -52,6 +53,9 @@ struct boot boot_prepare(const struct boot_plan *plan, size_t memory)
 				      .layer_count = plan->layers.len,
 				      .limits = choose_limits(plan, memory)};
 	strvec_push_all(&boot.config.below_tmp, strvec_strings(&plan->view.below_tmp));
+	EACH(item, &plan->view)
+		if (starts_with(item->path, GUEST_VIEW "/"))
+			strvec_push(&boot.config.whole, item->path + strlen(GUEST_VIEW));
 	buf_printf(&boot.config.seed, "%s%s", digest_random().hex, digest_random().hex);
 	return boot;
 }
@@ -66,19 +70,24 @@ void boot_release(struct boot *boot)
 	launch_release(&boot->launch);
 	close_indirect(&boot->channel);
 	close_indirect(&boot->relay);
+	courier_release(&boot->courier);
 	config_release(&boot->config);
 	*boot = (struct boot){0};
 }
 
-int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds, struct error *err)
+int boot_launch(struct boot *boot, struct error *err)
 {
-	AUTO_BUF request = {0};
-	AUTO_BUF reply = {0};
 	int channel = boot->channel;
 
 	boot->channel = -1;
-	if (link_open(&boot->link, &boot->launch, channel, err) < 0)
-		return -1;
+	return link_open(&boot->link, &boot->launch, channel, err);
+}
+
+int boot_configure(struct boot *boot, const struct boot_plan *plan, double seconds, struct error *err)
+{
+	AUTO_BUF request = {0};
+	AUTO_BUF reply = {0};
+
 	wire_config(&(struct wire){.out = &request}, &boot->config);
 	struct link_request call = {
 		.type = FRAME_CONFIGURE,
@@ -89,4 +98,9 @@ int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds,
 	};
 
 	return link_call(boot->link, &call, &reply, err);
+}
+
+int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds, struct error *err)
+{
+	return boot_launch(boot, err) < 0 ? -1 : boot_configure(boot, plan, seconds, err);
 }

@@ -1,4 +1,4 @@
-/* sandbox/boot.h: what the two kinds share in bringing a guest up. */
+/* sandbox/boot.h: what all kinds share in bringing a guest up. */
 #pragma once
 
 #include "sandbox/link.h"
@@ -20,7 +20,9 @@ struct boot {
 	int channel, relay;   /* our ends of those */
 	struct config config;
 	struct link *link;
+	struct courier *courier;  /* NULL if the guest can see the host's files */
 	struct cache_entry spill; /* shown as GUEST_SPILL, if there is one */
+	size_t memory;		  /* what all the jobs may use together */
 	size_t slots;		  /* how many jobs may run at once */
 	double slowness;
 	double patience; /* as in struct stall: unless 0, a boot that stalls is given up early */
@@ -28,12 +30,16 @@ struct boot {
 
 #define AUTO_BOOT AUTO(boot_release) struct boot
 
-/* `memory` is what all the jobs may use together. Whatever fails in here makes boot_finish fail. */
+/* Whatever fails in here makes boot_finish fail. */
 struct boot boot_prepare(const struct boot_plan *plan, size_t memory);
 void boot_release(struct boot *boot);
 
 /* Starts the launch, and waits up to `seconds` for the guest to be ready. */
 int boot_finish(struct boot *boot, const struct boot_plan *plan, double seconds, struct error *err);
+
+/* The two halves of boot_finish, for a guest that must be sent files in between. */
+int boot_launch(struct boot *boot, struct error *err);
+int boot_configure(struct boot *boot, const struct boot_plan *plan, double seconds, struct error *err);
 
 /* The machine's memory, or the container's if that is less. */
 size_t host_memory(void);

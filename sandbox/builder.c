@@ -1,6 +1,8 @@
 #include "sandbox/builder.h"
 
 #include "sandbox/frame.h"
+#include "sandbox/image/image.h"
+#include "sandbox/kind.h"
 #include "sandbox/setup.h"
 #include "util/file.h"
 #include "util/redact.h"
@@ -12,12 +14,16 @@ struct builder {
 	struct builder_answer answer;
 	struct sandbox_options options;
 	ARRAY(struct cache_entry) trees;
+	struct image image;
+	bool has_started;
 };
 
 void builder_request_release(struct builder_request *request)
 {
 	free(request->path);
 	free(request->store);
+	free(request->image);
+	free(request->image_in_engine);
 	strvec_release(&request->mounts);
 	strvec_release(&request->hosts);
 	order_release(&request->order);
@@ -38,6 +44,8 @@ bool wire_builder_request(struct wire *wire, struct builder_request *request)
 	wire_flag(wire, &request->spill);
 	wire_limits(wire, &request->limits);
 	wire_text(wire, &request->store);
+	wire_text(wire, &request->image);
+	wire_text(wire, &request->image_in_engine);
 	wire_strings(wire, &request->mounts);
 	wire_strings(wire, &request->hosts);
 	return wire_order(wire, &request->order);
@@ -57,7 +65,7 @@ bool wire_builder_answer(struct wire *wire, struct builder_answer *answer)
 
 struct seal builder_seal(enum sandbox_kind kind)
 {
-	return (struct seal){"seal", kind == SANDBOX_BWRAP ? "folder layer" : "disk layer"};
+	return (struct seal){"seal", sandbox_type_of(kind)->layer_form};
 }
 
 /* The write fails once the worker has been let go, and then nobody needs the message. */
@@ -78,11 +86,14 @@ static void pass_report_on(void *context, enum report_kind kind, const char *tex
 /* A secret may have several lines, and so each of them is hidden by itself. */
 static void pass_line_on(void *context, struct span line)
 {
-	const struct order *order = context;
+	struct builder *builder = context;
 	AUTO_BUF plain = {0};
 
+	if (!builder->has_started)
+		tell(FRAME_STARTED, span_of(""));
+	builder->has_started = true;
 	text_strip_escapes(&plain, line);
-	EACH(secret, &order->secrets)
+	EACH(secret, &builder->request.order.secrets)
 		for (struct span rest = span_of(*secret), part; span_next_line(&rest, &part);)
 			if (span_trim(part).len)
 				redact_value(&plain, span_trim(part));
@@ -90,9 +101,16 @@ static void pass_line_on(void *context, struct span line)
 		tell(FRAME_PROGRESS, span_trim(buf_span(&plain)));
 }
 
-/* The process that made the trees may end first, and then nothing else would keep them from a trim. */
-static int hold_trees(struct builder *builder, struct error *err)
+/* The process that made them may end first, and then nothing else would keep them from a trim. */
+static int hold_inputs(struct builder *builder, struct error *err)
 {
+	const struct builder_request *request = &builder->request;
+
+	if (*request->image) {
+		if (image_hold(&builder->image, request->image, request->image_in_engine, err) < 0)
+			return -1;
+		builder->options.image = &builder->image;
+	}
 	EACH(folder, &builder->request.order.folders) {
 		AUTO_FREE char *path = xformat("%s/%s", builder->request.store, *folder);
 
@@ -109,13 +127,14 @@ static int run_command(void *context, const char *draft, struct error *err)
 	struct outcome *outcome = &builder->answer.outcome;
 	AUTO_SANDBOX *sandbox = NULL;
 
-	if (hold_trees(builder, err) < 0 || sandbox_start_setup(&sandbox, &builder->options, draft, err) < 0)
+	if (hold_inputs(builder, err) < 0 || sandbox_start_setup(&sandbox, &builder->options, draft, err) < 0)
 		return -1;
 	tell(FRAME_PROGRESS, span_of("")); /* what was said of starting the sandbox is over */
 	order->timeout_ms *= (size_t)sandbox_slowness(sandbox);
 	struct proxy *proxy = proxy_start(sandbox_relay(sandbox), strvec_strings(&builder->request.hosts),
 					  &builder->answer.proxy);
-	int submitted = sandbox_submit(sandbox, order, &(struct listener){pass_line_on, order}, outcome, err);
+	int submitted =
+		sandbox_submit(sandbox, order, &(struct listener){pass_line_on, builder}, outcome, err);
 
 	proxy_stop(proxy);
 	if (submitted < 0)
@@ -160,6 +179,7 @@ static void builder_release(struct builder *builder)
 	builder_request_release(&builder->request);
 	builder_answer_release(&builder->answer);
 	RELEASE_ALL(&builder->trees, cache_entry_release);
+	image_release(&builder->image);
 }
 
 int builder_main(const struct halt *interruption)

@@ -18,11 +18,13 @@ struct builder_request {
 	bool spill;
 	struct sandbox_limits limits;
 	char *store;
+	char *image, *image_in_engine; /* its entry in the cache, and its name; empty if there is none */
 	struct strvec mounts, hosts;
 	struct order order;
 };
 
-/* The worker writes FRAME_PROGRESS and FRAME_NOTICE with text, and at last this in a FRAME_DONE. */
+/* The worker writes FRAME_PROGRESS and FRAME_NOTICE with text, FRAME_STARTED, and at last this in a
+ * FRAME_DONE. */
 struct builder_answer {
 	bool is_taken;	   /* another worker is building this layer, and so this one did nothing */
 	size_t error_kind; /* 0 if all went well */

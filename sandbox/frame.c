@@ -1,5 +1,7 @@
 #include "sandbox/frame.h"
 
+#include <sys/socket.h>
+
 #define READ_SIZE (64 * KIB)
 
 struct header {
@@ -43,11 +45,24 @@ int inbox_next(struct inbox *inbox, struct frame *out)
 	if (rest.len < sizeof(header))
 		return 0;
 	memcpy(&header, rest.data, sizeof(header));
-	if (header.type < FRAME_CONFIGURE || header.type > FRAME_CANCEL || header.len > FRAME_LIMIT)
+	if (header.type < FRAME_CONFIGURE || header.type >= FRAME_TYPES || header.len > FRAME_LIMIT)
 		return -1;
 	if (rest.len - sizeof(header) < header.len)
 		return 0;
 	*out = (struct frame){header.type, header.id, {rest.data + sizeof(header), header.len}};
 	inbox->taken += sizeof(header) + header.len;
 	return 1;
+}
+
+ssize_t fd_write_some(int fd, struct buf *bytes)
+{
+	ssize_t sent = send(fd, bytes->data, bytes->len, MSG_NOSIGNAL);
+
+	if (sent < 0 && errno == ENOTSOCK)
+		sent = write(fd, bytes->data, bytes->len);
+	if (sent < 0)
+		return errno == EAGAIN || errno == EINTR ? 0 : -1;
+	memmove(bytes->data, bytes->data + sent, bytes->len - (size_t)sent);
+	buf_set_len(bytes, bytes->len - (size_t)sent);
+	return sent;
 }

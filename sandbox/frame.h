@@ -23,6 +23,11 @@ enum frame_type {
 	FRAME_NOTICE,	/* from a builder alone */
 	/* From the host, under the id of a FRAME_RUN: stop that job now. It has no answer of its own. */
 	FRAME_CANCEL,
+	/* Two more questions, for a guest that sees none of the host's files. */
+	FRAME_FILES,   /* a path, as wire_text has it, and a piece of a pack to unpack there */
+	FRAME_FETCH,   /* is answered with the next piece of the layer that a set-up has left */
+	FRAME_STARTED, /* from a builder alone: its command is running */
+	FRAME_TYPES
 };
 
 /* On the wire: type, id and length as 32-bit little-endian numbers, then the payload. */
@@ -49,3 +54,6 @@ bool inbox_fill(struct inbox *inbox, int fd);
 
 /* 1 with a frame that holds until the next fill; 0 if none is whole yet; -1 for nonsense. */
 int inbox_next(struct inbox *inbox, struct frame *out);
+
+/* Writes what `fd` will take now, and drops it from `bytes`. Returns how much, or -1 if `fd` is broken. */
+ssize_t fd_write_some(int fd, struct buf *bytes);

@@ -13,6 +13,8 @@
 void launch_release(struct launch *launch)
 {
 	strvec_release(&launch->argv);
+	strvec_release(&launch->env);
+	strvec_release(&launch->remover);
 	RELEASE_ALL(&launch->handed, close_indirect);
 	*launch = (struct launch){0};
 }
@@ -55,9 +57,10 @@ static _Noreturn void exec_program(const struct launch *launch, int *fds, int co
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	if (launch->urgent)
 		setpriority(PRIO_PROCESS, 0, -NZERO);
-	if (setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-	    chdir("/") == 0 && renumber_fds(fds, count))
-		execve(launch->argv.items[0], launch->argv.items, (char *[]){NULL});
+	if (setsid() >= 0 && prctl(PR_SET_PDEATHSIG, launch->is_client ? 0 : SIGKILL) == 0 &&
+	    getppid() == parent && chdir("/") == 0 && renumber_fds(fds, count))
+		execve(launch->argv.items[0], launch->argv.items,
+		       (char *const *)strvec_strings(&launch->env));
 	_exit(CANNOT_RUN);
 }
 
@@ -68,11 +71,11 @@ pid_t launch_spawn(const struct launch *launch, int log, struct error *err)
 	pid_t parent = getpid();
 	int count = 0;
 
-	fds[count++] = nothing;
+	fds[count++] = launch->is_client ? launch->handed.items[0] : nothing;
+	fds[count++] = launch->is_client ? launch->handed.items[0] : log;
 	fds[count++] = log;
-	fds[count++] = log;
-	EACH(fd, &launch->handed)
-		fds[count++] = *fd;
+	for (size_t i = launch->is_client; i < launch->handed.len; i++)
+		fds[count++] = launch->handed.items[i];
 	for (int i = 0; i < count; i++)
 		if (fds[i] < 0)
 			return error_set(err, ERROR_FATAL, "cannot open the files that %s needs",

@@ -1,6 +1,7 @@
 #include "sandbox/layer.h"
 
 #include "sandbox/builder.h"
+#include "sandbox/image/image.h"
 #include "sandbox/setup.h"
 #include "util/redact.h"
 #include "util/text.h"
@@ -19,6 +20,7 @@
 struct wait {
 	const struct sandbox_options *options;
 	const char *title;
+	atomic_bool *has_started;
 	double started, next_report;
 	struct buf latest; /* what the set-up is doing, redacted */
 };
@@ -73,6 +75,8 @@ static int make_request(struct builder_request *out, const char *path, const str
 		.spill = options->spill,
 		.limits = options->limits,
 		.store = xstrdup(options->store),
+		.image = options->image ? xstrdup(options->image->entry.path) : NULL,
+		.image_in_engine = options->image ? xstrdup(options->image->in_engine) : NULL,
 	};
 	strvec_push_all(&out->mounts, options->mounts);
 	strvec_push_all(&out->hosts, recipe->hosts);
@@ -116,10 +120,19 @@ static int say_that_it_goes_on(const struct wait *wait, pid_t builder, struct er
 			 wait->title);
 }
 
+static void note_start(const struct wait *wait)
+{
+	if (wait->has_started)
+		*wait->has_started = true;
+}
+
 static int await_other_builder(struct wait *wait, const char *path, struct error *err)
 {
 	for (pid_t builder; cache_is_claimed(&builder, path); report_if_due(wait)) {
 		set_latest(wait, span_of("waiting for the one that another attempt began"));
+		/* One whose sandbox cannot start is soon over. */
+		if (clock_seconds() - wait->started > FIRST_REPORT_SECONDS)
+			note_start(wait);
 		if (halt_sleep(wait->options->halt, HALT_POLL_MS / 1e3, err) < 0)
 			return say_that_it_goes_on(wait, builder, err);
 	}
@@ -133,7 +146,9 @@ static bool take_frames(struct builder_answer *out, struct wait *wait, struct in
 	for (struct frame frame; inbox_next(inbox, &frame) > 0;) {
 		if (frame.type == FRAME_DONE)
 			return wire_builder_answer(&(struct wire){.in = frame.payload}, out);
-		if (frame.type == FRAME_NOTICE)
+		if (frame.type == FRAME_STARTED)
+			note_start(wait);
+		else if (frame.type == FRAME_NOTICE)
 			observer_notice(wait->options->observer, "%.*s", SPAN_ARGS(frame.payload));
 		else
 			set_latest(wait, frame.payload);
@@ -191,7 +206,8 @@ int layer_obtain(struct cache_entry *out, const char *path, const struct sandbox
 {
 	struct seal seal = builder_seal(options->kind);
 	double now = clock_seconds();
-	AUTO(wait_release) struct wait wait = {options, recipe->title, now, now + FIRST_REPORT_SECONDS};
+	AUTO(wait_release)
+	struct wait wait = {options, recipe->title, recipe->has_started, now, now + FIRST_REPORT_SECONDS};
 
 	for (;;) {
 		AUTO_BUILDER_REQUEST request = {0};

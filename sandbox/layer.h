@@ -12,6 +12,8 @@ struct layer_recipe {
 	const char *const *hosts;   /* "host" (ports 80 and 443) or "host:port": all that the proxy allows */
 	const char *const *keep;    /* globs, as path_matches has them: all that is kept of SANDBOX_REPO */
 	const char *const *discard; /* paths below SANDBOX_HOME that are not kept */
+	atomic_bool
+		*has_started; /* is set once the command runs, which shows that the sandbox works; or NULL */
 };
 
 /* How a set-up went. All zero if the cache had the layer. */

@@ -4,6 +4,7 @@
 #include "sandbox/stall.h"
 #include "util/file.h"
 #include "util/parallel.h"
+#include "util/process.h"
 #include "util/text.h"
 
 #include <poll.h>
@@ -13,6 +14,8 @@
 
 #define LOG_LIMIT 600 /* bytes of the program's own words that explain its end */
 #define EXIT_WAIT_MS 5000
+#define CLIENT_EXIT_SECONDS 15
+#define CLIENT_POLL_MS 5
 
 struct waiter {
 	uint32_t id;
@@ -141,6 +144,27 @@ static void drain_log(int fd, struct buf *log)
 		continue;
 }
 
+/* A client that ends well has removed its container. Any other has left that to be done. */
+static void await_client(const struct launch *launch, pid_t client, int log_fd, struct buf *log)
+{
+	struct halt limit = {.deadline = clock_seconds() + CLIENT_EXIT_SECONDS};
+	struct pollfd polled = {log_fd, POLLIN};
+	siginfo_t end = {0};
+	struct error ignored;
+
+	while (waitid(P_PID, (id_t)client, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && !end.si_pid &&
+	       halt_check(&limit, &ignored) == 0)
+		if (poll(&polled, 1, CLIENT_POLL_MS) > 0 && !read_log(log_fd, log))
+			polled.fd = -1;
+	if (end.si_code == CLD_EXITED && end.si_status == 0)
+		return;
+	limit.deadline = clock_seconds() + CLIENT_EXIT_SECONDS;
+	process_output(NULL,
+		       &(struct process){strvec_strings(&launch->remover), strvec_strings(&launch->env),
+					 .halt = &limit},
+		       &ignored);
+}
+
 static void describe_end(struct buf *out, struct link *link, struct span log)
 {
 	LOCKED(&link->mutex);
@@ -166,7 +190,9 @@ static void serve_until_exit(struct link *link, pid_t program, int log_fd)
 
 	note_program(link, program);
 	listen_to(link, log_fd, &log);
-	if (kill_child_of(program))
+	if (link->launch.is_client)
+		await_client(&link->launch, program, log_fd, &log);
+	else if (kill_child_of(program))
 		drain_log(log_fd, &log);
 	kill(program, SIGKILL);
 	kill(-program, SIGKILL);
@@ -184,7 +210,7 @@ static void *link_main(void *context)
 	int log[2] = {-1, -1};
 	pid_t child = pipe2(log, O_CLOEXEC) < 0 ? -1 : launch_spawn(&link->launch, log[1], &err);
 
-	launch_release(&link->launch);
+	RELEASE_ALL(&link->launch.handed, close_indirect);
 	close_indirect(&log[1]);
 	if (child < 0) {
 		AUTO_FREE char *reason = xformat("did not start: %s", err.message);
@@ -193,6 +219,7 @@ static void *link_main(void *context)
 	} else {
 		serve_until_exit(link, child, log[0]);
 	}
+	launch_release(&link->launch);
 	close_indirect(&log[0]);
 	return NULL;
 }

@@ -5,6 +5,7 @@
 void config_release(struct config *config)
 {
 	strvec_release(&config->below_tmp);
+	strvec_release(&config->whole);
 	buf_release(&config->seed);
 }
 
@@ -90,6 +91,7 @@ bool wire_config(struct wire *wire, struct config *config)
 	wire_number(wire, &config->layer_count);
 	wire_limits(wire, &config->limits);
 	wire_strings(wire, &config->below_tmp);
+	wire_strings(wire, &config->whole);
 	wire_bytes(wire, &config->seed);
 	return wire_is_spent(wire);
 }

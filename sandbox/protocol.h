@@ -4,20 +4,28 @@
 #include "sandbox/sandbox.h"
 #include "sandbox/wire.h"
 
-/* Where the guest finds what the host shows it. Commands see only GUEST_VIEW, as their root. */
+/* Where the guest finds what the host shows it. Commands see only the view and the image. */
 #define GUEST_PROGRAM "/init"
 #define GUEST_SHARE "/share"
 #define GUEST_VIEW GUEST_SHARE "/view"
 #define GUEST_STORE GUEST_SHARE "/store"
-#define GUEST_LAYERS "/layers"	      /* numbered from 0, top first; each holds repo/ and home/ */
-#define GUEST_DRAFT GUEST_LAYERS "/0" /* the layer that a set-up builds */
-#define GUEST_SPILL "/spill"	      /* if it exists: a folder on disk for the overlays' changes */
-#define GUEST_MODULES "/modules"      /* in a microVM: loaded in the order of their names */
-#define GUEST_EXPORTS "/exports"      /* in a microVM: links, named as 9p tags, to where each is mounted */
+#define GUEST_IMAGE GUEST_SHARE "/image" /* if it exists: what the view is laid over */
+#define GUEST_LAYERS "/layers"		 /* numbered from 0, top first; each holds repo/ and home/ */
+#define GUEST_DRAFT GUEST_LAYERS "/0"	 /* the layer that a set-up builds */
+#define GUEST_SPILL "/spill"		 /* if it exists: a folder on disk for the overlays' changes */
+#define GUEST_MODULES "/modules"	 /* in a microVM: loaded in the order of their names */
+#define GUEST_EXPORTS "/exports"	 /* in a microVM: links, named as 9p tags, to where each is mounted */
 
 /* Under bubblewrap. In a microVM they are virtio ports 1 and 2. */
 #define GUEST_CHANNEL_FD 3
 #define GUEST_RELAY_FD 4
+
+/* A container's tmpfs. Over a folder that the image has, it would get that folder's mode. */
+#define CONTAINER_SCRATCH "/dev/assay"
+
+/* The guest's arguments in a container. */
+#define GUEST_IN_CONTAINER "container"
+#define GUEST_SPILLS "spill"
 
 /* The user and group that commands see themselves as. */
 #define GUEST_USER 1000
@@ -47,6 +55,7 @@ struct config {
 	size_t layer_use, layer_count;
 	struct sandbox_limits limits;
 	struct strvec below_tmp; /* mounts that a fresh /tmp would hide */
+	struct strvec whole;	 /* the paths in the view that hide all that an image has there */
 	struct buf seed;
 };
 

@@ -47,20 +47,6 @@ static void post_number(struct relay *relay, enum frame_type type, uint32_t id, 
 	post(relay, type, id, &number, sizeof(number));
 }
 
-/* Writes what `fd` will take now, and drops it from `bytes`. Returns how much, or -1 if `fd` is broken. */
-static ssize_t write_some(int fd, struct buf *bytes)
-{
-	ssize_t sent = send(fd, bytes->data, bytes->len, MSG_NOSIGNAL);
-
-	if (sent < 0 && errno == ENOTSOCK)
-		sent = write(fd, bytes->data, bytes->len);
-	if (sent < 0)
-		return errno == EAGAIN || errno == EINTR ? 0 : -1;
-	memmove(bytes->data, bytes->data + sent, bytes->len - (size_t)sent);
-	buf_set_len(bytes, bytes->len - (size_t)sent);
-	return sent;
-}
-
 static void add_stream(struct relay *relay, int fd, uint32_t id)
 {
 	fcntl(fd, F_SETFL, O_NONBLOCK);
@@ -94,7 +80,7 @@ static void serve_stream(struct relay *relay, struct stream *stream, const struc
 		}
 	}
 	if (polled->events & POLLOUT) {
-		ssize_t sent = write_some(stream->fd, &stream->pending);
+		ssize_t sent = fd_write_some(stream->fd, &stream->pending);
 
 		if (sent < 0) {
 			reset(relay, stream);
@@ -166,7 +152,7 @@ static bool serve_channel(struct relay *relay, short events)
 	while ((found = inbox_next(&relay->inbox, &frame)) > 0)
 		if (!receive(relay, frame))
 			return false;
-	if (relay->outbox.len && write_some(relay->end->channel, &relay->outbox) < 0)
+	if (relay->outbox.len && fd_write_some(relay->end->channel, &relay->outbox) < 0)
 		return false;
 	return found == 0 && relay->outbox.len < OUTBOX_LIMIT;
 }

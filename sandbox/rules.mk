@@ -1,8 +1,8 @@
 # The guest is a static program of its own. It runs where there are no sanitizers and no profile files,
 # so every variant of assay embeds the same build of it.
 
-GUEST_SOURCES := $(wildcard sandbox/guest/*.c) $(addprefix sandbox/,frame.c protocol.c relay.c wire.c) \
-	$(addprefix util/,base.c buf.c edits.c error.c file.c halt.c path.c span.c strvec.c)
+GUEST_SOURCES := $(wildcard sandbox/guest/*.c) $(addprefix sandbox/,duplex.c frame.c pack.c protocol.c relay.c wire.c) \
+	$(addprefix util/,base.c buf.c edits.c error.c file.c halt.c path.c span.c strvec.c walk.c)
 
 $(BUILD)/guest/%.o: %.c
 	@mkdir -p $(@D)

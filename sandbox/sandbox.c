@@ -1,11 +1,13 @@
 #include "sandbox/sandbox.h"
 
-#include "sandbox/bwrap/bwrap.h"
-#include "sandbox/microvm/microvm.h"
+#include "sandbox/container/courier.h"
+#include "sandbox/kind.h"
 #include "sandbox/setup.h"
 #include "sandbox/slots.h"
 #include "sandbox/timezone.h"
+#include "util/file.h"
 #include "util/path.h"
+#include "util/text.h"
 
 #define COMMAND_LIMIT (127 * KIB) /* the kernel passes no longer argument */
 #define OUTPUT_LIMIT (64 * MIB)
@@ -19,6 +21,7 @@ struct sandbox {
 	struct boot boot;
 	const struct halt *halt;
 	struct slots slots;
+	char *proven_file; /* may be NULL */
 };
 
 void sandbox_result_release(struct sandbox_result *result)
@@ -27,11 +30,6 @@ void sandbox_result_release(struct sandbox_result *result)
 	buf_release(&result->output);
 	edits_release(&result->files);
 	*result = (struct sandbox_result){0};
-}
-
-const char *sandbox_kind_name(enum sandbox_kind kind)
-{
-	return kind == SANDBOX_BWRAP ? "bwrap" : "microvm";
 }
 
 const char *sandbox_denial_words(unsigned denials)
@@ -49,11 +47,6 @@ const char *sandbox_denial_words(unsigned denials)
 bool status_is_unrunnable(int status)
 {
 	return status == 126 || status == 127;
-}
-
-int sandbox_check(enum sandbox_kind kind, struct error *err)
-{
-	return kind == SANDBOX_BWRAP ? bwrap_check(err) : microvm_check(err);
 }
 
 /* An overlay refuses a folder that it has already, so a layer that is named twice is taken once. */
@@ -75,6 +68,20 @@ static int find_layers(struct strvec *out, const char *const *layers, struct err
 	return 0;
 }
 
+static char *proven_file_of(const struct sandbox_options *options)
+{
+	const struct sandbox_type *type = sandbox_type_of(options->kind);
+
+	return type->proven_file ? type->proven_file(options) : NULL;
+}
+
+bool sandbox_is_proven(const struct sandbox_options *options)
+{
+	AUTO_FREE char *proven_file = proven_file_of(options);
+
+	return proven_file && file_exists(proven_file);
+}
+
 static int start(struct sandbox **out, const struct sandbox_options *options, enum layer_use layer_use,
 		 const char *const *paths, struct error *err)
 {
@@ -83,16 +90,19 @@ static int start(struct sandbox **out, const struct sandbox_options *options, en
 	struct boot boot = {0};
 
 	if (halt_check(options->halt, err) < 0 || sandbox_check(options->kind, err) < 0 ||
+	    sandbox_check_image(options->kind, options->image, err) < 0 ||
 	    find_layers(&layers, paths, err) < 0 || view_make(&view, options, err) < 0)
 		return -1;
 	struct boot_plan plan = {.options = options, .view = view, .layer_use = layer_use, .layers = layers};
-	int status = options->kind == SANDBOX_BWRAP ? bwrap_boot(&boot, &plan, err)
-						    : microvm_boot(&boot, &plan, err);
+	AUTO_FREE char *proven_file = proven_file_of(options);
 
-	if (status < 0)
+	if (sandbox_type_of(options->kind)->boot(&boot, &plan, err) < 0) {
+		if (proven_file && err->kind != ERROR_HALTED)
+			unlink(proven_file);
 		return -1;
+	}
 	*out = xalloc(1, sizeof(**out));
-	**out = (struct sandbox){boot, options->halt, SLOTS_START(boot.slots + 1)};
+	**out = (struct sandbox){boot, options->halt, SLOTS_START(boot.slots + 1), TAKE(proven_file)};
 	return 0;
 }
 
@@ -112,6 +122,7 @@ void sandbox_release(struct sandbox **sandbox)
 	if (!*sandbox)
 		return;
 	boot_release(&(*sandbox)->boot);
+	free((*sandbox)->proven_file);
 	free(TAKE(*sandbox));
 }
 
@@ -211,12 +222,19 @@ static int submit(struct sandbox *sandbox, struct order *order, const struct lis
 {
 	AUTO_BUF reply = {0};
 	AUTO_OUTCOME outcome = {0};
+	const struct boot *boot = &sandbox->boot;
 
-	if (ask(sandbox, order, listener, cancel, &reply, err) < 0)
+	if ((boot->courier && courier_send_folders(boot->courier, boot->link, &order->folders, err) < 0) ||
+	    ask(sandbox, order, listener, cancel, &reply, err) < 0)
 		return -1;
 	if (!wire_outcome(&(struct wire){.in = buf_span(&reply)}, &outcome) ||
 	    !outcome_answers(&outcome, order))
-		return link_abandon(sandbox->boot.link, "sent nonsense, and was shut down", err);
+		return link_abandon(boot->link, "sent nonsense, and was shut down", err);
+	if (boot->courier && boot->config.layer_use == LAYER_BUILD && !outcome.status &&
+	    courier_fetch_layer(boot->courier, boot->link, err) < 0)
+		return -1;
+	if (sandbox->proven_file && !outcome.status && !file_exists(sandbox->proven_file))
+		file_write(sandbox->proven_file, span_of(""), 0644, &(struct error){0});
 	*out = TAKE(outcome);
 	return 0;
 }
@@ -256,5 +274,22 @@ int sandbox_run(struct sandbox *sandbox, const struct sandbox_job *job, struct s
 	if (status < 0 || halt_check(job->halt, err) < 0)
 		return -1;
 	*out = outcome_take_result(&outcome, &order);
+	return 0;
+}
+
+int sandbox_try(struct sandbox *sandbox, struct error *err)
+{
+	struct sandbox_job job = {"true", .timeout = GRACE_SECONDS * sandbox->boot.slowness,
+				  .output_limit = KIB};
+	AUTO_SANDBOX_RESULT result = {0};
+	AUTO_BUF words = {0};
+
+	if (sandbox_run(sandbox, &job, &result, err) < 0)
+		return -1;
+	text_one_line(&words, span_trim(buf_span(&result.output)));
+	if (result.status)
+		return error_set(err, ERROR_FATAL,
+				 "the sandbox cannot run bash, which exited with status %d: %s",
+				 result.status, buf_text(&words));
 	return 0;
 }

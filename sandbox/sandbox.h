@@ -19,10 +19,18 @@
 enum sandbox_kind {
 	SANDBOX_MICROVM,
 	SANDBOX_BWRAP,
+	SANDBOX_PODMAN,
+	SANDBOX_DOCKER,
+	SANDBOX_KINDS
 };
 
 /* As --sandbox spells it. */
 const char *sandbox_kind_name(enum sandbox_kind kind);
+
+/* Whether the kind of this name runs under emulation where there is no KVM. */
+bool sandbox_may_be_emulated(const char *name);
+
+struct image;
 
 /* What one job may use. Zero leaves a limit to be sized from the host. */
 struct sandbox_limits {
@@ -33,13 +41,14 @@ struct sandbox_limits {
 /* Everything is borrowed, and must outlive the sandbox. Lists end in NULL, and NULL is an empty list. */
 struct sandbox_options {
 	enum sandbox_kind kind;
+	const struct image *image; /* opened for this kind; NULL: the host's own system */
 	const char *store; /* holds the folders that jobs name: more may appear, but none may change */
 	const char *const *mounts; /* host folders and files, shown read-only at their own paths */
 	const char *const *layers; /* paths of entries from layer_obtain, top first; their folders merge */
 	const struct halt *halt;
 	const struct observer *observer;
 	struct sandbox_limits limits;
-	bool spill; /* bwrap: keep a job's changes on disk, as it must anyway before Linux 6.6 */
+	bool spill; /* keep a job's changes on disk, as all but a microVM must before Linux 6.6 */
 };
 
 /*
@@ -126,6 +135,9 @@ void sandbox_result_release(struct sandbox_result *result);
 /* Cheap, and starts nothing: whether the programs that this kind needs are there, and how to get them. */
 int sandbox_check(enum sandbox_kind kind, struct error *err);
 
+/* Fails with ERROR_INPUT if this kind cannot do without an image, and there is none. */
+int sandbox_check_image(enum sandbox_kind kind, bool has_image, struct error *err);
+
 struct sandbox;
 
 /* Returns once the guest answers. The sandbox may outlive the calling thread, but never the process. */
@@ -139,6 +151,12 @@ void sandbox_release(struct sandbox **sandbox);
  */
 int sandbox_run(struct sandbox *sandbox, const struct sandbox_job *job, struct sandbox_result *out,
 		struct error *err);
+
+/* Runs a command that does nothing. A guest can start and yet be unable to make a job, or to run a shell. */
+int sandbox_try(struct sandbox *sandbox, struct error *err);
+
+/* Whether such a sandbox has run a command lately. Only a kind that is slow to start keeps track. */
+bool sandbox_is_proven(const struct sandbox_options *options);
 
 /* How many bytes its builds may take together. They are held in memory. */
 size_t sandbox_build_room(const struct sandbox *sandbox);

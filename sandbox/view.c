@@ -1,9 +1,11 @@
 #include "sandbox/view.h"
 
+#include "sandbox/image/image.h"
 #include "sandbox/protocol.h"
 #include "sandbox/timezone.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/root.h"
 #include "util/walk.h"
 
 #include <glob.h>
@@ -41,10 +43,32 @@ void view_release(struct view *view)
 	*view = (struct view){0};
 }
 
+mode_t view_item_mode(const struct view_item *item)
+{
+	return item->kind == VIEW_LINK	 ? S_IFLNK | 0777
+	       : item->kind == VIEW_TEXT ? S_IFREG | 0644
+					 : S_IFDIR | 0755;
+}
+
+/* Where `path` leads in the image, in which a folder such as /lib may be a link. The caller frees it. */
+static char *place_in(const char *image, const char *path)
+{
+	AUTO_FREE char *folder = span_dup(path_folder(path));
+
+	if (!image || !*folder)
+		return xstrdup(path);
+	AUTO_FREE char *real = root_resolve(image, folder);
+
+	if (!real)
+		real = place_in(image, folder);
+	return xformat("%s/%s", streq(real, "/") ? "" : real, path_name(path));
+}
+
 /* Whatever comes first wins, so a folder must be added before anything in it. */
 static bool add(struct view *view, enum view_kind kind, const char *path, const char *source)
 {
-	AUTO_FREE char *inside = xformat(GUEST_VIEW "%s", path);
+	AUTO_FREE char *place = place_in(view->image, path);
+	AUTO_FREE char *inside = xformat(GUEST_VIEW "%s", place);
 
 	EACH(item, view)
 		if (item->kind != VIEW_FOLDER && path_is_within(inside, item->path))
@@ -68,8 +92,11 @@ static void add_timezone(struct view *view)
 {
 	AUTO_FREE char *file = timezone_file();
 
-	if (file)
-		add(view, path_is_within(file, "/usr") ? VIEW_LINK : VIEW_HOST, "/etc/localtime", file);
+	if (!file)
+		return;
+	AUTO_FREE char *inside = path_is_within(file, "/usr") ? root_resolve(view->image, file) : NULL;
+
+	add(view, inside ? VIEW_LINK : VIEW_HOST, "/etc/localtime", file);
 }
 
 static bool is_all_public(const char *path)
@@ -144,10 +171,26 @@ static int add_mounts(struct view *view, const struct sandbox_options *options, 
 	return 0;
 }
 
-int view_make(struct view *out, const struct sandbox_options *options, struct error *err)
+static void add_host_settings(struct view *view)
 {
 	AUTO(globfree) glob_t settings = {0};
 
+	glob(system_settings, GLOB_BRACE, NULL, &settings);
+	for (size_t i = 0; i < settings.gl_pathc; i++)
+		add_public(view, settings.gl_pathv[i]);
+}
+
+/* The two empty folders hide what an engine mounts there. */
+static void add_image(struct view *view, const struct image *image)
+{
+	view->image = image->root;
+	*PUSH(view) = (struct view_item){VIEW_HOST, xstrdup(GUEST_IMAGE), xstrdup(image->root)};
+	add(view, VIEW_FOLDER, "/run", NULL);
+	add(view, VIEW_FOLDER, "/sys", NULL);
+}
+
+int view_make(struct view *out, const struct sandbox_options *options, struct error *err)
+{
 	if (folder_make(options->store, err) < 0)
 		return -1;
 	char *store = realpath(options->store, NULL);
@@ -155,7 +198,9 @@ int view_make(struct view *out, const struct sandbox_options *options, struct er
 	if (!store)
 		return error_errno(err, ERROR_FATAL, "cannot open %s", options->store);
 	*PUSH(out) = (struct view_item){VIEW_HOST, xstrdup(GUEST_STORE), store};
-	for (size_t i = 0; i < COUNT(system_folders); i++)
+	if (options->image)
+		add_image(out, options->image);
+	for (size_t i = 0; i < COUNT(system_folders) && !options->image; i++)
 		add_system(out, system_folders[i]);
 	for (size_t i = 0; i < COUNT(mount_points); i++)
 		add(out, VIEW_FOLDER, mount_points[i], NULL);
@@ -164,8 +209,7 @@ int view_make(struct view *out, const struct sandbox_options *options, struct er
 	for (size_t i = 0; i < COUNT(generated_files); i++)
 		add(out, VIEW_TEXT, generated_files[i][0], generated_files[i][1]);
 	add_timezone(out);
-	glob(system_settings, GLOB_BRACE, NULL, &settings);
-	for (size_t i = 0; i < settings.gl_pathc; i++)
-		add_public(out, settings.gl_pathv[i]);
+	if (!options->image)
+		add_host_settings(out);
 	return 0;
 }

@@ -22,11 +22,18 @@ struct view {
 	struct view_item *items;
 	size_t len;
 	struct strvec below_tmp; /* the mounts that lie below /tmp */
+	const char *image;	 /* the folder that holds it; NULL if there is none */
 };
 
 #define AUTO_VIEW AUTO(view_release) struct view
 
 void view_release(struct view *view);
 
-/* The system, a chosen few of /etc, the store and the mounts. Makes the store if there is none yet. */
+/* The type and permissions of an item that is not the host's. */
+mode_t view_item_mode(const struct view_item *item);
+
+/*
+ * The store, the mounts, and either the image or the host's system with a chosen few of its /etc. Makes the
+ * store if there is none yet.
+ */
 int view_make(struct view *out, const struct sandbox_options *options, struct error *err);

@@ -8,7 +8,6 @@
 #include <grp.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -20,14 +19,6 @@ static bool pid_max_is_per_namespace(void)
 	struct utsname system;
 
 	return uname(&system) == 0 && strverscmp(system.release, "6.14") >= 0;
-}
-
-static int enter_root(struct error *err)
-{
-	if (chdir(JOB_ROOT) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0 ||
-	    chdir(SANDBOX_REPO) < 0)
-		return error_errno(err, ERROR_FATAL, "cannot enter the workspace");
-	return 0;
 }
 
 /* The capabilities that a new user namespace grants are lost at exec, since our id in it is not 0. */
@@ -58,7 +49,8 @@ static int confine(const struct guest *guest, struct error *err)
 	setting_write(proc, "self/oom_score_adj", "1000");
 	setpriority(PRIO_PROCESS, 0, (int)guest->config.priority - NZERO);
 	setsid();
-	if (enter_root(err) < 0 || become_user(guest, proc, err) < 0)
+	if ((guest->is_container ? mount_pivot : mount_enter)(JOB_ROOT, SANDBOX_REPO, err) < 0 ||
+	    become_user(guest, proc, err) < 0)
 		return -1;
 	setrlimit(RLIMIT_NPROC, &(struct rlimit){processes, processes});
 	/* Unlike 0, a limit of 1 also keeps a crash from the host's core dump handler. */

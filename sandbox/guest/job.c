@@ -141,10 +141,17 @@ static void enforce_limits(struct job *job, struct outcome *out)
 	}
 }
 
+static void send_progress(const struct job *job, struct span line)
+{
+	AUTO_BUF bytes = {0};
+
+	frame_put(&bytes, (struct frame){FRAME_PROGRESS, 0, line});
+	fd_write_all(job->answers, buf_span(&bytes));
+}
+
 static void tell_progress(struct job *job)
 {
 	double now = clock_seconds();
-	AUTO_BUF bytes = {0};
 
 	if (now < job->next_progress || job->told == job->capture.total)
 		return;
@@ -152,10 +159,8 @@ static void tell_progress(struct job *job)
 
 	job->next_progress = now + PROGRESS_SECONDS;
 	job->told = job->capture.total;
-	if (!line.len || line.len > PROGRESS_LINE_BYTES)
-		return;
-	frame_put(&bytes, (struct frame){FRAME_PROGRESS, 0, line});
-	fd_write_all(job->answers, buf_span(&bytes));
+	if (line.len && line.len <= PROGRESS_LINE_BYTES)
+		send_progress(job, line);
 }
 
 static void wait_for_command(struct job *job, struct outcome *out)
@@ -247,6 +252,8 @@ static int run(struct job *job, struct outcome *out, struct error *err)
 	job->next_check = start + CHECK_SOONEST;
 	if (command_start(&job->command, job->guest, job->order, err) < 0)
 		return -1;
+	if (job->guest->config.layer_use == LAYER_BUILD)
+		send_progress(job, span_of("starting"));
 	wait_for_command(job, out);
 	out->elapsed_us = (size_t)((clock_seconds() - start) * 1e6);
 	out->touched = watch_first_touched(&job->watch);

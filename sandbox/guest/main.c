@@ -1,11 +1,13 @@
 /* sandbox/guest/main.c: answers the host's requests until its channel closes. */
 #include "sandbox/frame.h"
 #include "sandbox/guest/builds.h"
+#include "sandbox/guest/container.h"
 #include "sandbox/guest/filter.h"
 #include "sandbox/guest/job.h"
 #include "sandbox/guest/machine.h"
 #include "sandbox/guest/root.h"
 #include "sandbox/guest/workspace.h"
+#include "sandbox/pack.h"
 #include "util/file.h"
 
 #include <poll.h>
@@ -29,6 +31,7 @@ struct server {
 	struct inbox inbox;
 	ARRAY(struct running) jobs;
 	struct strvec scratches; /* the workspaces that have been made */
+	struct pack layer;	 /* once the host has begun to fetch it */
 };
 
 static void answer(int fd, struct frame frame)
@@ -54,6 +57,30 @@ static int configure(struct guest *guest, struct frame request, struct error *er
 	    root_prepare(guest, err) < 0 || builds_prepare(guest, err) < 0 || filter_install(err) < 0)
 		return -1;
 	answer(guest->channel, (struct frame){FRAME_DONE, request.id, span_of("")});
+	return 0;
+}
+
+static int take_files(const struct guest *guest, struct frame request, struct error *err)
+{
+	struct wire wire = {.in = request.payload};
+	AUTO_FREE char *root = NULL;
+
+	wire_text(&wire, &root);
+	if (pack_unpack(root, wire.in, err) < 0)
+		return -1;
+	answer(guest->channel, (struct frame){FRAME_DONE, request.id, span_of("")});
+	return 0;
+}
+
+static int give_layer(struct server *server, struct frame request, struct error *err)
+{
+	AUTO_BUF piece = {0};
+
+	if (!server->layer.walk)
+		server->layer = pack_start(GUEST_DRAFT);
+	if (pack_next(&piece, &server->layer, err) < 0)
+		return -1;
+	answer(server->guest.channel, (struct frame){FRAME_DONE, request.id, buf_span(&piece)});
 	return 0;
 }
 
@@ -146,6 +173,10 @@ static int take_request(struct server *server, struct frame request, struct erro
 	switch (request.type) {
 	case FRAME_CONFIGURE:
 		return configure(&server->guest, request, err);
+	case FRAME_FILES:
+		return take_files(&server->guest, request, err);
+	case FRAME_FETCH:
+		return give_layer(server, request, err);
 	case FRAME_CANCEL:
 		cancel_job(server, request.id);
 		return 0;
@@ -187,18 +218,25 @@ static bool serve(struct server *server)
 	return !polled[count].revents || take_requests(server);
 }
 
-/* When process 1 ends, so does every other, and a microVM with them. */
-int main(void)
+/* Under bubblewrap all is in place already. */
+static int settle(struct guest *guest, char **arguments, struct error *err)
 {
-	struct server server = {.guest = {file_exists(GUEST_EXPORTS), GUEST_CHANNEL_FD, GUEST_RELAY_FD}};
+	if (streq(arguments[0], GUEST_IN_CONTAINER))
+		return container_enter(guest, streq(arguments[1], GUEST_SPILLS), err);
+	if (getpid() != 1)
+		return error_set(err, ERROR_FATAL, "this program is the first process of assay's sandbox");
+	guest->is_machine = file_exists(GUEST_EXPORTS);
+	return guest->is_machine ? machine_boot(guest, err) : 0;
+}
+
+/* When process 1 ends, so does every other, and a microVM with them. */
+int main(int count __attribute__((unused)), char **arguments)
+{
+	struct server server = {.guest = {.channel = GUEST_CHANNEL_FD, .relay = GUEST_RELAY_FD}};
 	struct error err;
 
-	if (getpid() != 1) {
-		fputs("this program is the first process of assay's sandbox\n", stderr);
-		return EXIT_FAILURE;
-	}
 	umask(022);
-	if (server.guest.is_machine && machine_boot(&server.guest, &err) < 0) {
+	if (settle(&server.guest, arguments + 1, &err) < 0) {
 		fprintf(stderr, "%s\n", err.message);
 		return EXIT_FAILURE;
 	}

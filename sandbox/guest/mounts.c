@@ -2,8 +2,10 @@
 
 #include "util/file.h"
 
+#include <sched.h>
 #include <sys/mount.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 
 int mount_new(const char *type, const char *target, unsigned long flags, const char *options,
 	      struct error *err)
@@ -39,6 +41,32 @@ int mount_make_read_only(const char *target, struct error *err)
 	    mount(NULL, target, NULL,
 		  MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | (info.f_flag & inherited), NULL) < 0)
 		return error_errno(err, ERROR_FATAL, "cannot make %s read-only", target);
+	return 0;
+}
+
+int mount_make_all_read_only(const char *target, struct error *err)
+{
+	struct mount_attr change = {.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV};
+
+	if (mount_setattr(AT_FDCWD, target, AT_RECURSIVE, &change, sizeof(change)) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot make all of %s read-only", target);
+	return 0;
+}
+
+int mount_enter(const char *root, const char *folder, struct error *err)
+{
+	if (chdir(root) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0 ||
+	    chdir(folder) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot enter %s", root);
+	return 0;
+}
+
+/* In a namespace of its own, or every process that has the old root would lose it. */
+int mount_pivot(const char *root, const char *folder, struct error *err)
+{
+	if (unshare(CLONE_NEWNS) < 0 || chdir(root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
+	    umount2(".", MNT_DETACH) < 0 || chdir(folder) < 0)
+		return error_errno(err, ERROR_FATAL, "cannot enter %s", root);
 	return 0;
 }
 

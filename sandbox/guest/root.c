@@ -1,5 +1,6 @@
 #include "sandbox/guest/root.h"
 
+#include "sandbox/guest/merge.h"
 #include "sandbox/guest/mounts.h"
 #include "sandbox/guest/workspace.h"
 #include "util/file.h"
@@ -54,7 +55,9 @@ static void find_private_proc(struct strvec *out)
 int root_prepare(struct guest *guest, struct error *err)
 {
 	find_private_proc(&guest->private_proc);
-	if (mount_bind(GUEST_VIEW, JOB_ROOT, err) < 0 || mount_make_read_only(JOB_ROOT, err) < 0)
+	if (file_exists(GUEST_IMAGE)
+		    ? merge_with_image(&guest->config, err) < 0
+		    : mount_bind(GUEST_VIEW, JOB_ROOT, err) < 0 || mount_make_read_only(JOB_ROOT, err) < 0)
 		return -1;
 	return make_devices(err);
 }
@@ -88,13 +91,14 @@ static int copy_hosts(const struct config *config, struct error *err)
 	return mount_bind("/copies/hosts", JOB_ROOT "/etc/hosts", err);
 }
 
-static int start_network(struct error *err)
+/* A container has the name already, and its engine may not let it be set. */
+static int start_network(const struct guest *guest, struct error *err)
 {
 	AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
 
 	if (ioctl(fd, SIOCSIFFLAGS, &loopback) < 0 ||
-	    sethostname(GUEST_HOST_NAME, strlen(GUEST_HOST_NAME)) < 0)
+	    (!guest->is_container && sethostname(GUEST_HOST_NAME, strlen(GUEST_HOST_NAME)) < 0))
 		return error_errno(err, ERROR_FATAL, "cannot start the loopback network");
 	return 0;
 }
@@ -112,5 +116,5 @@ int root_complete(const struct guest *guest, const char *workspace, struct error
 		    0 ||
 	    mount_proc(guest, err) < 0 || copy_hosts(&guest->config, err) < 0)
 		return -1;
-	return start_network(err);
+	return start_network(guest, err);
 }

@@ -1,7 +1,7 @@
 /* tests/unit/sandbox/fixture.h: a store with trees in it, a loopback server, and short ways to run a job. */
 #pragma once
 
-#include "sandbox/sandbox.h"
+#include "sandbox/image/image.h"
 #include "tests/unit/fixture.h"
 #include "util/parallel.h"
 
@@ -11,10 +11,14 @@
 
 #define TIMEOUT 240 /* no job should come near it, even under emulation on a busy machine */
 
+/* The last folder is where the tests' image has Python. */
+#define TEST_PATH "PATH=/usr/local/bin:/usr/bin:/bin:/opt/python/bin"
+
 /* A folder on the host. The trees are "base", "head" and "git"; tools/ and tool.txt are there to mount. */
 struct site {
 	char *folder, *store;
 	struct sandbox_options options;
+	struct image *image;
 };
 
 /* Keeps the kernel between runs of the tests. */
@@ -26,6 +30,35 @@ static inline void use_lasting_cache(void)
 	setenv("XDG_CACHE_HOME", cache, true);
 }
 
+/* Turns both clients to the tests' own Podman, and gives the name of its image. */
+static inline const char *use_test_engine(void)
+{
+	AUTO_FREE char *variables = shell(".", "tests/engine");
+
+	for (struct span rest = span_of(variables), line, field; span_next_line(&rest, &line);) {
+		AUTO_FREE char *name = span_next(&line, '=', &field) ? span_dup(field) : NULL;
+		AUTO_FREE char *value = span_dup(line);
+
+		setenv(name, value, true);
+	}
+	return getenv("ASSAY_TEST_IMAGE");
+}
+
+/* Docker's client is no package of Debian's without its daemon, so a machine may lack it. */
+static inline bool is_installed(enum sandbox_kind kind)
+{
+	return kind != SANDBOX_DOCKER || sandbox_check(kind, &(struct error){0}) == 0;
+}
+
+static inline void site_use_image(struct site *site)
+{
+	struct error err;
+
+	site->options.image = site->image = xalloc(1, sizeof(*site->image));
+	assert_ok(image_open(site->image, use_test_engine(), &site->options, &err), err);
+}
+
+/* A container gets the tests' image, since it must have one. */
 static inline struct site site_make(enum sandbox_kind kind)
 {
 	struct site site = {.folder = scratch_make()};
@@ -37,6 +70,8 @@ static inline struct site site_make(enum sandbox_kind kind)
 		   "git init -q store/git; echo tool >tools/one; echo single >tool.txt"));
 	site.store = xformat("%s/store", site.folder);
 	site.options = (struct sandbox_options){.kind = kind, .store = site.store};
+	if (sandbox_check_image(kind, false, &(struct error){0}) < 0)
+		site_use_image(&site);
 	return site;
 }
 
@@ -44,6 +79,9 @@ static inline void site_release(struct site *site)
 {
 	scratch_remove(&site->folder);
 	free(site->store);
+	if (site->image)
+		image_release(site->image);
+	free(site->image);
 }
 
 static inline struct sandbox_result run_job(struct sandbox *sandbox, struct sandbox_job job)
@@ -52,6 +90,7 @@ static inline struct sandbox_result run_job(struct sandbox *sandbox, struct sand
 	struct error err;
 
 	job.folders = job.folders ? job.folders : STRINGS("head");
+	job.env = job.env ? job.env : STRINGS(TEST_PATH);
 	job.timeout = job.timeout > 0 ? job.timeout : TIMEOUT;
 	assert_ok(sandbox_run(sandbox, &job, &result, &err), err);
 	return result;

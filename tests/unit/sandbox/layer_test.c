@@ -54,6 +54,7 @@ static void builds_and_serves_a_layer(enum sandbox_kind kind, bool spill)
 	struct error err;
 
 	site.options.spill = spill;
+	recipe.job.env = STRINGS(TEST_PATH);
 	recipe.hosts = STRINGS(allowed);
 	recipe.secrets = STRINGS("TOKEN=" TOKEN, "INDEX=https://user:" PASSWORD "@registry.test/");
 	recipe.keep = STRINGS("modules", "src/a", "gone");
@@ -80,6 +81,13 @@ TEST(under_bwrap)
 {
 	builds_and_serves_a_layer(SANDBOX_BWRAP, false);
 	builds_and_serves_a_layer(SANDBOX_BWRAP, true);
+}
+
+TEST(in_a_container)
+{
+	builds_and_serves_a_layer(SANDBOX_PODMAN, false);
+	if (is_installed(SANDBOX_DOCKER))
+		builds_and_serves_a_layer(SANDBOX_DOCKER, true);
 }
 
 TEST(in_a_microvm)
@@ -254,6 +262,7 @@ int main(int count, char **arguments)
 	static const struct halt never;
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(under_bwrap),
+		cmocka_unit_test(in_a_container),
 		cmocka_unit_test(in_a_microvm),
 		cmocka_unit_test(layers_merge_with_the_first_on_top),
 		cmocka_unit_test(a_damaged_layer_is_made_again),

@@ -1,4 +1,4 @@
-/* The same jobs in both kinds of sandbox. Under root, some of them run again as an ordinary user. */
+/* The same jobs in every kind of sandbox. Under root, some of them run again as an ordinary user. */
 #include "tests/unit/sandbox/fixture.h"
 
 #include <grp.h>
@@ -9,6 +9,11 @@
 
 #define NOBODY 65534
 #define CANARY "canary-5e1f0c"
+
+enum variation {
+	SPILLING = 1,
+	IN_IMAGE = 2,
+};
 
 struct world {
 	struct site site;
@@ -24,19 +29,21 @@ static void start_sandbox(void *context)
 	sandbox_start(&world->sandbox, &world->site.options, &world->err);
 }
 
-static int world_make(void **state, enum sandbox_kind kind, bool spill)
+static int world_make(void **state, enum sandbox_kind kind, unsigned variations)
 {
 	struct world *world = *state = xalloc(1, sizeof(*world));
 	struct task starter = {0};
 
 	world->site = site_make(kind);
+	if (variations & IN_IMAGE)
+		site_use_image(&world->site);
 	strvec_pushf(&world->mounts, "%s/tools/", world->site.folder);
 	strvec_pushf(&world->mounts, "%s/tool.txt", world->site.folder);
 	strvec_pushf(&world->mounts, "%s/tools/one", world->site.folder);
-	strvec_push(&world->mounts, "/usr/bin");
+	strvec_push(&world->mounts, world->site.image ? "/usr/bin/tac" : "/usr/bin");
 	world->site.options.mounts = strvec_strings(&world->mounts);
 	world->site.options.limits = (struct sandbox_limits){96 * MIB, 32 * MIB, 40};
-	world->site.options.spill = spill;
+	world->site.options.spill = variations & SPILLING;
 	/* The sandbox must outlive the thread that starts it. */
 	task_start(&starter, start_sandbox, world);
 	task_wait(&starter);
@@ -47,17 +54,33 @@ static int world_make(void **state, enum sandbox_kind kind, bool spill)
 
 static int with_bwrap(void **state)
 {
-	return world_make(state, SANDBOX_BWRAP, false);
+	return world_make(state, SANDBOX_BWRAP, 0);
 }
 
 static int with_spill(void **state)
 {
-	return world_make(state, SANDBOX_BWRAP, true);
+	return world_make(state, SANDBOX_BWRAP, SPILLING);
 }
 
 static int with_microvm(void **state)
 {
-	return world_make(state, SANDBOX_MICROVM, false);
+	return world_make(state, SANDBOX_MICROVM, 0);
+}
+
+static int with_podman(void **state)
+{
+	return world_make(state, SANDBOX_PODMAN, 0);
+}
+
+/* The client speaks to Podman's socket. */
+static int with_docker(void **state)
+{
+	return world_make(state, SANDBOX_DOCKER, SPILLING);
+}
+
+static int with_image(void **state)
+{
+	return world_make(state, SANDBOX_BWRAP, IN_IMAGE);
 }
 
 static int world_release(void **state)
@@ -474,6 +497,14 @@ TEST(sees_only_what_it_is_shown)
 	assert_int_equal(server->connections, 0);
 }
 
+TEST(has_the_image_and_not_the_host)
+{
+	assert_prints(
+		sandbox_of(state), "ID=assay-test\nb\na\n/run/* /sys/*\n",
+		"cat /etc/os-release; printf 'a\\nb\\n' | tac; echo /run/* /sys/*\n"
+		"! type -P cc && ! { echo >/opt/python/new || echo >>/usr/bin/tac || echo >/etc/new; } 2>/dev/null");
+}
+
 TEST(has_what_tools_need)
 {
 	assert_prints(
@@ -565,6 +596,12 @@ int main(int count, char **arguments)
 		cmocka_unit_test(reports_a_missing_route),
 		cmocka_unit_test(renames_folders_of_the_tree),
 	};
+	const struct CMUnitTest of_image[] = {
+		cmocka_unit_test(has_the_image_and_not_the_host),
+		cmocka_unit_test(a_job_may_name_hosts_for_itself),
+		cmocka_unit_test(sees_only_what_it_is_shown),
+		cmocka_unit_test(has_what_tools_need),
+	};
 	const struct CMUnitTest ownership[] = {
 		cmocka_unit_test(collects_only_what_the_job_wrote),
 		cmocka_unit_test(lays_folders_over_each_other),
@@ -579,7 +616,12 @@ int main(int count, char **arguments)
 		       cmocka_run_group_tests_name("microvm as nobody", ownership, with_microvm,
 						   world_release);
 	use_lasting_cache();
-	return cmocka_run_group_tests_name("bwrap", all, with_bwrap, world_release) ||
+	return cmocka_run_group_tests_name("image", of_image, with_image, world_release) ||
+	       cmocka_run_group_tests_name("podman's image", of_image, with_podman, world_release) ||
+	       cmocka_run_group_tests_name("podman", all, with_podman, world_release) ||
+	       (is_installed(SANDBOX_DOCKER) &&
+		cmocka_run_group_tests_name("docker", all, with_docker, world_release)) ||
+	       cmocka_run_group_tests_name("bwrap", all, with_bwrap, world_release) ||
 	       cmocka_run_group_tests_name("spilling", all, with_spill, world_release) ||
 	       cmocka_run_group_tests_name("microvm", all, with_microvm, world_release) ||
 	       (geteuid() == 0 && run_as_nobody());
