@@ -2,6 +2,7 @@
 
 #include "project/declared/compose.h"
 #include "project/declared/connect.h"
+#include "project/declared/devcontainer.h"
 #include "project/declared/env_files.h"
 #include "project/declared/exported.h"
 #include "project/declared/ownership.h"
@@ -42,6 +43,8 @@ void declarations_release(struct declarations *declarations)
 	strvec_release(&declarations->env);
 	services_release(&declarations->services);
 	buf_release(&declarations->provision);
+	replace(&declarations->image, NULL);
+	replace(&declarations->image_source, NULL);
 }
 
 static void sources_release(struct sources *sources)
@@ -63,6 +66,14 @@ void declare_version(struct declarations *declarations, const char *tool, const 
 			return;
 	*PUSH(&declarations->versions) =
 		(struct declared_version){xstrdup(tool), xstrdup(range), xstrdup(source), weight};
+}
+
+void declare_image_name(struct declarations *declarations, const char *image, const char *source)
+{
+	if (declarations->image || !image)
+		return;
+	declarations->image = xstrdup(image);
+	declarations->image_source = xstrdup(source);
 }
 
 static void add_versions(struct declarations *out, const struct declarations *from)
@@ -335,6 +346,19 @@ static void add_application_env(struct stack_draft *draft, struct sources *sourc
 	variables_set_all(&draft->declared.env, application);
 }
 
+/* The job that tests the project knows best, and any other job least. */
+static void choose_image(struct stack_draft *draft, const struct sources *sources)
+{
+	const struct job *chosen = sources->chosen.job;
+
+	if (chosen)
+		declare_image_name(&draft->declared, chosen->facts.image, chosen->source);
+	devcontainer_read(&draft->declared, draft->tree);
+	EACH(job, &sources->jobs)
+		if (!job->is_occasional)
+			declare_image_name(&draft->declared, job->facts.image, job->source);
+}
+
 void declarations_read(struct stack_draft *draft)
 {
 	struct declarations *declared = &draft->declared;
@@ -348,6 +372,7 @@ void declarations_read(struct stack_draft *draft)
 	compose_read(&sources.compose, draft);
 	env_files_read(&sources.files, draft);
 	sources.chosen = choose_job(draft, &sources.jobs);
+	choose_image(draft, &sources);
 	if (sources.chosen.job)
 		strvec_push_all(&declared->packages, strvec_strings(&sources.chosen.job->facts.packages));
 	if (sources.chosen.job && sources.chosen.ownership.is_for_tests)

@@ -23,13 +23,18 @@ struct declarations {
 	struct strvec packages; /* as Debian names them */
 	struct strvec env;	/* NAME=value, for every command; later ones win */
 	struct services services;
-	struct buf provision; /* shell lines that give set-up the files that commands get from the prelude */
+	char *image,
+		*image_source; /* that it is tested or developed in, and the file that says so; or NULL */
+	struct buf provision;  /* shell lines that give set-up the files that commands get from the prelude */
 };
 
 void declarations_release(struct declarations *declarations);
 
 void declare_version(struct declarations *declarations, const char *tool, const char *range,
 		     const char *source, enum version_weight weight);
+
+/* The first image that is declared stays. `image` may be NULL. */
+void declare_image_name(struct declarations *declarations, const char *image, const char *source);
 
 struct stack_draft;
 

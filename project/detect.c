@@ -1,5 +1,6 @@
-/* project/detect.c: works out a stack from a recipe, the host and the user's overrides. */
+/* project/detect.c: works out a stack from a recipe, the system and the user's overrides. */
 #include "project/environment/conda.h"
+#include "project/environment/image.h"
 #include "project/environment/packages.h"
 #include "project/environment/services.h"
 #include "project/environment/version_pins.h"
@@ -11,8 +12,9 @@
 
 void stack_release(struct stack *stack)
 {
-	char *texts[] = {stack->root, stack->preparation, stack->prelude,  stack->name,	   stack->setup,
-			 stack->test, stack->hint,	  stack->versions, stack->problem, stack->finishing};
+	char *texts[] = {stack->root,	 stack->preparation, stack->prelude,	 stack->name,
+			 stack->setup,	 stack->test,	     stack->hint,	 stack->versions,
+			 stack->problem, stack->finishing,   stack->image_advice};
 	struct strvec *lists[] = {
 		&stack->env,   &stack->setup_env, &stack->setup_secrets, &stack->mounts, &stack->setup_mounts,
 		&stack->hosts, &stack->keep,	  &stack->discard,	 &stack->unmet,	 &stack->unverified};
@@ -134,7 +136,7 @@ static void add_path(struct stack_draft *draft, const struct conda_path *conda)
 	strvec_push_all(&folders, strvec_strings(&draft->toolchains->path));
 	for (const char *const *mount = draft->overrides->mounts; mount && *mount; mount++)
 		strvec_pushf(&folders, ends_with(*mount, "/bin") ? "%s" : "%s/bin", *mount);
-	strvec_push(&folders, SYSTEM_PATH);
+	strvec_adopt(&folders, system_search_path(&draft->system));
 	strvec_push_all(&folders, strvec_strings(&conda->after_host));
 	strvec_join(&path, &folders, ":");
 	strvec_pushf(&draft->stack->env, "PATH=%s", buf_text(&path));
@@ -220,6 +222,8 @@ static struct digest key_of(const struct stack_draft *draft)
 	hasher_add(&hasher, buf_span(&draft->preparation));
 	if (stack->finishing)
 		hasher_add(&hasher, span_of(stack->finishing));
+	if (draft->system.root)
+		hasher_add(&hasher, span_of(draft->system.key));
 	hasher_add(&hasher, span_of(stack->versions));
 	hasher_add(&hasher, span_of(ASSAY_VERSION));
 	hasher_add_all(&hasher, strvec_strings(&stack->keep));
@@ -291,6 +295,8 @@ static void complete(struct stack_draft *draft, struct toolchains *toolchains, c
 	if (stack->setup || draft->preparation.len)
 		mirrors_trust(draft);
 	strvec_push_all(&stack->env, strvec_strings(&draft->declared.env));
+	image_add_variables(draft);
+	image_suggest(draft);
 	stack->finishing = finishing_of(draft);
 	stack->key = key_of(draft);
 	stack->preparation = xstrdup(draft->preparation.data);
@@ -318,6 +324,7 @@ int stack_detect(struct stack *out, struct fileset *tree, const struct project *
 		.tree = tree,
 		.toolchains = &toolchains,
 		.overrides = overrides ? overrides : &none,
+		.system = places->system,
 		.home = home,
 		.root = root,
 		.workspace_root = workspace_root,
@@ -325,6 +332,7 @@ int stack_detect(struct stack *out, struct fileset *tree, const struct project *
 		.proxy = places->proxy,
 	};
 
+	draft.system.repo = tree->repo;
 	if (*own_home)
 		home[strlen(home) - 1] = '\0';
 	draft.workspace = streq(project->root, project->workspace)

@@ -13,6 +13,7 @@ struct stack_draft {
 	struct fileset *tree;	   /* of the whole repository */
 	const struct toolchains *toolchains;
 	const struct stack_overrides *overrides;
+	struct system system;
 
 	/*
 	 * In the sandbox: the project's home, its root, its workspace's, the top of the tree, the proxy's

@@ -112,6 +112,8 @@ struct language {
 	/* Every project gets these, whatever its language, since its commands may call on any. */
 	const char *const *path, *const *own_setup_path; /* for PATH: always; after the user's own set-up */
 	const char *const *env;
+	/* Variables that say where its tools write. An image is read-only, so its values are left out. */
+	const char *caches;
 	void (*add_env)(struct stack_draft *draft);
 	/* Adds to the preparation whatever installs the clients that `commands` call and the guest lacks. */
 	void (*install_clients)(struct stack_draft *draft, struct span commands);

@@ -1,6 +1,7 @@
 /* project/stack.h: how a project is set up and tested, worked out from its files. */
 #pragma once
 
+#include "project/environment/system.h"
 #include "project/project.h"
 #include "util/hash.h"
 
@@ -17,11 +18,12 @@ struct stack {
 	const struct language *language; /* NULL, likewise */
 	char *setup, *test;		 /* commands that start at the top of the tree, or NULL */
 	char *preparation;		 /* shell lines that run before `setup`, in its shell; or NULL */
-	char *finishing; /* those that run after it, only to make later runs faster; or NULL */
-	char *prelude;	 /* those that run before every other command; or NULL */
-	char *hint;	 /* for the model: how to write and run one test here; or NULL */
-	char *versions;	 /* "Python 3.11.7"; or NULL */
-	char *problem;	 /* what the host lacks, and how to get it; or NULL */
+	char *finishing;    /* those that run after it, only to make later runs faster; or NULL */
+	char *prelude;	    /* those that run before every other command; or NULL */
+	char *hint;	    /* for the model: how to write and run one test here; or NULL */
+	char *versions;	    /* "Python 3.11.7"; or NULL */
+	char *problem;	    /* what the system lacks, and how to get it; or NULL */
+	char *image_advice; /* how to use the image that the project names; or NULL */
 	/*
 	 * Each thing that the project declares and will not get, though it may do without, as a sentence with
 	 * no full stop: "package.json asks for Node >=22, but there is only 20.1.0". The same fact gives the
@@ -57,6 +59,7 @@ bool stack_needs_layer(const struct stack *stack);
 /* Where commands find things in the sandbox. A project below the top gets a home of its own inside `home`. */
 struct stack_places {
 	const char *home, *top, *proxy;
+	struct system system;
 };
 
 /* The first request waits for this. */

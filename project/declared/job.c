@@ -43,6 +43,7 @@ void declare_image(struct declarations *declarations, const char *image, const c
 	};
 	struct span tag = span_of(image ? path_name(image) : NULL), name = {0};
 
+	declare_image_name(declarations, image, source);
 	if (!span_next(&tag, ':', &name) || !tag.len || !isdigit((unsigned char)*tag.data))
 		return;
 	AUTO_FREE char *version = span_dup(span_head(tag, strspn(tag.data, "0123456789.")));

@@ -35,7 +35,7 @@ void jobs_release(struct jobs *jobs);
 /* The parsed file, or NULL if it is missing, malformed or too large. */
 const cJSON *declaring_document(struct fileset *tree, const char *path);
 
-/* Takes a language's version from the name of an image, such as "python:3.12-slim", if it has one. */
+/* Notes an image, and a language's version if its name has one, as "python:3.12-slim" does. */
 void declare_image(struct declarations *declarations, const char *image, const char *source);
 
 /* Counts the work of reading `definition` once more. False once a hostile matrix has used up the limit. */

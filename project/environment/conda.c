@@ -15,14 +15,15 @@ static const struct toolchain micromamba = {
 /* Its installer defines a shell function and MAMBA_EXE, and need not add to PATH. */
 static char *find_micromamba(const struct repo *repo)
 {
-	AUTO_FREE char *program = installation_default(&micromamba, repo);
+	const struct system host = {.repo = repo};
+	AUTO_FREE char *program = installation_default(&micromamba, &host);
 
 	for (const char *const *place = STRINGS("$MAMBA_EXE", "~/.local/bin/micromamba"); !program && *place;
 	     place++) {
 		AUTO_FREE char *path = host_path(*place);
 
 		if (path && streq(path_name(path), micromamba.program))
-			program = installation_at(&micromamba, path, repo);
+			program = installation_at(&micromamba, path, &host);
 	}
 	return TAKE(program);
 }
@@ -42,9 +43,9 @@ void conda_require(struct stack_draft *draft, const char *package, const char *w
 	} else if (!draft->stack->problem) {
 		AUTO_FREE char *source = debian ? xformat(" (Debian's package is %s)", debian) : xstrdup("");
 
-		draft->stack->problem = xformat(
-			"this project needs %s, which this machine lacks; install it%s, " CONDA_REMEDY, what,
-			source);
+		draft->stack->problem =
+			xformat("this project needs %s, which %s lacks; install it%s, " CONDA_REMEDY, what,
+				system_name(&draft->system), source);
 	}
 }
 
@@ -94,7 +95,7 @@ char *conda_add_toolchain(struct stack_draft *draft, const struct toolchain *too
 			   tool->name);
 	else
 		buf_printf(script, "conda_fail '%s'\n", tool->name);
-	if (tool->use_cc && host_has_program("cc")) {
+	if (tool->use_cc && system_has_program(&draft->system, "cc")) {
 		strvec_push_all(&draft->stack->env, tool->use_cc);
 	} else {
 		add_activation(script, prefix);
@@ -179,7 +180,7 @@ void conda_complete(struct conda_path *out, struct stack_draft *draft, const str
 
 	if (!program)
 		return;
-	installation_show(&draft->stack->setup_mounts, &micromamba, program, draft->files->repo);
+	system_show_host(&draft->stack->setup_mounts, &draft->system, program);
 	strvec_pushf(&draft->stack->setup_env, "ASSAY_MICROMAMBA=%s", program);
 	conda_channel_pass(draft);
 	buf_add(&script, shell_functions());

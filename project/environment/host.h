@@ -3,7 +3,6 @@
 
 #include "repo/repo.h"
 
-#define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 #define HOST_CONFIG "${XDG_CONFIG_HOME:-~/.config}"
 
 /* The value of the first of these variables that is set and not empty, or NULL. */
@@ -15,14 +14,11 @@ const char *host_variable(const char *const *names);
  */
 char *host_path(const char *pattern);
 
-/* Whether a program is in one of the system's folders, where every guest finds it. */
-bool host_has_program(const char *name);
-
 /* Appends the text of the file that host_path names, if it can be read. */
 void host_read(struct buf *out, const char *pattern);
 
 /*
- * Adds an absolute path to `mounts`, unless the guest has it already. False, with nothing added, if it does
+ * Adds an absolute path to `mounts`, unless one of them holds it. False, with nothing added, if it does
  * not exist or would show the home, a folder there in which credentials are kept, or any of the repository.
  */
 bool host_show(struct strvec *mounts, const char *path, const struct repo *repo);

@@ -32,7 +32,7 @@ void mirrors_allow(struct stack_draft *draft, const char *value)
 	regex_all(&places, span_of(value), "https?://[^\\s,|]+|(?:^|[ ,|]|file://)(/[^\\s,|]+)");
 	EACH(place, &places)
 		if (**place == '/')
-			host_show(&draft->stack->setup_mounts, *place, draft->files->repo);
+			system_show_host(&draft->stack->setup_mounts, &draft->system, *place);
 		else
 			allow_host(draft, *place);
 }

@@ -1,11 +1,9 @@
 #include "project/environment/packages.h"
 
 #include "project/environment/conda.h"
-#include "project/environment/host.h"
 #include "util/path.h"
+#include "util/processor.h"
 #include "util/regex.h"
-
-#include <glob.h>
 
 #define MOST_GUESSES 8 /* each may cost set-up a second */
 
@@ -106,22 +104,15 @@ static const struct counterpart *counterpart_of(const char *package)
 	return NULL;
 }
 
-static bool PRINTF(1, 2) any_exists(const char *format, ...)
-{
-	AUTO(globfree) glob_t found = {0};
-	AUTO_BUF pattern = {0};
-
-	BUF_ADD_FORMATTED(&pattern, format);
-	return glob(buf_text(&pattern), GLOB_BRACE | GLOB_NOSORT, NULL, &found) == 0;
-}
-
 /* `library` is the "foo" of libfoo-dev, or NULL. */
-static bool host_has(const char *package, const struct counterpart *known, const char *library)
+static bool is_installed(const struct system *system, const char *package, const struct counterpart *known,
+			 const char *library)
 {
-	return any_exists("/var/lib/dpkg/info/%s{,:amd64}.md5sums", package) ||
-	       (known ? any_exists("/usr/{,local/}%s", known->file) : host_has_program(package)) ||
+	return system_has_any(system, "/var/lib/dpkg/info/%s{,:" PROCESSOR_NAME "}.md5sums", package) ||
+	       (known ? system_has_any(system, "/usr/{,local/}%s", known->file)
+		      : system_has_program(system, package)) ||
 	       (!known && library &&
-		any_exists("/usr/{,local/}lib{,64,/x86_64-linux-gnu}/lib%s.so", library));
+		system_has_any(system, "/usr/{,local/}lib{,64,/" PROCESSOR_TRIPLET "}/lib%s.so", library));
 }
 
 void packages_choose(struct strvec *out, struct stack_draft *draft)
@@ -139,7 +130,7 @@ void packages_choose(struct strvec *out, struct stack_draft *draft)
 		AUTO_FREE char *library =
 			regex_first(span_of(*package), "\\Alib([a-z][a-z0-9-]*?)(?:-[\\d.-]+)?-dev\\z");
 
-		if (host_has(*package, known, library))
+		if (is_installed(&draft->system, *package, known, library))
 			continue;
 		if (can_install && known) {
 			add_words(out, known->conda);
@@ -157,6 +148,6 @@ void packages_choose(struct strvec *out, struct stack_draft *draft)
 	strvec_sort(&lacking);
 	strvec_join(&names, &lacking, ", ");
 	if (lacking.len)
-		strvec_pushf(&draft->stack->unmet, "the project asks for %s, which this machine lacks",
-			     buf_text(&names));
+		strvec_pushf(&draft->stack->unmet, "the project asks for %s, which %s lacks",
+			     buf_text(&names), system_name(&draft->system));
 }

@@ -5,6 +5,7 @@
 #include "project/environment/conda.h"
 #include "project/environment/services/server.h"
 #include "util/embed.h"
+#include "util/root.h"
 #include "util/text.h"
 
 /* The files that decide what a set-up's migrations do to a database. */
@@ -28,7 +29,7 @@ static const struct server_use {
 
 bool service_is_available(const struct stack_draft *draft, const struct service *service)
 {
-	AUTO_FREE char *program = server_on_host(draft, service);
+	AUTO_FREE char *program = server_installed(draft, service);
 
 	return program || conda_is_available(draft);
 }
@@ -67,13 +68,13 @@ static void add_accounts(struct buf *out, const struct service *service)
 }
 
 /* The host's server may not read the data of the one that it replaced, so an upgrade must repeat set-up. */
-static void add_program(struct buf *out, const char *program)
+static void add_program(struct buf *out, const struct system *system, const char *program)
 {
 	struct stat info;
 
 	add_setting(out, "program", program);
 	buf_puts(out, "program=$(type -P \"$program\" || echo \"$program\")\n");
-	if (*program == '/' && stat(program, &info) == 0)
+	if (*program == '/' && root_stat(system->root, program, &info) == 0)
 		buf_printf(out, "# The program has %jd bytes.\n", (intmax_t)info.st_size);
 }
 
@@ -89,7 +90,7 @@ static void write_script(struct buf *out, const struct stack_draft *draft, const
 	add_setting(out, "title", service->kind->title);
 	add_setting(out, "folder", folder);
 	buf_printf(out, "port=%d\n", service->port);
-	add_program(out, program);
+	add_program(out, &draft->system, program);
 	add_accounts(out, service);
 	add_array(out, "names", strvec_strings(&service->names));
 	add_array(out, "databases", strvec_strings(&service->databases));

@@ -1,10 +1,10 @@
 #include "project/environment/toolchain.h"
 
 #include "project/environment/conda.h"
-#include "project/environment/host.h"
 #include "project/environment/installations.h"
 #include "project/environment/version_needs.h"
 #include "util/path.h"
+#include "util/root.h"
 #include "util/text.h"
 
 #define LINKS ".toolchains/bin" /* below the home */
@@ -34,9 +34,9 @@ static void installation_release(struct installation *installation)
 	*installation = (struct installation){0};
 }
 
-static struct installation examine(const struct toolchain *tool, char *program)
+static struct installation examine(const struct toolchain *tool, char *program, const struct system *system)
 {
-	char *version = program ? installation_version(tool, program) : NULL;
+	char *version = program ? installation_version(tool, program, system) : NULL;
 
 	return (struct installation){program, version, version_parse(version, tool->package)};
 }
@@ -58,16 +58,16 @@ static uint64_t series_apart(uint64_t a, uint64_t b, const struct toolchain *too
 }
 
 /* Of the installations that do better than the user's default, takes the one closest to it. */
-static void improve(struct installation *best, const struct version_needs *needs, const struct repo *repo)
+static void improve(struct installation *best, const struct version_needs *needs, const struct system *system)
 {
 	const struct toolchain *tool = needs->tool;
 	uint64_t usual = best->program ? best->number : VERSION_ENDLESS;
 	int to_beat = best->program ? merit(best, needs) : -1;
 	AUTO_STRVEC programs = {0};
 
-	installations_list(&programs, tool, repo);
+	installations_list(&programs, tool, system);
 	EACH(program, &programs) {
-		AUTO_INSTALLATION next = examine(tool, xstrdup(*program));
+		AUTO_INSTALLATION next = examine(tool, xstrdup(*program), system);
 		int gain = merit(&next, needs) - merit(best, needs);
 
 		if (!next.number || merit(&next, needs) <= to_beat || gain < 0)
@@ -80,14 +80,14 @@ static void improve(struct installation *best, const struct version_needs *needs
 	}
 }
 
-static struct installation best_installed(const struct version_needs *needs, const struct repo *repo)
+static struct installation best_installed(const struct version_needs *needs, const struct system *system)
 {
 	const struct toolchain *tool = needs->tool;
-	const char *names[] = {tool->variable ? getenv(tool->variable) : NULL,
+	const char *names[] = {tool->variable ? system_variable(system, tool->variable) : NULL,
 			       needs->pin ? needs->pin->range : NULL};
 
 	for (size_t i = 0; i < COUNT(names); i++) {
-		AUTO_INSTALLATION named = examine(tool, installation_named(tool, names[i], repo));
+		AUTO_INSTALLATION named = examine(tool, installation_named(tool, names[i], system), system);
 
 		named.by_name = true;
 		/*
@@ -97,10 +97,10 @@ static struct installation best_installed(const struct version_needs *needs, con
 		if (is_in(&named, needs->pin ? &needs->allowed : &needs->wanted))
 			return TAKE(named);
 	}
-	struct installation best = examine(tool, installation_default(tool, repo));
+	struct installation best = examine(tool, installation_default(tool, system), system);
 
 	if (!is_in(&best, &needs->wanted))
-		improve(&best, needs, repo);
+		improve(&best, needs, system);
 	return best;
 }
 
@@ -111,23 +111,27 @@ static void adopt(struct toolchains *toolchains, struct found_tool *found, const
 	const struct toolchain *tool = found->tool;
 	AUTO_FREE char *folder = span_dup(path_folder(program));
 	AUTO_FREE char *plain = xformat("%s/%s", folder, tool->program);
-	AUTO_FREE char *meant = realpath(plain, NULL);
-	AUTO_FREE char *local = xformat("/usr/local/bin/%s", tool->program);
-	AUTO_FREE char *ahead = streq(folder, "/usr/bin") ? realpath(local, NULL) : NULL;
+	AUTO_FREE char *meant = root_resolve(draft->system.root, plain);
+	AUTO_FREE char *usual = system_find_program(&draft->system, tool->program);
+	AUTO_FREE char *reached = usual ? root_resolve(draft->system.root, usual) : NULL;
+	bool is_in_system = streq(folder, "/usr/bin") || streq(folder, "/usr/local/bin");
 
 	found->source = TOOL_INSTALLED;
 	found->program = xstrdup(program);
-	installation_show(&toolchains->mounts, tool, program, draft->files->repo);
+	installation_show(&toolchains->mounts, tool, program, &draft->system);
+	/* An image's PATH may lead to it through a virtual environment, which its own folder would hide. */
+	if (draft->system.root && streq(reached, program))
+		return;
 	/* The name may mean another version, as python3 does beside python3.12. */
-	if (found->needed && starts_with(program, plain) && !streq(ahead ? ahead : meant, program)) {
+	if (found->needed && starts_with(program, plain) && !streq(is_in_system ? reached : meant, program)) {
 		buf_puts(&draft->preparation, "mkdir -p ~/" LINKS " && ln -sf ");
 		text_shell_word(&draft->preparation, program);
 		buf_printf(&draft->preparation, " ~/" LINKS "/%s\n", tool->program);
 		replace(&folder, xformat("%s/" LINKS, draft->home));
+		is_in_system = false;
 	}
-	if (!streq(folder, "/usr/bin") && !streq(folder, "/usr/local/bin") &&
-	    !strvec_has(&toolchains->path, folder))
-		strvec_push(&toolchains->path, folder);
+	if (!is_in_system)
+		strvec_push_new(&toolchains->path, STRINGS(folder));
 }
 
 static void add_spec(struct strvec *specs, const char *package, const struct version_range *range)
@@ -201,9 +205,10 @@ static void download(struct toolchains *toolchains, struct found_tool *found,
 }
 
 static void report_missing(struct toolchains *toolchains, const struct version_needs *needs,
-			   const struct installation *host, struct stack *stack)
+			   const struct installation *host, const struct stack_draft *draft)
 {
 	const struct toolchain *tool = needs->tool;
+	struct stack *stack = draft->stack;
 	char **slot = needs->choice   ? &stack->problem
 		      : host->program ? &toolchains->conflict
 				      : &toolchains->problem;
@@ -220,6 +225,9 @@ static void report_missing(struct toolchains *toolchains, const struct version_n
 		buf_puts(
 			&text,
 			", but no version meets all that the manifests require; choose one with 'tools' in .assay");
+	else if (draft->system.root)
+		buf_printf(&text, ", but the image has %s %s; use an image that has it",
+			   host->program ? "only" : "no", host->program ? host->version : tool->program);
 	else if (host->program)
 		buf_printf(&text, ", but there is only %s; install that version", host->version);
 	else
@@ -250,19 +258,24 @@ static void report_unmet(const struct found_tool *found, const struct version_ne
 		strvec_pushf(&stack->unmet, "%s, but there is only %s", *request, host->version);
 }
 
-/* A compatible tool that the manifests allow is as good as the one that CI happens to use. */
-static bool is_good(const struct installation *host, const struct version_needs *needs)
+/*
+ * One that the manifests allow is as good as the one that CI happens to use, if the tool is compatible or the
+ * user has chosen the image that it is in.
+ */
+static bool is_good(const struct installation *host, const struct version_needs *needs,
+		    const struct system *system)
 {
-	return host->by_name ||
-	       is_in(host, needs->tool->compatible && !needs->pin ? &needs->allowed : &needs->wanted);
+	bool any_will_do = (needs->tool->compatible && !needs->pin) || (system->root && !needs->choice);
+
+	return host->by_name || is_in(host, any_will_do ? &needs->allowed : &needs->wanted);
 }
 
 static void choose(struct toolchains *toolchains, struct found_tool *found, const struct version_needs *needs,
 		   struct stack_draft *draft)
 {
 	const struct toolchain *tool = found->tool;
-	AUTO_INSTALLATION host = best_installed(needs, draft->files->repo);
-	bool lacking = found->needed && !is_good(&host, needs);
+	AUTO_INSTALLATION host = best_installed(needs, &draft->system);
+	bool lacking = found->needed && !is_good(&host, needs, &draft->system);
 
 	if (lacking && tool->package && needs->allowed.len && conda_is_available(draft)) {
 		download(toolchains, found, needs, &host, draft);
@@ -279,7 +292,7 @@ static void choose(struct toolchains *toolchains, struct found_tool *found, cons
 	if (found->needed)
 		add_version(toolchains, tool, host.version);
 	if (lacking && !is_usable(&host, needs))
-		report_missing(toolchains, needs, &host, draft->stack);
+		report_missing(toolchains, needs, &host, draft);
 	report_unmet(found, needs, &host, draft->stack);
 }
 
@@ -296,10 +309,12 @@ void toolchains_add(struct toolchains *toolchains, const struct toolchain *tool,
 	}
 	/* Nothing depends on its version, so it is not asked for one. */
 	AUTO_FREE char *program =
-		tool->variable ? installation_named(tool, getenv(tool->variable), draft->files->repo) : NULL;
+		tool->variable ? installation_named(tool, system_variable(&draft->system, tool->variable),
+						    &draft->system)
+			       : NULL;
 
 	if (!program)
-		program = installation_default(tool, draft->files->repo);
+		program = installation_default(tool, &draft->system);
 	if (program)
 		adopt(toolchains, found, program, draft);
 }
@@ -322,7 +337,7 @@ static void add_unknown(const struct declared_version *choice, struct stack_draf
 	range_parse(&range, choice->range, choice->tool);
 	buf_puts(&spec, choice->tool);
 	range_print(&spec, &range);
-	if (!streq(buf_text(&spec), choice->tool) || !host_has_program(choice->tool))
+	if (!streq(buf_text(&spec), choice->tool) || !system_has_program(&draft->system, choice->tool))
 		conda_require(draft, buf_text(&spec), what, NULL);
 }
 

@@ -25,7 +25,8 @@
 /* Has conda-forge supply a program that the suite's own command needs, unless the system has it. */
 static void need_program(struct stack_draft *draft, const char *program, const char *package)
 {
-	if (!host_has_program(program) && (!draft->overrides->test || conda_is_available(draft)))
+	if (!system_has_program(&draft->system, program) &&
+	    (!draft->overrides->test || conda_is_available(draft)))
 		conda_require(draft, package, program, package);
 }
 

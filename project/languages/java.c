@@ -78,7 +78,7 @@ static void trust_system(struct buf *options, const struct stack_draft *draft)
 {
 	const char *const *store = STRINGS("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts");
 
-	while (*store && !file_exists(*store))
+	while (*store && !system_has(&draft->system, *store))
 		store++;
 	if (*store && toolchains_source(draft->toolchains, "javac") == TOOL_CONDA)
 		buf_printf(options, " -Djavax.net.ssl.trustStore=%s", *store);
@@ -152,6 +152,7 @@ const struct language language_java = {
 		"-Dcheckstyle.skip=true -Dspotless.check.skip=true -Dlicense.skip=true "
 		"-Denforcer.skip=true -Djacoco.skip=true",
 		"GRADLE_USER_HOME={home}/.gradle"),
+	.caches = "MAVEN_CONFIG",
 	.discard = STRINGS(".gradle/daemon", ".gradle/.tmp"),
 	.hosts = STRINGS("repo.maven.apache.org", "repo1.maven.org"),
 	.prepare_setup = prepare_setup,

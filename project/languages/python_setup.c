@@ -88,7 +88,7 @@ static const cJSON *tool_settings(struct fileset *files, const char *tool)
 	return document_at(fileset_document(files, PYPROJECT), STRINGS("tool", tool));
 }
 
-static bool host_has_pytest(const struct stack_draft *draft)
+static bool system_has_pytest(const struct stack_draft *draft)
 {
 	const char *python = toolchains_program(draft->toolchains, "python3");
 	AUTO_FREE char *prefix = toolchain_prefix(python);
@@ -99,7 +99,10 @@ static bool host_has_pytest(const struct stack_draft *draft)
 	AUTO_FREE char *debian = xformat("%s/lib/python3/dist-packages/pytest", prefix);
 	AUTO_FREE char *local = xformat("%s/local/lib/%s/dist-packages/pytest", prefix, path_name(python));
 
-	return file_exists(own) || file_exists(debian) || file_exists(local);
+	const struct system *system = &draft->system;
+
+	return system_has(system, own) || system_has(system, debian) || system_has(system, local) ||
+	       (system->root && system_has_program(system, "pytest"));
 }
 
 static bool is_package(struct fileset *files)
@@ -156,7 +159,7 @@ void python_adapt_pip(struct stack_draft *draft)
 	AUTO_INSTALL install = install_start(draft);
 	const struct python_sets *sets = &install.sets;
 	struct buf *command = &install.command;
-	bool on_host = host_has_pytest(draft), packaged = is_package(draft->workspace);
+	bool on_host = system_has_pytest(draft), packaged = is_package(draft->workspace);
 	AUTO_STRVEC words = {0};
 
 	python_sets_add_lists(&install.sets, draft->workspace);

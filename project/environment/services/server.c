@@ -2,13 +2,11 @@
 
 #include "project/declared/words.h"
 #include "project/environment/conda.h"
-#include "project/environment/host.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/process.h"
 #include "util/regex.h"
-
-#include <glob.h>
+#include "util/root.h"
 
 #define VERSIONED_POSTGRES "/usr/{lib/postgresql/*,pgsql-*}/bin/postgres"
 
@@ -48,38 +46,33 @@ static long wanted_version(const struct service *service)
 	return service->version ? strtol(service->version, NULL, 10) : 0;
 }
 
-static bool has_extension(const char *program, const struct extension *extension)
+static bool has_extension(const struct system *system, const char *program, const struct extension *extension)
 {
 	AUTO_FREE char *prefix = toolchain_prefix(program);
-	AUTO_FREE char *pattern =
-		xformat("{/usr/share/postgresql/%ld,%s/share{,/postgresql,/pgsql}}/extension/%s.control",
-			version_in(program), prefix ? prefix : "", extension->name);
-	AUTO(globfree) glob_t found = {0};
 
-	return glob(pattern, GLOB_BRACE, NULL, &found) == 0;
+	return system_has_any(
+		system, "{/usr/share/postgresql/%ld,%s/share{,/postgresql,/pgsql}}/extension/%s.control",
+		version_in(program), prefix ? prefix : "", extension->name);
 }
 
 /*
  * A link is followed unless it leads to another name, since Debian's redis-server acts by the name that it is
  * given.
  */
-static void find_programs(struct strvec *out, enum server server)
+static void find_programs(struct strvec *out, const struct system *system, enum server server)
 {
-	AUTO(globfree) glob_t versioned = {0};
-
 	for (struct span rest = span_of(sources[server].programs), word; span_next(&rest, ' ', &word);) {
 		AUTO_FREE char *name = span_dup(word);
-		AUTO_FREE char *found = process_find(name);
-		AUTO_FREE char *real = found ? realpath(found, NULL) : NULL;
+		AUTO_FREE char *found = system->root ? system_find_program(system, name) : process_find(name);
+		AUTO_FREE char *real = found ? root_resolve(system->root, found) : NULL;
 
 		if (real)
 			strvec_push(out, word_is_among(span_of(path_name(real)), sources[server].programs)
 						 ? real
 						 : found);
 	}
-	if (server == SERVER_POSTGRES && glob(VERSIONED_POSTGRES, GLOB_BRACE, NULL, &versioned) == 0)
-		for (size_t i = 0; i < versioned.gl_pathc; i++)
-			strvec_push(out, versioned.gl_pathv[i]);
+	if (server == SERVER_POSTGRES)
+		root_glob(out, system->root, VERSIONED_POSTGRES);
 }
 
 /* The declared version is best, and then the newest. MariaDB and MySQL stand in for each other. */
@@ -97,19 +90,20 @@ static bool show(struct strvec *mounts, const struct stack_draft *draft, const c
 {
 	AUTO_FREE char *prefix = toolchain_prefix(program);
 
-	return path_is_within(program, "/usr") || (prefix && host_show(mounts, prefix, draft->tree->repo));
+	return path_is_within(program, "/usr") || (prefix && system_show(mounts, &draft->system, prefix));
 }
 
-char *server_on_host(const struct stack_draft *draft, const struct service *service)
+char *server_installed(const struct stack_draft *draft, const struct service *service)
 {
 	const struct extension *extension = service_extension(service);
 	const char *best = NULL;
 	AUTO_STRVEC programs = {0};
 	AUTO_STRVEC mounts = {0};
 
-	find_programs(&programs, service->kind->server);
+	find_programs(&programs, &draft->system, service->kind->server);
 	EACH(program, &programs)
-		if ((!extension || has_extension(*program, extension)) && show(&mounts, draft, *program) &&
+		if ((!extension || has_extension(&draft->system, *program, extension)) &&
+		    show(&mounts, draft, *program) &&
 		    (!best || merit(*program, service) > merit(best, service)))
 			best = *program;
 	return xstrdup(best);
@@ -159,7 +153,7 @@ static void report_missing(struct stack_draft *draft, const struct service *serv
 
 char *server_obtain(struct stack_draft *draft, const struct service *service)
 {
-	AUTO_FREE char *program = server_on_host(draft, service);
+	AUTO_FREE char *program = server_installed(draft, service);
 	long version = version_in(program), wanted = wanted_version(service);
 	bool is_other = version && wanted && version != wanted;
 

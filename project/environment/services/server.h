@@ -1,5 +1,5 @@
 /*
- * project/environment/services/server.h: finds the program that serves a service, on the host or on
+ * project/environment/services/server.h: finds the program that serves a service, in the system or on
  * conda-forge.
  */
 #pragma once
@@ -17,8 +17,8 @@ struct extension {
 /* NULL for a plain image. */
 const struct extension *service_extension(const struct service *service);
 
-/* The path of the host's best server for the service, or NULL. The caller frees it. */
-char *server_on_host(const struct stack_draft *draft, const struct service *service);
+/* The path of the system's best server for the service, or NULL. The caller frees it. */
+char *server_installed(const struct stack_draft *draft, const struct service *service);
 
 /*
  * Gives the sandbox a server, and returns its program: a path, or a name to look for on PATH. If there is
