@@ -216,6 +216,7 @@ int case_request_open(struct case_request *out, const struct case_repo *case_rep
 		.no_challenge = theirs->no_challenge,
 		.no_cache = true,
 		.sandbox = theirs->sandbox,
+		.image = xstrdup(theirs->image),
 		.setup = xstrdup(case_repo->source->setup),
 		.test = xstrdup(case_repo->source->test),
 		.test_timeout = theirs->test_timeout,

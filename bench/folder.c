@@ -32,6 +32,9 @@ static cJSON *describe_conditions(const struct bench_plan *plan)
 	json_add_number(json, "--deadline", settings->deadline);
 	json_add_bool(json, "--no-challenge", settings->no_challenge);
 	json_add_text(json, "--sandbox", sandbox_kind_name((enum sandbox_kind)settings->sandbox));
+	/* Only if there is one, so that the digest of the conditions stays what earlier releases stored. */
+	if (plan->image)
+		json_add_text(json, "--image", plan->image);
 	return json;
 }
 
@@ -75,6 +78,8 @@ static int keep_settings(const struct bench_plan *plan, struct error *err)
 	/* As a digest, since a URL may hold a token. */
 	json_add_text(settings, "--base-url", digest_of(span_of(plan->user->settings->base_url)).hex);
 	json_add_text(settings, "--dialect", plan->user->settings->dialect);
+	if (!plan->image)
+		json_add_text(settings, "--image", NULL);
 	json_add_text(settings, "set of cases", plan->cases->set.hex);
 	if (file_exists(path))
 		return compare_settings(plan, settings, path, err);

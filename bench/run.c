@@ -344,7 +344,7 @@ static void work(void *context, size_t index)
 	show_progress(benchmark);
 }
 
-int plan_run(const struct bench_plan *plan, size_t *missing, struct error *err)
+static int run_plan(const struct bench_plan *plan, size_t *missing, struct error *err)
 {
 	AUTO(benchmark_release)
 	struct benchmark benchmark = {
@@ -382,4 +382,16 @@ int plan_run(const struct bench_plan *plan, size_t *missing, struct error *err)
 		observer_notice(plan->user->observer, "stopped with %zu review%s still to make: %s", *missing,
 				plural(*missing), benchmark.stop.message);
 	return 0;
+}
+
+int plan_run(const struct bench_plan *plan, size_t *missing, struct error *err)
+{
+	struct bench_plan complete = *plan;
+	AUTO_IMAGE image = {0};
+
+	if (settings_open_image(&image, plan->user->settings, plan->user->halt, plan->user->observer, err) <
+	    0)
+		return -1;
+	complete.image = image.root ? image.digest.hex : NULL;
+	return run_plan(&complete, missing, err);
 }

@@ -10,6 +10,7 @@ struct bench_plan {
 	const struct cases *cases;  /* cloned, unless this is a dry run */
 	const struct strvec *models;
 	const char *out;
+	const char *image; /* the digest of the user's image, or NULL; plan_run finds it */
 	size_t runs, jobs;
 	size_t shard, shards;	      /* the first from 1 */
 	double max_cost, review_cost; /* for all that `out` holds; for one review */

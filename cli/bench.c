@@ -239,8 +239,9 @@ const struct command bench_run_command = {
 		       "Exits with 0 once every review is made, whatever the scores; 2 for a usage\n"
 		       "error, before anything is spent; and 3 if it stopped early, a case is broken\n"
 		       "or no review was complete.",
-	.settings = ENDPOINT_SETTINGS "effort max-turns no-challenge deadline sandbox test-timeout mount "
-				      "allow-host setup-env",
+	.settings =
+		ENDPOINT_SETTINGS "effort max-turns no-challenge deadline sandbox image test-timeout mount "
+				  "allow-host setup-env",
 	.options =
 		(const struct option[]){
 			{"model", "MODEL", "a model to measure; may repeat (default: the reviewer's)"},

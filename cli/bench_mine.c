@@ -66,7 +66,7 @@ const struct command bench_mine_command = {
 		       "Exits with 0, even if it finds no case; 2 for a usage error; and 3 if it was\n"
 		       "stopped, or found no case and could not test some commits. The cases that\n"
 		       "--out has already are kept.",
-	.settings = "head sandbox setup test test-timeout mount allow-host setup-env",
+	.settings = "head sandbox image setup test test-timeout mount allow-host setup-env",
 	.options =
 		(const struct option[]){
 			{"out", "DIR", "write a folder here for each case"},

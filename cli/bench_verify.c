@@ -67,7 +67,7 @@ const struct command bench_verify_command = {
 		       "checks pass on base, which shows that the change brought the bug.\n"
 		       "\n"
 		       "Exits with 0 if every case is sound; 2 for a usage error; and 3 otherwise.",
-	.settings = "sandbox test-timeout mount allow-host setup-env",
+	.settings = "sandbox image test-timeout mount allow-host setup-env",
 	.options = (const struct option[]){BENCH_CASE_OPTIONS, BENCH_CLONE_OPTION, {0}},
 	.run = run,
 };

@@ -42,7 +42,7 @@ struct command {
 #define ENDPOINT_SETTINGS "base-url dialect key-header price "
 #define MODEL_SETTINGS "model " ENDPOINT_SETTINGS "effort max-cost max-turns no-challenge "
 #define SANDBOX_SETTINGS                                                                                     \
-	"sandbox setup test test-timeout mount allow-host setup-env untrusted deadline no-cache "
+	"sandbox image setup test test-timeout mount allow-host setup-env untrusted deadline no-cache "
 #define REPORT_SETTINGS "format show-dropped out "
 
 /* Every command, in the order of --help, ending in NULL. */

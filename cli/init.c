@@ -177,7 +177,7 @@ const struct command init_command = {
 		       "Exits with 0 if every project's tests pass with the file, and otherwise with 3.",
 	.settings =
 		"worktree model " ENDPOINT_SETTINGS
-		"effort max-cost max-turns no-model sandbox test-timeout mount allow-host setup-env deadline",
+		"effort max-cost max-turns no-model sandbox image test-timeout mount allow-host setup-env deadline",
 	.options = (const struct option[]){{"force", NULL, "replace an existing .assay without asking"}, {0}},
 	.run = run,
 };

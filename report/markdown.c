@@ -199,6 +199,7 @@ static void add_facts(struct buf *out, const struct record *record)
 	add_fact(out, "Base", record->base, record->base_reason);
 	add_fact(out, "Model", record->model, record->replayed ? "replayed" : NULL);
 	add_fact(out, "Sandbox", record->sandbox, NULL);
+	add_fact(out, "Image", record->image, NULL);
 	add_fact(out, "Set-up", record->setup, NULL);
 	add_fact(out, "Suite", record->test, record->suite);
 	EACH(file, &record->files)

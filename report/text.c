@@ -316,6 +316,7 @@ static void show_subject(const struct page *page)
 	show_context(page);
 	show_fact(page, "model", model);
 	show_fact(page, "sandbox", record->sandbox);
+	show_fact(page, "image", record->image);
 	show_fact(page, "stack", record->stack);
 	show_fact(page, "set-up", record->setup);
 	show_fact(page, "test", record->test);

@@ -3,9 +3,11 @@
 #include "agent/change/learn.h"
 #include "agent/lab/state.h"
 #include "repo/tree.h"
+#include "sandbox/image/image.h"
 #include "util/parallel.h"
 
 #define PROJECTS_COMPARED 64
+#define QUESTION_SECONDS 20
 
 const char *trial_tree(const struct trial *trial)
 {
@@ -60,6 +62,35 @@ static int choose_projects(struct lab *lab, struct error *err)
 	return has_hidden_file(&paths) && !lab->options.plan.test ? add_run_differently(lab, err) : 0;
 }
 
+/* In a sandbox with no tree, layer or mount, since the stacks that would name them are not yet known. */
+static int ask_image(void *context, const char *command, const char *const *env, struct buf *out,
+		     struct error *err)
+{
+	struct lab *lab = context;
+	AUTO_SANDBOX_RESULT result = {0};
+	struct lab_sandbox *guest;
+
+	if (pool_sandbox(&guest, &lab->pool, &(struct strvec){0}, &(struct strvec){0}, err) < 0)
+		return -1;
+	struct sandbox_job job = {command, .env = env,
+				  .timeout = QUESTION_SECONDS * sandbox_slowness(guest->sandbox)};
+
+	if (sandbox_run(guest->sandbox, &job, &result, err) < 0)
+		return -1;
+	if (result.status)
+		return error_set(err, ERROR_COMMAND, "it exited with status %d", result.status);
+	buf_add(out, buf_span(&result.output));
+	return 0;
+}
+
+static struct system system_of(struct lab *lab)
+{
+	const struct image *image = lab->options.image;
+
+	return image ? (struct system){image->root, image->digest.hex, &image->env, ask_image, lab}
+		     : (struct system){0};
+}
+
 int lab_open(struct lab **out, const struct lab_options *options, struct error *err)
 {
 	AUTO_LAB *lab = xalloc(1, sizeof(*lab));
@@ -67,7 +98,10 @@ int lab_open(struct lab **out, const struct lab_options *options, struct error *
 	*lab = (struct lab){*options, .secrets = ONCE_START, .pool = {&lab->trees, PTHREAD_MUTEX_INITIALIZER},
 			    .mutex = PTHREAD_MUTEX_INITIALIZER};
 	lab->options.plan.repo = options->repo;
-	lab->options.plan.places = (struct stack_places){SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY};
+	lab->options.plan.places =
+		(struct stack_places){SANDBOX_HOME, SANDBOX_REPO, SANDBOX_PROXY, system_of(lab)};
+	lab->options.sandbox_works = &lab->sandbox_works;
+	lab->sandbox_works = sandbox_is_proven(&(struct sandbox_options){options->sandbox, options->image});
 	for (const char *const *name = options->setup_variables; name && *name; name++)
 		if (!getenv(*name))
 			return error_set(

@@ -19,6 +19,7 @@ struct lab_options {
 	struct repo *repo;
 	const struct range *range;
 	enum sandbox_kind sandbox;
+	const struct image *image; /* NULL: the host's own system */
 	struct plan_options plan;
 	const char *const *paths;	    /* that count as changed, beside those that are */
 	bool all_projects;		    /* are in use, whatever has changed */
@@ -29,6 +30,7 @@ struct lab_options {
 	const struct halt *halt;
 	const struct observer *observer;
 	struct trail *trail;
+	atomic_bool *sandbox_works; /* for the lab itself to set */
 };
 
 struct meter;
@@ -76,7 +78,10 @@ struct lab_projects {
 
 #define AUTO_LAB_PROJECTS AUTO(array_release) struct lab_projects
 
-/* Quick: finds the projects that are in use and works out their stacks on head, and starts nothing. */
+/*
+ * Finds the projects that are in use and works out their stacks on head. That is quick and starts nothing,
+ * unless the toolchains of an image must first be asked for their versions.
+ */
 int lab_open(struct lab **out, const struct lab_options *options, struct error *err);
 void lab_release(struct lab **lab);
 
@@ -114,6 +119,15 @@ int lab_project_ready(struct lab *lab, const struct project *project, enum side 
  * The same for all that are in use, and boots their sandbox. It does without those that fail, unless all do.
  */
 int lab_ready(struct lab *lab, enum side side, struct error *err);
+
+/*
+ * Whether the sandbox has been seen to run a command, so that a model's findings could be tried. A set-up
+ * shows that as it begins. The other two run a command for the purpose if nothing has yet: the first in the
+ * sandbox that head's trials will use, and the second in one that needs no set-up.
+ */
+bool lab_sandbox_works(const struct lab *lab);
+int lab_try_sandbox(struct lab *lab, struct error *err);
+int lab_try_bare(struct lab *lab, struct error *err);
 
 /*
  * After a project failed to get ready on head: the runs which show that the change broke its set-up, or NULL.

@@ -28,6 +28,38 @@ int lab_ready(struct lab *lab, enum side side, struct error *err)
 	return pool_sandbox(&sandbox, &lab->pool, &place.layers, &place.mounts, err);
 }
 
+bool lab_sandbox_works(const struct lab *lab)
+{
+	return lab->sandbox_works;
+}
+
+static int try_in(struct lab *lab, const struct workplace *place, struct error *err)
+{
+	struct lab_sandbox *guest;
+
+	if (lab->sandbox_works)
+		return 0;
+	if (pool_sandbox(&guest, &lab->pool, &place->layers, &place->mounts, err) < 0 ||
+	    sandbox_try(guest->sandbox, err) < 0)
+		return -1;
+	lab->sandbox_works = true;
+	return 0;
+}
+
+int lab_try_sandbox(struct lab *lab, struct error *err)
+{
+	AUTO_WORKPLACE place = {0};
+
+	if (workplace_arrange(&place, lab, &(struct trial){.side = SIDE_HEAD}, err) < 0)
+		return -1;
+	return try_in(lab, &place, err);
+}
+
+int lab_try_bare(struct lab *lab, struct error *err)
+{
+	return try_in(lab, &(struct workplace){0}, err);
+}
+
 int lab_key(struct digest *out, struct lab *lab, const struct trial *trial, struct error *err)
 {
 	AUTO_WORKPLACE place = {0};

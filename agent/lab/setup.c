@@ -23,6 +23,7 @@ struct sandbox_options setup_sandbox(const struct lab_options *lab, const char *
 {
 	return (struct sandbox_options){
 		.kind = lab->sandbox,
+		.image = lab->image,
 		.store = store,
 		.mounts = strvec_strings(mounts),
 		.layers = layers,
@@ -225,6 +226,7 @@ int setup_obtain(struct cache_entry *layer, const struct setup *setup, struct se
 		.hosts = strvec_strings(&stack->hosts),
 		.keep = strvec_strings(&stack->keep),
 		.discard = strvec_strings(&stack->discard),
+		.has_started = setup->lab->sandbox_works,
 	};
 
 	observer_progress(setup->lab->observer, "setting up: %s",

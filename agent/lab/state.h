@@ -19,6 +19,7 @@ struct lab {
 	struct lab_projects in_use; /* the same projects */
 	struct once secrets;
 	struct pool pool;
+	atomic_bool sandbox_works;
 
 	pthread_mutex_t mutex; /* guards the rest */
 	struct lab_project *projects;

@@ -21,6 +21,7 @@ static const struct text_field texts[] = {
 	{"context", offsetof(struct record, context)},
 	{"model", offsetof(struct record, model)},
 	{"sandbox", offsetof(struct record, sandbox)},
+	{"image", offsetof(struct record, image)},
 	{"stack", offsetof(struct record, stack)},
 	{"setup", offsetof(struct record, setup)},
 	{"test", offsetof(struct record, test)},

@@ -82,6 +82,7 @@ struct record {
 	struct strvec left_out; /* files with uncommitted edits that head lacks */
 
 	char *model, *sandbox;
+	char *image; /* as the user named it, and the start of its id; or NULL */
 	ARRAY(struct record_project) projects;
 	char *stack, *setup, *test; /* of all those together */
 	char *settings_key;	    /* equal for reviews that may stand in for each other */

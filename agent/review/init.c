@@ -281,7 +281,8 @@ static int ask_model(struct search *search, struct buf *brief, struct error *err
 	AUTO_FILESET files = {0};
 	AUTO_LLM *llm = NULL;
 
-	if (llm_open(&llm, &options, err) < 0 || lab_files(session->lab, SIDE_HEAD, &files, err) < 0)
+	if (lab_try_bare(session->lab, err) < 0 || llm_open(&llm, &options, err) < 0 ||
+	    lab_files(session->lab, SIDE_HEAD, &files, err) < 0)
 		return -1;
 	struct loop loop = {llm, &session->referee, &session->halt, search->request.settings->max_turns};
 

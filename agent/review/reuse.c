@@ -3,8 +3,9 @@
 #include "agent/loop/challenge.h"
 
 /* Limits on the model are left out, since a complete review met none. */
-char *reuse_settings_key(const struct settings *settings, const char *context)
+char *reuse_settings_key(const struct session *session)
 {
+	const struct settings *settings = session->request->settings;
 	AUTO_FREE char *switches =
 		xformat("%d %d %d %d %d", settings->no_model, settings->no_challenge, settings->sandbox,
 			settings->setup != NULL, settings->test != NULL);
@@ -16,8 +17,10 @@ char *reuse_settings_key(const struct settings *settings, const char *context)
 		hasher_add(&hasher, span_of(texts[i]));
 	hasher_add_all(&hasher, strvec_strings(&settings->skip));
 	hasher_add_all(&hasher, strvec_strings(&settings->mounts));
-	if (context)
-		hasher_add(&hasher, span_of(context));
+	if (session->record->context)
+		hasher_add(&hasher, span_of(session->record->context));
+	if (session->image.root)
+		hasher_add(&hasher, span_of(session->image.digest.hex));
 	return xstrdup(hasher_finish(&hasher).hex);
 }
 

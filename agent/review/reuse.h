@@ -4,7 +4,7 @@
 #include "agent/review/history.h"
 
 /* The settings that can change what a model finds. The caller frees the key. */
-char *reuse_settings_key(const struct settings *settings, const char *context);
+char *reuse_settings_key(const struct session *session);
 
 /* Whether earlier reviews may be drawn on at all. */
 bool reuse_is_allowed(const struct request *request);

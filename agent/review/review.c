@@ -19,6 +19,7 @@
 #include "util/parallel.h"
 
 #define OTHER_PROJECTS_TOLD 8
+#define SANDBOX_POLL_SECONDS 0.002
 
 struct review {
 	struct session session;
@@ -83,7 +84,8 @@ static void prepare_for_proofs(void *context)
 	struct lab *lab = review->session.lab;
 	struct error err;
 
-	if (lab_ready(lab, SIDE_HEAD, &err) < 0 || backlog_judge_others(&review->backlog, &err) < 0 ||
+	if (lab_ready(lab, SIDE_HEAD, &err) < 0 || (review->llm && lab_try_sandbox(lab, &err) < 0) ||
+	    backlog_judge_others(&review->backlog, &err) < 0 ||
 	    (review->llm && lab_ready(lab, SIDE_BASE, &err) < 0))
 		give_up(review, &err);
 }
@@ -162,6 +164,15 @@ static void resume(struct review *review)
 	record->summary = xstrdup(interrupted->summary);
 }
 
+/* No money is spent before the sandbox has run something. If it cannot, prepare_for_proofs halts the model.
+ */
+static void await_sandbox(struct review *review)
+{
+	while (!lab_sandbox_works(review->session.lab) &&
+	       halt_sleep(&review->model_halt, SANDBOX_POLL_SECONDS, &(struct error){0}) == 0)
+		continue;
+}
+
 static void consult_model(struct review *review, struct brief brief)
 {
 	struct session *session = &review->session;
@@ -224,8 +235,10 @@ static void investigate(struct review *review, const struct brief *brief)
 	task_start(&preparation, prepare_for_proofs, review);
 	if (backlog_judge_open(&review->backlog, &err) < 0)
 		give_up(review, &err);
-	if (review->llm)
+	if (review->llm) {
+		await_sandbox(review);
 		consult_model(review, *brief);
+	}
 	challenge_early_until(&challenger, &preparation);
 	/* The challenge needs no lab, and what was confirmed should not block without it. */
 	review->model_halt.requested = false;
@@ -254,9 +267,13 @@ static void check_projects(struct session *session)
 	bool wants_suite = false;
 
 	EACH(project, lab_in_use(session->lab)) {
+		const struct stack *stack = lab_stack(session->lab, *project, SIDE_HEAD);
+
 		wants_suite |= !lab_test_is_given(session->lab, *project);
-		EACH(unmet, &lab_stack(session->lab, *project, SIDE_HEAD)->unmet)
+		EACH(unmet, &stack->unmet)
 			observer_notice(&session->observer, "%s", *unmet);
+		if (stack->image_advice && !session->request->settings->image)
+			observer_notice(&session->observer, "%s", stack->image_advice);
 	}
 	if (problem)
 		record_fail(session->record, "%s. " INIT_HINT, problem);
@@ -363,13 +380,14 @@ int review_run(const struct request *request, struct record *out, struct error *
 
 	review.progress = (struct progress){.record = out, .whole = &review.whole};
 	review.backlog = (struct backlog){.session = &review.session, .history = &review.history};
-	if (session_open(&review.session, request, out, err) < 0)
+	if (session_open(&review.session, request, out, err) < 0 ||
+	    session_open_image(&review.session, err) < 0)
 		return -1;
 	out->base_is_pushed = request->base_is_pushed;
 	if (request->base_is_pushed)
 		replace(&out->base_reason, xstrdup("already on the remote"));
 	out->context = purpose_prepare(request->context);
-	out->settings_key = reuse_settings_key(settings, out->context);
+	out->settings_key = reuse_settings_key(&review.session);
 	out->model = settings->no_model ? NULL : xstrdup(settings->model);
 	out->replayed = settings->replay != NULL;
 	if (!request->no_store) {

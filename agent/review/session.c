@@ -105,16 +105,22 @@ static void add_time_of(struct hasher *hasher, const char *folder, const char *b
 }
 
 /* Installing or removing a program changes the time of its folder. */
-static char *environment_key(const struct settings *settings, struct lab *lab)
+static char *environment_key(const struct session *session)
 {
+	const struct settings *settings = session->request->settings;
+	struct lab *lab = session->lab;
 	AUTO_FREE char *limit = xformat("%g", settings->test_timeout);
 	struct hasher hasher = hasher_start();
 
 	hasher_add_all(&hasher, STRINGS(limit, timezone_key().hex, settings_run_key(settings).hex));
 	hasher_add_all(&hasher, strvec_strings(&settings->hosts));
 	hasher_add_all(&hasher, strvec_strings(&settings->setup_variables));
-	for (const char *const *prefix = STRINGS("/usr", "/usr/local"); *prefix; prefix++)
-		add_time_of(&hasher, *prefix, "/bin");
+	if (session->image.root) {
+		hasher_add(&hasher, span_of(session->image.digest.hex));
+	} else {
+		add_time_of(&hasher, "/usr", "/bin");
+		add_time_of(&hasher, "/usr/local", "/bin");
+	}
 	EACH(project, lab_in_use(lab)) {
 		const struct stack *stack = lab_stack(lab, *project, SIDE_HEAD);
 
@@ -166,6 +172,7 @@ static int open_lab(struct session *session, struct error *err)
 		.repo = request->repo,
 		.range = &session->range,
 		.sandbox = (enum sandbox_kind)settings->sandbox,
+		.image = session->image.root ? &session->image : NULL,
 		.plan = {.setup = settings->setup,
 			 .test = settings->test,
 			 .mounts = strvec_strings(&settings->mounts),
@@ -185,7 +192,7 @@ static int open_lab(struct session *session, struct error *err)
 
 	if (lab_open(&session->lab, &options, err) < 0)
 		return -1;
-	replace(&session->record->environment_key, environment_key(settings, session->lab));
+	replace(&session->record->environment_key, environment_key(session));
 	session->suites.options = (struct suite_options){
 		session->lab,		&session->observer,
 		repo_key(options.repo), session->record->environment_key,
@@ -195,11 +202,25 @@ static int open_lab(struct session *session, struct error *err)
 	return 0;
 }
 
+int session_open_image(struct session *session, struct error *err)
+{
+	const struct settings *settings = session->request->settings;
+
+	if (session->image.root)
+		return 0;
+	if (settings_open_image(&session->image, settings, &session->halt, &session->observer, err) < 0)
+		return -1;
+	if (session->image.root)
+		replace(&session->record->image,
+			xformat("%s (%.12s)", settings->image, session->image.digest.hex));
+	return 0;
+}
+
 int session_open_lab(struct session *session, struct error *err)
 {
 	if (session->request->settings->test_timeout <= 0)
 		return error_set(err, ERROR_INPUT, "--test-timeout must be more than 0");
-	if (open_lab(session, err) < 0)
+	if (session_open_image(session, err) < 0 || open_lab(session, err) < 0)
 		return -1;
 	if (project_file_adopt(session)) {
 		session_close_lab(session);
@@ -282,6 +303,7 @@ void session_release(struct session *session)
 	if (session->lab)
 		cache_trim_if_due();
 	session_close_lab(session);
+	image_release(&session->image);
 	trail_release(&session->trail);
 	settings_release(&session->newer_file);
 	strvec_release(&session->paths);

@@ -6,6 +6,7 @@
 
 #include "agent/referee/referee.h"
 #include "agent/review/settings.h"
+#include "sandbox/image/image.h"
 
 /* Everything is borrowed. */
 struct request {
@@ -34,6 +35,7 @@ struct session {
 	struct observer observer; /* the request's; the record keeps the notices too */
 	struct record *record;
 	struct trail *trail;
+	struct image image; /* all zero unless the settings name one, and it has been opened */
 	struct lab *lab;
 	struct suites suites;
 	struct referee referee;
@@ -55,9 +57,12 @@ int session_open(struct session *session, const struct request *request, struct 
 int session_open_alone(struct session *session, const struct request *request, struct record *record,
 		       struct error *err);
 
+/* Opens the image that the settings name, once. Fails if the sandbox needs one and they name none. */
+int session_open_image(struct session *session, struct error *err);
+
 /*
- * Opens the lab, and stores nothing. It starts nothing yet, unless it must find out whether a newer .assay
- * applies. Fails only for a usage error.
+ * Opens the image and the lab, and stores nothing. It starts nothing yet, unless it must find out what the
+ * image holds, or whether a newer .assay applies. Fails only for a usage error, or for want of the image.
  */
 int session_open_lab(struct session *session, struct error *err);
 

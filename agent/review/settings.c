@@ -48,7 +48,8 @@ static const struct setting {
 	{{"no-cache", NULL, "reuse no earlier review or suite result"}, AT(no_cache), SWITCH, CONFIG},
 	{{"replay", "FILE", "play the model's side of a saved events.jsonl"}, AT(replay), TEXT, FLAG},
 	{{"resume", NULL, "keep an interrupted review's findings, and go on"}, AT(resume), SWITCH, FLAG},
-	{{"sandbox", "microvm|bwrap", "where commands run", "microvm"}, AT(sandbox), CHOICE, CONFIG},
+	{{"sandbox", "microvm|bwrap|podman|docker", "where commands run", "microvm"}, AT(sandbox), CHOICE, CONFIG},
+	{{"image", "REF", "run in this image of Podman's or Docker's, or OCI archive; '' for none"}, AT(image), TEXT, CONFIG},
 	{{"setup", "CMD", "installs the dependencies; '' for none (default: the stack's)"}, AT(setup), TEXT, PROJECT},
 	{{"test", "CMD", "runs the suite; '' for none (default: the stack's)"}, AT(test), TEXT, PROJECT},
 	{{"tests", "all|affected", "which tests run (default: all; in the hook, affected)"}, AT(tests), CHOICE, CONFIG},
@@ -393,4 +394,16 @@ struct digest settings_run_key(const struct settings *settings)
 	write_run_keys(&text, settings);
 	project_sections_write(&text, &settings->projects);
 	return digest_of(buf_span(&text));
+}
+
+int settings_open_image(struct image *out, const struct settings *settings, const struct halt *halt,
+			const struct observer *observer, struct error *err)
+{
+	struct sandbox_options options = {(enum sandbox_kind)settings->sandbox, .halt = halt,
+					  .observer = observer};
+	bool has_image = settings->image && *settings->image;
+
+	if (sandbox_check_image(options.kind, has_image, err) < 0)
+		return -1;
+	return has_image ? image_open(out, settings->image, &options, err) : 0;
 }

@@ -3,6 +3,7 @@
 
 #include "project/config.h"
 #include "repo/repo.h"
+#include "sandbox/image/image.h"
 #include "util/hash.h"
 #include "util/observer.h"
 
@@ -24,6 +25,7 @@ struct settings {
 	bool no_model, no_challenge, no_cache, resume;
 
 	int sandbox; /* an enum sandbox_kind */
+	char *image;
 	char *setup, *test;
 	int tests;			/* an enum test_selection */
 	struct project_config projects; /* from .assay alone */
@@ -74,6 +76,11 @@ int settings_add_project(struct settings *settings, struct span text, const char
 
 /* The reverse, for settings that came from a .assay alone. */
 void settings_write_project(struct buf *out, const struct settings *settings);
+
+/* As image_open, for the chosen sandbox. If the settings name no image and need none, `out` stays all zero.
+ */
+int settings_open_image(struct image *out, const struct settings *settings, const struct halt *halt,
+			const struct observer *observer, struct error *err);
 
 /* Names all that the settings say of how projects are set up and tested. */
 struct digest settings_run_key(const struct settings *settings);

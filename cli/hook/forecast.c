@@ -37,7 +37,7 @@ static void take_command(struct timing *timing, const cJSON *event)
 /* A run does not record whether it had KVM, so one in a microVM is taken to have been emulated too. */
 static struct timing timing_of(const struct record *run)
 {
-	struct timing timing = {.is_native = !streq(run->sandbox, sandbox_kind_name(SANDBOX_MICROVM))};
+	struct timing timing = {.is_native = !sandbox_may_be_emulated(run->sandbox)};
 	AUTO_FREE char *path = xformat("%s/" TRAIL_NAME, run->folder);
 	AUTO_BUF trail = {0};
 	struct error ignored;
@@ -125,7 +125,8 @@ enum forecast forecast_push(struct buf *out, const struct repo *repo, const stru
 		settings_is_chosen(settings, "deadline") ? settings->deadline : strtod(PUSH_DEADLINE, NULL);
 	AUTO_FREE char *without_kvm = kvm_problem();
 
-	if (settings->sandbox != SANDBOX_MICROVM || !without_kvm || deadline <= 0)
+	if (!sandbox_may_be_emulated(sandbox_kind_name((enum sandbox_kind)settings->sandbox)) ||
+	    !without_kvm || deadline <= 0)
 		return FORECAST_NONE;
 	struct timing timing = suite_seconds > 0 ? (struct timing){suite_seconds, .is_whole_suite = true}
 						 : stored_timing(repo, deadline);

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.assay import ROOT
 
-from perf import judging, launching, patching, public, scaling
+from perf import containers, judging, launching, patching, public, scaling
 from perf.peer import Peer
 from perf.rig import Rig
 from perf.table import Table
@@ -22,6 +22,7 @@ GROUPS = {
     "files": scaling.files,
     "diff": scaling.diff,
     "output": scaling.output,
+    "containers": containers.overhead,
 }
 PUBLIC_GROUPS = {
     "judging": public.judging,
