@@ -70,6 +70,7 @@ static bool step(struct duplex *duplex)
 	const struct duplex_end *end = duplex->end;
 	bool listens = duplex->queues[DUPLEX_CHANNEL].len < QUEUE_FULL;
 	bool has_room = duplex->may_send && duplex->outbox.len < QUEUE_FULL;
+	double wait = end->patience > 0 ? MIN(end->patience, SIGN_OF_LIFE_SECONDS) : SIGN_OF_LIFE_SECONDS;
 	struct pollfd polled[DUPLEX_SOCKETS + 2];
 
 	if (has_room && clock_seconds() - duplex->last_sent >= SIGN_OF_LIFE_SECONDS)
@@ -79,7 +80,7 @@ static bool step(struct duplex *duplex)
 								     (duplex->queues[i].len ? POLLOUT : 0))};
 	polled[DUPLEX_SOCKETS] = (struct pollfd){listens ? end->input : -1, POLLIN};
 	polled[DUPLEX_SOCKETS + 1] = (struct pollfd){duplex->outbox.len ? end->output : -1, POLLOUT};
-	if (poll(polled, COUNT(polled), SIGN_OF_LIFE_SECONDS * 1000) < 0)
+	if (poll(polled, COUNT(polled), (int)(wait * 1e3)) < 0)
 		return errno == EINTR;
 	for (uint32_t i = 0; i < DUPLEX_SOCKETS; i++)
 		if (!serve_socket(duplex, i, &polled[i]))
