@@ -52,9 +52,9 @@ static int clear(const struct invocation *invocation)
 const struct command cache_command = {
 	.name = "cache",
 	.summary = "show where the cache is, and its size",
-	.description = "The cache holds the guest's kernel, copies of trees, installed dependencies and\n"
-		       "suite results. What was used least recently goes when it grows past its limit.\n"
-		       "`assay cache clear` empties it; XDG_CACHE_HOME moves it.",
+	.description = "The cache holds the guest's kernel, copies of trees and images, installed\n"
+		       "dependencies and suite results. What was used least recently goes when it grows\n"
+		       "past its limit. `assay cache clear` empties it; XDG_CACHE_HOME moves it.",
 	.run = show,
 };
 

@@ -91,7 +91,7 @@ static void advise_on_hosts(struct buf *out, const struct strvec *refused, bool 
 	}
 }
 
-static void advise(struct buf *out, const struct stack *stack, const struct layer_report *report,
+static void advise(struct buf *out, const struct setup *setup, const struct layer_report *report,
 		   const struct setup_cause *cause)
 {
 	const struct sandbox_result *result = &report->result;
@@ -103,10 +103,12 @@ static void advise(struct buf *out, const struct stack *stack, const struct laye
 	else if (may_be_network &&
 		 (report->proxy.network_failed || speaks_of_network_trouble(cause->network_clues)))
 		buf_puts(out, "A download seems to have failed: check the network and your mirror.\n");
-	EACH(unmet, &stack->unmet)
+	EACH(unmet, &setup->stack->unmet)
 		buf_printf(out, "%s.\n", *unmet);
 	if (status_is_unrunnable(result->status) && cause->kind != CAUSE_TOOL)
-		buf_puts(out, "If it needs a program outside /usr, pass --mount (assay.mount).\n");
+		buf_puts(out, setup->lab->image
+				      ? "If it needs a program, add that to the image.\n"
+				      : "If it needs a program outside /usr, pass --mount (assay.mount).\n");
 	if (result->denials & ~(unsigned)DENIED_NETWORK)
 		buf_printf(out, "The sandbox %s.\n",
 			   sandbox_denial_words(result->denials & ~(unsigned)DENIED_NETWORK));
@@ -141,7 +143,7 @@ static int explain(const struct setup *setup, const struct layer_report *report,
 	AUTO_BUF advice = {0};
 
 	quote(&lines, cause, report->result.status);
-	advise(&advice, setup->stack, report, cause);
+	advise(&advice, setup, report, cause);
 	return error_set(
 		err, ERROR_FATAL,
 		"set-up %s on %s%s%.120s: %.*s\n%.*s%s"

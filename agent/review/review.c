@@ -164,8 +164,7 @@ static void resume(struct review *review)
 	record->summary = xstrdup(interrupted->summary);
 }
 
-/* No money is spent before the sandbox has run something. If it cannot, prepare_for_proofs halts the model.
- */
+/* Nothing is spent before the sandbox has run a command. If it cannot, prepare_for_proofs halts this. */
 static void await_sandbox(struct review *review)
 {
 	while (!lab_sandbox_works(review->session.lab) &&
