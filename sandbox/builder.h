@@ -23,8 +23,7 @@ struct builder_request {
 	struct order order;
 };
 
-/* The worker writes FRAME_PROGRESS and FRAME_NOTICE with text, FRAME_STARTED, and at last this in a
- * FRAME_DONE. */
+/* The worker writes FRAME_PROGRESS, FRAME_NOTICE and FRAME_STARTED, and at last this in a FRAME_DONE. */
 struct builder_answer {
 	bool is_taken;	   /* another worker is building this layer, and so this one did nothing */
 	size_t error_kind; /* 0 if all went well */

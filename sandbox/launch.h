@@ -1,5 +1,4 @@
-/* sandbox/launch.h: starts bubblewrap, QEMU or an engine's client with nothing of ours but what it is handed.
- */
+/* sandbox/launch.h: starts the program that runs a guest, with nothing of ours but what it is handed. */
 #pragma once
 
 #include "util/error.h"

@@ -19,8 +19,7 @@ struct hasher hasher_start(void);
 void hasher_add(struct hasher *hasher, struct span field);
 void hasher_add_all(struct hasher *hasher, const char *const *fields); /* NULL-terminated */
 
-/* For bytes that are no fields, such as a file in pieces. Alone they give the start of their plain SHA-256.
- */
+/* For a file in pieces, which are no fields. Alone they give the start of its plain SHA-256. */
 static inline void hasher_extend(struct hasher *hasher, struct span bytes)
 {
 	sha256_update(&hasher->state, bytes.len, (const uint8_t *)bytes.data);

@@ -77,8 +77,7 @@ int settings_add_project(struct settings *settings, struct span text, const char
 /* The reverse, for settings that came from a .assay alone. */
 void settings_write_project(struct buf *out, const struct settings *settings);
 
-/* As image_open, for the chosen sandbox. If the settings name no image and need none, `out` stays all zero.
- */
+/* As image_open, for the chosen sandbox. If no image is named or needed, `out` stays all zero. */
 int settings_open_image(struct image *out, const struct settings *settings, const struct halt *halt,
 			const struct observer *observer, struct error *err);
 

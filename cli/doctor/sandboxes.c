@@ -1,5 +1,4 @@
-/* cli/doctor/sandboxes.c: tries the chosen sandbox and its image, and looks at the two that need no engine.
- */
+/* cli/doctor/sandboxes.c: tries the chosen sandbox and its image, and looks at QEMU and bubblewrap. */
 #include "cli/doctor/doctor.h"
 #include "sandbox/bwrap/bwrap.h"
 #include "sandbox/kind.h"

@@ -34,6 +34,5 @@ int engine_learn(struct engine_facts *out, const struct engine *engine, const st
 		 struct error *err);
 void engine_forget(const struct engine *engine);
 
-/* Whether it answers now. A client gives the same status when it lacks an image as when it lacks an engine.
- */
+/* Whether it answers now. A client's status is the same for a missing image and a missing engine. */
 int engine_check_afresh(const struct engine *engine, const struct halt *halt, struct error *err);

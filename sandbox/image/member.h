@@ -4,8 +4,7 @@
 #include "util/archive.h"
 #include "util/halt.h"
 
-/* Gives an archive whose current entry is that file. If there is none, `*out` stays NULL and this succeeds.
- */
+/* Gives an archive whose current entry is that file. If there is none, `*out` stays NULL. */
 int member_find(struct archive **out, const char *archive, const char *name, const struct halt *halt,
 		struct error *err);
 
