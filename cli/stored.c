@@ -96,10 +96,17 @@ static struct record *latest_review(const struct records *runs, struct repo *rep
 	return latest;
 }
 
+/* A run that could not try a finding does not hide one that did: its proof still blocks. */
+static int relevance(const struct record *run, const struct finding *finding, const struct position *here)
+{
+	return 2 * is_of(run, here) + (finding_verdict(finding) != VERDICT_UNJUDGED);
+}
+
 static int find_finding(struct record **out, char *id, const struct records *runs, struct repo *repo,
 			const char *prefix, struct error *err)
 {
 	AUTO(position_release) struct position here = position_of(repo);
+	int best = -1;
 
 	*out = NULL;
 	EACH(run, runs) {
@@ -110,8 +117,10 @@ static int find_finding(struct record **out, char *id, const struct records *run
 			if (*out && !streq(finding->id, id))
 				return error_set(err, ERROR_INPUT, "'%s' could be %s or %s; give more of it",
 						 prefix, id, finding->id);
-			if (!*out || (!is_of(*out, &here) && is_of(run, &here)))
+			if (relevance(run, finding, &here) > best) {
+				best = relevance(run, finding, &here);
 				*out = run;
+			}
 			memcpy(id, finding->id, sizeof(finding->id));
 		}
 	}

@@ -13,7 +13,7 @@
  */
 int stored_run(struct record *out, struct repo *repo, const char *name, struct error *err);
 
-/* Loads the latest run that has a finding with this id or unique prefix. `*finding` points into `out`. */
+/* Loads the latest run that judged a finding with this id or unique prefix. `*finding` points into `out`. */
 int stored_finding(struct record *out, struct finding **finding, struct repo *repo, const char *name,
 		   struct error *err);
 

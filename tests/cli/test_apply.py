@@ -347,3 +347,13 @@ def test_a_bug_in_a_utf16_file_is_confirmed_and_fixed(assay, repo, model):
     assert "+SELECT 0;" in assay.review(status=1)["diff"]
     assay("apply", status=0)
     assert (repo.path / "q.sql").read_bytes() == right
+
+
+def test_a_review_that_could_not_run_does_not_hide_a_confirmed_finding(assay, shop, model):
+    model.script([finding(), finish()])
+    [found] = assay.review(status=1)["findings"]
+    [again] = assay.review("--mount", "/proc", status=3)["findings"]
+    assert (again["id"], again["verdict"]) == (found["id"], "unjudged")
+
+    assert "Would fix" in assay("apply", "--check", found["id"], status=0).stdout
+    assert "Dismissed" in assay("dismiss", found["id"], status=0).stdout
