@@ -43,7 +43,7 @@ static const struct setting {
 	{{"max-cost", "USD", "never spend more than this", "1"}, AT(max_cost), NUMBER, CONFIG},
 	{{"max-turns", "N", "the most turns in one conversation", "20"}, AT(max_turns), WHOLE, CONFIG},
 	{{"deadline", "SECONDS", "stop after this long; 0 is never"}, AT(deadline), NUMBER, CONFIG},
-	{{"no-model", NULL, "only compare the suite and run saved proofs"}, AT(no_model), SWITCH, CONFIG},
+	{{"no-model", NULL, "ask no model, so a review only compares the suite and runs saved proofs"}, AT(no_model), SWITCH, CONFIG},
 	{{"no-challenge", NULL, "skip the second opinion on confirmed findings"}, AT(no_challenge), SWITCH, CONFIG},
 	{{"no-cache", NULL, "reuse no earlier review or suite result"}, AT(no_cache), SWITCH, CONFIG},
 	{{"replay", "FILE", "play the model's side of a saved events.jsonl"}, AT(replay), TEXT, FLAG},
