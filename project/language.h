@@ -112,8 +112,6 @@ struct language {
 	/* Every project gets these, whatever its language, since its commands may call on any. */
 	const char *const *path, *const *own_setup_path; /* for PATH: always; after the user's own set-up */
 	const char *const *env;
-	/* Variables that say where its tools write. An image is read-only, so its values are left out. */
-	const char *caches;
 	void (*add_env)(struct stack_draft *draft);
 	/* Adds to the preparation whatever installs the clients that `commands` call and the guest lacks. */
 	void (*install_clients)(struct stack_draft *draft, struct span commands);
@@ -123,6 +121,8 @@ struct language {
 	/* These apply to the language's own set-up, and to any that the user wrote. */
 	const char *manifests; /* a pattern for fileset_find: the files that decide what set-up installs */
 	const char *const *setup_env, *const *hosts, *const *keep, *const *discard; /* as in struct stack */
+	/* Variables that say where to install or what to leave out. A set-up does not get an image's. */
+	const char *install_variables;
 	void (*prepare_setup)(struct stack_draft *draft); /* passes on the user's mirrors, for one */
 };
 

@@ -146,9 +146,10 @@ static int clean_mount(struct strvec *out, const char *path, struct error *err)
 	for (size_t i = 0; i < COUNT(mount_points); i++)
 		if (path_is_within(mount_points[i], clean) ||
 		    (path_is_within(clean, mount_points[i]) && !path_is_within(clean, "/tmp")))
-			return error_set(err, ERROR_INPUT,
-					 "cannot mount %s in the sandbox, which has its own %s", clean,
-					 mount_points[i]);
+			return error_set(
+				err, ERROR_INPUT,
+				"cannot mount %s in the sandbox, which has its own %s; mount a folder elsewhere",
+				clean, mount_points[i]);
 	strvec_adopt(out, TAKE(clean));
 	return 0;
 }

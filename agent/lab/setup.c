@@ -136,9 +136,10 @@ static int explain(const struct setup *setup, const struct layer_report *report,
 		   const struct setup_cause *cause, struct error *err)
 {
 	const char *root = setup->stack->root;
-	const char *remedy = cause->kind == CAUSE_TOOL
-				     ? "Install it yourself, or choose a version with `tools` in .assay"
-				     : "Mend it, or choose the command with --setup (assay.setup)";
+	const char *remedy =
+		cause->kind != CAUSE_TOOL ? "Mend it, or choose the command with --setup (assay.setup)"
+		: setup->lab->image	  ? "Add it to the image, or choose a version with `tools` in .assay"
+					  : "Install it yourself, or choose a version with `tools` in .assay";
 	AUTO_BUF lines = {0};
 	AUTO_BUF advice = {0};
 

@@ -230,6 +230,13 @@ static int set_all(struct settings *settings, const char *const *pairs, enum rea
 	return 0;
 }
 
+/* A path in git config must mean the same from every folder. */
+static void anchor_image(struct settings *settings, const struct repo *repo)
+{
+	if (repo && repo_root(repo) && settings->image)
+		replace(&settings->image, image_anchor(settings->image, repo_root(repo)));
+}
+
 int settings_load(struct settings *out, struct repo *repo, const char *const *defaults,
 		  const char *const *flags, struct error *err)
 {
@@ -241,8 +248,10 @@ int settings_load(struct settings *out, struct repo *repo, const char *const *de
 	if (set_all(out, defaults, FLAG, err) < 0)
 		return -1;
 	out->chosen = 0;
-	if (repo_config(repo, &config, err) < 0 || set_all(out, strvec_strings(&config), CONFIG, err) < 0 ||
-	    set_all(out, flags, FLAG, err) < 0)
+	if (repo_config(repo, &config, err) < 0 || set_all(out, strvec_strings(&config), CONFIG, err) < 0)
+		return -1;
+	anchor_image(out, repo);
+	if (set_all(out, flags, FLAG, err) < 0)
 		return -1;
 	if ((out->head != NULL) + out->staged + out->worktree > 1)
 		return error_set(err, ERROR_INPUT,

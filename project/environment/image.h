@@ -3,7 +3,7 @@
 
 #include "project/draft.h"
 
-/* Follows all else that sets variables. Adds those of the system's image, which replace none of them. */
+/* Follows all else that sets variables. Adds those of the system's image, which replace none of those. */
 void image_add_variables(struct stack_draft *draft);
 
 /* Unless an image is in use, has the stack tell of the one that the project names. Nothing uses that one. */

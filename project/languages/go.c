@@ -63,7 +63,7 @@ const struct language language_go = {
 	.add_env = leave_other_workspace,
 	.manifests = "go\\.(?:mod|sum|work|work\\.sum)",
 	.env = STRINGS("GOFLAGS=-count=1 -test.v -buildvcs=false -modcacherw", "GOPROXY=off"),
-	.caches = "GOPATH GOMODCACHE GOCACHE",
+	.install_variables = "GOPATH GOMODCACHE GOBIN",
 	.setup_env = STRINGS("GOPROXY=https://proxy.golang.org"),
 	.keep = STRINGS("go.work.sum"),
 	/* Go's proxy redirects large modules to Google's storage. */

@@ -152,7 +152,6 @@ const struct language language_java = {
 		"-Dcheckstyle.skip=true -Dspotless.check.skip=true -Dlicense.skip=true "
 		"-Denforcer.skip=true -Djacoco.skip=true",
 		"GRADLE_USER_HOME={home}/.gradle"),
-	.caches = "MAVEN_CONFIG",
 	.discard = STRINGS(".gradle/daemon", ".gradle/.tmp"),
 	.hosts = STRINGS("repo.maven.apache.org", "repo1.maven.org"),
 	.prepare_setup = prepare_setup,

@@ -72,7 +72,9 @@ const struct language language_node = {
 		"\\.npmrc|\\.yarnrc(?:\\.yml)?|\\.pnpmfile\\.cjs|patches/.*\\.patch|schema\\.prisma",
 	.env = STRINGS("npm_config_update_notifier=false", "npm_config_offline=true",
 		       "pnpm_config_verify_deps_before_run=false", "pnpm_config_pm_on_fail=ignore"),
-	.caches = "npm_config_cache npm_config_prefix YARN_CACHE_FOLDER PNPM_HOME COREPACK_HOME",
+	.install_variables =
+		"npm_config_cache npm_config_prefix npm_config_production npm_config_omit npm_config_only "
+		"YARN_CACHE_FOLDER YARN_PRODUCTION PNPM_HOME COREPACK_HOME",
 	.setup_env = STRINGS("npm_config_offline=false", "npm_config_audit=false", "npm_config_fund=false",
 			     "npm_config_fetch_retries=4", "npm_config_fetch_retry_mintimeout=1000",
 			     "HUSKY=0", "YARN_ENABLE_IMMUTABLE_INSTALLS=false", "PUPPETEER_SKIP_DOWNLOAD=1",

@@ -14,6 +14,15 @@ static void keep_named_folders(struct stack_draft *draft)
 #define MINITEST_ID "(\\S+#.+?)"
 #define DOTNET_ID " (\\S.*?) \\[[<\\w .]+\\]$"
 
+/* Set-up installs gems elsewhere. The colon keeps Ruby's own folders too. */
+static void keep_gems_of_image(struct stack_draft *draft)
+{
+	const struct system *system = &draft->system;
+
+	if (system->root && system_variable(system, "GEM_HOME") && !system_variable(system, "GEM_PATH"))
+		strvec_pushf(&draft->stack->env, "GEM_PATH=%s:", system_variable(system, "GEM_HOME"));
+}
+
 const struct language language_ruby = {
 	.name = "Ruby",
 	.sources = ".rb",
@@ -32,7 +41,8 @@ const struct language language_ruby = {
 				"(\\d+) (?:skips|pendings|omissions)"}}},
 	.own_setup_path = STRINGS("{home}/.gem/bin"),
 	.env = STRINGS("GEM_HOME={home}/.gem"),
-	.caches = "BUNDLE_APP_CONFIG BUNDLE_PATH",
+	.add_env = keep_gems_of_image,
+	.install_variables = "BUNDLE_APP_CONFIG BUNDLE_PATH BUNDLE_WITHOUT BUNDLE_DEPLOYMENT",
 	.manifests = "Gemfile[\\w.-]*|gems\\.(?:rb|locked)|[^/\\n]*\\.gem(?:spec|file)|\\.bundle/config",
 	.hosts = STRINGS("rubygems.org", "index.rubygems.org"),
 	.keep = STRINGS(".bundle", "Gemfile.lock"),
@@ -78,7 +88,7 @@ const struct language language_php = {
 		     .read_output = phpunit_read_failures}},
 	.own_setup_path = STRINGS("{root}/vendor/bin"),
 	.manifests = "composer\\.(?:json|lock)",
-	.caches = "COMPOSER_HOME",
+	.install_variables = "COMPOSER_HOME COMPOSER_NO_DEV",
 	.setup_env = STRINGS("COMPOSER_NO_INTERACTION=1"),
 	.hosts = STRINGS("repo.packagist.org", "packagist.org", "getcomposer.org"),
 	.keep = STRINGS("composer.lock"),

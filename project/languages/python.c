@@ -79,7 +79,8 @@ const struct language language_python = {
 		"[\\w.-]*(?:requirements|constraints)[\\w.-]*\\.(?:txt|in)",
 	.env = STRINGS("PYTEST_ADDOPTS=-rpfE --continue-on-collection-errors", "UV_NO_SYNC=1",
 		       "UV_PYTHON_DOWNLOADS=never", "PIP_DISABLE_PIP_VERSION_CHECK=1"),
-	.caches = "PIP_CACHE_DIR UV_CACHE_DIR POETRY_CACHE_DIR UV_PROJECT_ENVIRONMENT UV_SYSTEM_PYTHON",
+	.install_variables = "PIP_CACHE_DIR PIP_USER PIP_TARGET PIP_PREFIX PIP_ROOT POETRY_CACHE_DIR "
+			     "UV_PROJECT_ENVIRONMENT UV_SYSTEM_PYTHON UV_NO_DEV",
 	.setup_env = STRINGS("UV_COMPILE_BYTECODE=1", "UV_LINK_MODE=copy", "PIP_NO_CACHE_DIR=1",
 			     "PIP_PROGRESS_BAR=off", "PIP_RETRIES=2", "POETRY_KEYRING_ENABLED=false",
 			     "PDM_CHECK_UPDATE=false", "PYTHONPATH="),

@@ -214,7 +214,7 @@ const struct language language_rust = {
 	.add_env = place_target,
 	.manifests = "Cargo\\.(?:toml|lock)|\\.cargo/config(?:\\.toml)?",
 	.env = STRINGS("CARGO_NET_OFFLINE=true", "CARGO_INCREMENTAL=0", "CARGO_PROFILE_DEV_DEBUG=1"),
-	.caches = "CARGO_HOME CARGO_TARGET_DIR",
+	.install_variables = "CARGO_HOME",
 	.setup_env = STRINGS("CARGO_NET_OFFLINE=false"),
 	.keep = STRINGS("Cargo.lock"),
 	.hosts = REGISTRY_HOSTS,

@@ -18,6 +18,7 @@
 
 struct applier {
 	const char *root;
+	size_t *room;
 	void *made; /* a tsearch tree of this layer's paths on the host, and of the folders above them */
 };
 
@@ -93,26 +94,51 @@ static int normalise(struct buf *out, const char *name, struct error *err)
 	return 0;
 }
 
-/* Where the file is on the host, with no link before its last name. NULL sets errno. The caller frees it. */
-static char *locate(const char *root, const char *path, bool makes_folders)
+static char *below(const char *folder, const char *name)
 {
-	AUTO_FREE char *folder = span_dup(path_folder(path));
-	AUTO_FREE char *real = root_resolve(root, *folder ? folder : "/");
+	return xformat("%s/%s", streq(folder, "/") ? "" : folder, name);
+}
 
-	if (real)
-		return xformat("%s%s/%s", root, streq(real, "/") ? "" : real, path_name(path));
-	if (errno != ENOENT || !makes_folders || !*folder)
-		return NULL;
-	AUTO_FREE char *missing = locate(root, folder, true);
+/* As root_resolve, but it first makes what is missing, also at the end of a link. */
+static char *make_folder(struct applier *applier, struct span spelled)
+{
+	AUTO_FREE char *path = spelled.len ? span_dup(spelled) : xstrdup("/");
+	AUTO_FREE char *real = root_resolve(applier->root, path);
+	char target[PATH_MAX] = "";
 
-	if (!missing || mkdir(missing, 0) < 0 || chmod(missing, 0755) < 0)
-		return NULL;
-	return xformat("%s/%s", missing, path_name(path));
+	if (real || errno != ENOENT || !spelled.len)
+		return TAKE(real);
+	AUTO_FREE char *parent = make_folder(applier, path_folder(path));
+
+	if (!parent || is_dots(span_of(path_name(path))))
+		return parent ? root_resolve(applier->root, path) : NULL;
+	real = below(parent, path_name(path));
+	AUTO_FREE char *folder = xformat("%s%s", applier->root, real);
+
+	if (readlink(folder, target, sizeof(target) - 1) > 0) {
+		AUTO_FREE char *end = *target == '/' ? xstrdup(target) : below(parent, target);
+
+		return make_folder(applier, span_of(end));
+	}
+	*applier->room -= MIN(*applier->room, LEAST_SIZE);
+	if (mkdir(folder, 0) == 0 && chmod(folder, 0755) == 0)
+		return TAKE(real);
+	return errno == EEXIST ? root_resolve(applier->root, path) : NULL;
+}
+
+/* Where the file is on the host, with no link before its last name. NULL sets errno. The caller frees it. */
+static char *locate(const char *root, const char *path)
+{
+	AUTO_FREE char *folder = xformat("%.*s/", SPAN_ARGS(path_folder(path)));
+	AUTO_FREE char *real = root_resolve(root, folder);
+	AUTO_FREE char *inside = real ? below(real, path_name(path)) : NULL;
+
+	return inside ? xformat("%s%s", root, inside) : NULL;
 }
 
 static void apply_whiteout(const struct applier *applier, const char *path)
 {
-	AUTO_FREE char *marker = locate(applier->root, path, false);
+	AUTO_FREE char *marker = locate(applier->root, path);
 
 	if (!marker)
 		return;
@@ -140,7 +166,7 @@ static int make_hard_link(const char *root, const char *file, const char *path, 
 
 	if (normalise(&original, target, err) < 0)
 		return -1;
-	AUTO_FREE char *source = locate(root, buf_text(&original), false);
+	AUTO_FREE char *source = locate(root, buf_text(&original));
 
 	return !source || linkat(AT_FDCWD, source, AT_FDCWD, file, 0) < 0 ? cannot_make(path, err) : 0;
 }
@@ -167,7 +193,8 @@ static int make_file(const char *file, const char *path, struct archive *layer, 
 static int apply_entry(struct applier *applier, const char *path, struct archive *layer,
 		       struct archive_entry *entry, struct error *err)
 {
-	AUTO_FREE char *file = locate(applier->root, path, true);
+	AUTO_FREE char *folder = make_folder(applier, path_folder(path));
+	AUTO_FREE char *file = folder ? locate(applier->root, path) : NULL;
 	const char *hard = archive_entry_hardlink(entry), *symbolic = archive_entry_symlink(entry);
 	bool is_folder = !hard && archive_entry_filetype(entry) == AE_IFDIR;
 	struct stat old;
@@ -194,7 +221,7 @@ static int apply_entry(struct applier *applier, const char *path, struct archive
 int layer_apply(const char *root, struct archive *layer, size_t *room, const struct halt *halt,
 		struct error *err)
 {
-	AUTO(applier_release) struct applier applier = {root};
+	AUTO(applier_release) struct applier applier = {root, room};
 	struct archive_entry *entry = NULL;
 
 	for (int status; (status = archive_read_next_header(layer, &entry)) != ARCHIVE_EOF;) {

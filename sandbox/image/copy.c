@@ -1,25 +1,46 @@
 #include "sandbox/image/copy.h"
 
 #include "util/archive.h"
+#include "util/path.h"
 #include "util/walk.h"
 
+#include <fnmatch.h>
 #include <sys/mman.h>
 
 #define COPY_NAME "localhost/assay-image"
 
-bool image_hides_programs(const char *root)
+/* Every image keeps these from its users, and no project needs them. */
+static bool is_private_to_system(const char *path)
+{
+	static const char *const patterns[] = {"/etc/shadow*", "/etc/gshadow*", "/root/.*"};
+	static const char *const folders[] = {"/var/cache",    "/var/log", "/var/lib/apt",
+					      "/var/lib/dpkg", "/run",	   "/tmp"};
+
+	for (size_t i = 0; i < COUNT(patterns); i++)
+		if (fnmatch(patterns[i], path, FNM_PATHNAME) == 0)
+			return true;
+	for (size_t i = 0; i < COUNT(folders); i++)
+		if (path_is_within(path, folders[i]))
+			return true;
+	return false;
+}
+
+bool image_hides_files(const char *root)
 {
 	AUTO_WALK *walk = walk_start(root, 0);
 	size_t closed = 0; /* of the folders above the current file */
 
 	for (const FTSENT *file; (file = walk_next(walk));) {
-		bool is_closed = file->fts_level > 0 && !(file->fts_statp->st_mode & S_IXOTH);
+		const struct stat *info = file->fts_statp;
+		mode_t needed = S_IROTH | (info->st_mode & S_IXUSR ? S_IXOTH : 0);
+		bool is_closed = file->fts_level > 0 && (info->st_mode & needed) != needed;
 
 		if (file->fts_info == FTS_D)
 			closed += is_closed;
 		else if (file->fts_info == FTS_DP)
 			closed -= is_closed;
-		else if (file->fts_info == FTS_F && closed && file->fts_statp->st_mode & S_IXUSR)
+		else if ((closed || is_closed) && info->st_size &&
+			 !is_private_to_system(file->fts_path + strlen(root)))
 			return true;
 	}
 	return false;

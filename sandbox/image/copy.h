@@ -4,8 +4,8 @@
 #include "sandbox/container/engine.h"
 #include "sandbox/image/image.h"
 
-/* Whether a program lies in a folder, such as /root, that a container's unprivileged user cannot enter. */
-bool image_hides_programs(const char *root);
+/* Whether a container's unprivileged user would be denied a file that a command may need, as one in /root. */
+bool image_hides_files(const char *root);
 
 /*
  * Sets `in_engine` to a copy whose files anyone may read, which is imported first if the engine lacks it.

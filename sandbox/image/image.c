@@ -9,10 +9,10 @@
 #include "util/root.h"
 #include "util/seal.h"
 
-/* In an image's entry. The last is there only if image_hides_programs. */
+/* In an image's entry. The last is there only if image_hides_files. */
 #define ROOT "root"
 #define CONFIG "config.json"
-#define HIDES_PROGRAMS "hides-programs"
+#define HIDES_FILES "hides-files"
 
 struct unpacking {
 	const struct image_source *source;
@@ -35,7 +35,7 @@ static int unpack_archive(const struct unpacking *unpacking, const char *archive
 	const struct halt *halt = unpacking->options->halt;
 	AUTO_FREE char *root = xformat("%s/" ROOT, draft);
 	AUTO_FREE char *config = xformat("%s/" CONFIG, draft);
-	AUTO_FREE char *mark = xformat("%s/" HIDES_PROGRAMS, draft);
+	AUTO_FREE char *mark = xformat("%s/" HIDES_FILES, draft);
 	AUTO_MANIFEST manifest = {0};
 
 	if (manifest_read(&manifest, archive, halt, err) < 0)
@@ -43,7 +43,7 @@ static int unpack_archive(const struct unpacking *unpacking, const char *archive
 	if (!source->engine && !streq(image_digest_of(buf_span(&manifest.config)).hex, source->digest.hex))
 		return error_set(err, ERROR_FATAL, "it changed while it was being read; try again");
 	if (folder_make(root, err) < 0 || image_flatten(root, archive, &manifest, halt, err) < 0 ||
-	    (image_hides_programs(root) && file_write(mark, span_of(""), 0644, err) < 0))
+	    (image_hides_files(root) && file_write(mark, span_of(""), 0644, err) < 0))
 		return -1;
 	return file_write(config, buf_span(&manifest.config), 0644, err);
 }
@@ -97,7 +97,7 @@ static int open_image(struct image *image, const char *reference, const struct s
 
 	if (seal_obtain(&image->entry, NULL, path, &recipe, err) < 0 || read_variables(image, err) < 0)
 		return -1;
-	AUTO_FREE char *mark = xformat("%s/" HIDES_PROGRAMS, image->entry.path);
+	AUTO_FREE char *mark = xformat("%s/" HIDES_FILES, image->entry.path);
 
 	image->root = xformat("%s/" ROOT, image->entry.path);
 	image->digest = source.digest;

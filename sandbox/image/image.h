@@ -22,8 +22,8 @@ struct image {
 
 void image_release(struct image *image);
 
-/* Whether a reference is the path of an archive, by its spelling. If not, it is a name in an engine. */
-bool image_is_path(const char *reference);
+/* The same reference, but if it is a relative path, from `folder`. The caller frees it. */
+char *image_anchor(const char *reference, const char *folder);
 
 /*
  * Makes the image ready for the kind, halt and observer of `options`. Nothing is pulled, and nothing of it

@@ -23,11 +23,19 @@ static const char *without_transport(const char *reference)
 	return reference;
 }
 
-/* Not by what exists, or a file in the repository could stand in for an image of the same name. */
-bool image_is_path(const char *reference)
+/* By its spelling and not by what exists, or a repository's file could stand in for an image. */
+static bool is_path(const char *reference)
 {
 	return without_transport(reference) != reference ||
 	       regex_test(span_of(reference), "\\A[/.~]|\\.(?:oci|tgz|tar(?:\\.(?:gz|zst|xz|bz2))?)\\z");
+}
+
+char *image_anchor(const char *reference, const char *folder)
+{
+	const char *path = without_transport(reference);
+
+	return is_path(reference) && !strchr("/~", *path) ? xformat("%s/%s", folder, path)
+							  : xstrdup(reference);
 }
 
 struct digest image_digest_of(struct span config)
@@ -67,8 +75,9 @@ static int find_archive(struct image_source *out, const char *path, const struct
 	if (stat(out->archive, &info) < 0 || access(out->archive, R_OK) < 0)
 		return error_errno(err, ERROR_INPUT, "cannot read it");
 	if (!S_ISREG(info.st_mode))
-		return error_set(err, ERROR_INPUT,
-				 "it is no file; make one with `podman save` or `docker save`");
+		return error_set(
+			err, ERROR_INPUT,
+			"it is no file; make an archive with `podman save --format oci-archive` or `docker save`");
 	if ((size_t)info.st_size > IMAGE_LIMIT)
 		return image_is_too_large(err);
 	AUTO_FREE char *identity =
@@ -145,7 +154,10 @@ int image_source_find(struct image_source *out, const char *reference, const str
 	const struct engine *const chosen[] = {engine, NULL}, *const any[] = {&podman_engine, &docker_engine,
 									      NULL};
 
-	if (image_is_path(reference))
+	if (is_path(reference))
 		return find_archive(out, without_transport(reference), halt, err);
+	if (!regex_test(span_of(reference), "\\A\\w[\\w./:@-]*\\z"))
+		return error_set(err, ERROR_INPUT,
+				 "that is no image's name; start the path of an archive with ./ or /");
 	return find_in_engines(out, reference, engine ? chosen : any, halt, err);
 }

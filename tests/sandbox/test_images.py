@@ -38,14 +38,16 @@ def test_layers_add_replace_and_hide(assay, shop, image):
         entry("a/became/inside", "new"),
         hard_link("./a/twin", "a/kept"),
         entry("/lib/through", "a link"),
+        link("dangling", "missing/../made/"),
+        entry("dangling/sub/x", "!"),
         entry("a/caf\N{LATIN SMALL LETTER E WITH ACUTE}", mode=0),
         entry("a/device", kind=tarfile.CHRTYPE),
     ]
-    command = "shopt -s globstar dotglob; cd /a; echo **; cat twin caf* /usr/lib/through"
+    command = "shopt -s globstar dotglob; cd /a; echo **; cat twin caf* /usr/lib/through /made/sub/x"
 
     assert run(assay, image(tar(*lower), tar(*upper)), command) == (
         "became became/inside caf\N{LATIN SMALL LETTER E WITH ACUTE} kept opaque opaque/late opaque/sub "
-        "opaque/sub/early twin\nolda link"
+        "opaque/sub/early twin\nolda link!"
     )
 
 
@@ -97,6 +99,7 @@ def test_an_archive_that_is_of_no_use_is_refused(assay, shop, image, tmp_path):
         (lambda: image(tar(entry("usr/bin/.wh.bash"))), "it has no /bin/bash"),
         (lambda: tmp_path / "absent.tar", "No such file"),
         (lambda: tmp_path, "it is no file"),
+        (lambda: "two words", "that is no image's name"),
     ]
     for make, cause in cases:
         assert cause in refusal(assay, make())
@@ -129,25 +132,23 @@ def test_archives_as_tools_write_them(assay, shop, image, tmp_path):
     )
     (shop.path / "saved.tar.gz").write_bytes(gzip.compress(docker, 1))
     assert run(assay, "saved.tar.gz", "cat /mark") == "found"
+    shop.git("config", "assay.image", "saved.tar.gz")
+    assert assay("sandbox", "--", "cat /mark", cwd=shop.path / "tests", status=0).stdout == "found"
 
 
-def test_its_variables_apply_but_for_those_that_the_sandbox_owns(assay, shop, image):
-    env = [
-        "PATH=/opt/bin:/bin",
-        "MODE=image",
-        "OWN=image",
-        "HOME=/root",
-        "GOPATH=/go",
-        "https_proxy=x",
-        "odd",
-    ]
-    archive = image(tar(script("opt/bin/tool", "echo $MODE $OWN $HOME $GOPATH $https_proxy")), env=env)
-    shop.git("checkout", "-q", "main")
+def test_its_variables_apply_unless_they_would_hinder_the_sandbox_or_set_up(assay, shop, image):
+    env = "PATH=/opt/bin:/bin MODE=image OWN=image HOME=/root https_proxy=x NODE_ENV=production odd".split()
+    tool = script(
+        "opt/bin/tool", "echo $MODE $OWN $HOME $https_proxy $NODE_ENV $GOPATH $PIP_USER ${GOFLAGS::16}"
+    )
+    archive = image(tar(tool), env=[*env, "GOPATH=/go", "PIP_USER=1", "GOFLAGS=-tags=x"])
     shop.commit({".assay": BASE[".assay"] + "\tenv = OWN=project\n"})
 
-    assert (
-        run(assay, archive, "tool; type -P git || true", "--base", "HEAD") == "image project /sandbox/home\n"
-    )
+    def seen(setup):
+        return run(assay, archive, "tool; ! type -P git", "--base", "HEAD", "--setup", setup)
+
+    assert seen("true") == "image project /sandbox/home -tags=x -count=1\n"
+    assert seen("") == "image project /sandbox/home /go 1 -tags=x -count=1\n"
 
 
 def test_a_mount_lies_over_the_image(assay, shop, image):

@@ -132,16 +132,33 @@ def test_a_review_that_loses_its_container_is_incomplete(assay, shop, model, eng
 
 
 @pytest.mark.parametrize("kind", ENGINES)
-def test_an_engine_is_given_a_copy_of_an_archive(assay, shop, engine, kind, tmp_path):
-    """Its tool lies in a folder that only root may enter."""
-    tools = images.tar(images.folder("root", 0o700), images.script("root/bin/tool", f"echo {tmp_path}"))
-    archive = images.oci_archive(tmp_path / "image.tar", images.shell_layer(), tools, env=["PATH=/root/bin"])
-    loaded = engine("load", "--quiet", "--input", archive).split(":")[-1].strip()
+def test_an_engine_is_given_a_copy_of_an_archive_or_of_what_only_root_may_read(
+    assay, shop, engine, kind, tmp_path
+):
+    def write(name, *entries):
+        return images.oci_archive(tmp_path / f"{name}.tar", images.shell_layer(), images.tar(*entries))
 
-    for image in (archive, loaded):
-        done = assay("sandbox", "--sandbox", kind, "--image", image, "--", "tool", status=0)
-        assert done.stdout == f"{tmp_path}\n"
-    engine("rmi", loaded, f"localhost/assay-image:{loaded[:32]}")
+    def load(archive):
+        return engine("load", "--quiet", "--input", archive).split(":")[-1].strip()
+
+    mark = str(tmp_path)
+    in_folder = write("folder", images.folder("secret", 0o700), images.entry("secret/mark", mark))
+    by_mode = write("mode", images.entry("secret/mark", mark, mode=0o600))
+    usual = write("usual", images.entry("secret/mark", mark), images.entry("etc/shadow", "x", mode=0o600))
+    loaded = [load(archive) for archive in (in_folder, by_mode, usual)]
+
+    def copies():
+        listed = engine("images", "--format", "{{.Tag}}", "localhost/assay-image").split()
+        return [image[:32] in listed for image in loaded]
+
+    def read(image):
+        return assay(
+            "sandbox", "--sandbox", kind, "--image", image, "--", "cat /secret/mark", status=0
+        ).stdout
+
+    assert [read(image) for image in loaded] == [mark] * 3 and copies() == [True, True, False]
+    assert read(usual) == mark and all(copies())
+    engine("rmi", *loaded, *(f"localhost/assay-image:{image[:32]}" for image in loaded))
 
 
 @pytest.mark.parametrize("kind", ENGINES)
