@@ -132,7 +132,7 @@ struct sandbox_result {
 
 void sandbox_result_release(struct sandbox_result *result);
 
-/* Cheap, and starts nothing: whether the programs that this kind needs are there, and how to get them. */
+/* Cheap, and starts no guest: whether the programs that this kind needs are there, and how to get them. */
 int sandbox_check(enum sandbox_kind kind, struct error *err);
 
 /* Fails with ERROR_INPUT if this kind cannot do without an image, and there is none. */

@@ -2,6 +2,7 @@
 
 #include "agent/record/store.h"
 #include "agent/record/trail.h"
+#include "sandbox/bwrap/bwrap.h"
 #include "sandbox/microvm/kvm.h"
 #include "sandbox/sandbox.h"
 #include "util/file.h"
@@ -118,6 +119,13 @@ static enum forecast judge(struct buf *out, const struct timing *timing, double 
 	return FORECAST_UNKNOWN;
 }
 
+static void advise(struct buf *out)
+{
+	buf_puts(out, bwrap_offer() ? " For native speed, run `git config assay.sandbox bwrap`. Otherwise run"
+				    : " Run");
+	buf_puts(out, " `assay review` before you push, or raise assay.deadline.");
+}
+
 enum forecast forecast_push(struct buf *out, const struct repo *repo, const struct settings *settings,
 			    double suite_seconds)
 {
@@ -133,9 +141,6 @@ enum forecast forecast_push(struct buf *out, const struct repo *repo, const stru
 	enum forecast forecast = judge(out, &timing, deadline);
 
 	if (forecast != FORECAST_FITS)
-		buf_puts(
-			out,
-			" For native speed, run `git config assay.sandbox bwrap`. Otherwise run `assay review` "
-			"before you push, or raise assay.deadline.");
+		advise(out);
 	return forecast;
 }

@@ -10,7 +10,7 @@
 #include <sys/sendfile.h>
 #include <sys/xattr.h>
 
-#define PAGE (4 * KIB)
+#define PAGE ((size_t)getpagesize())
 
 /* Copies the outputs among what a command wrote to one area of its workspace. */
 struct harvest {

@@ -62,7 +62,10 @@ TEST(a_guest_that_falls_silent_is_quoted)
 			    "the sandbox stopped answering, and was shut down; it had said: no timer");
 }
 
-/* The stand-in counts its starts in a file, so bubblewrap, which would hide that file, is made to fail. */
+/*
+ * The stand-in counts its starts in a file, so bubblewrap, which would hide that file, is made to fail. No
+ * real guest boots, since that could hang too, and no attempt would be left.
+ */
 TEST(a_boot_that_hangs_or_crashes_is_tried_again)
 {
 	AUTO_SITE site = site_make(SANDBOX_MICROVM);
@@ -77,12 +80,12 @@ TEST(a_boot_that_hangs_or_crashes_is_tried_again)
 				"#!/bin/sh\n"
 				"echo >>$PWD/starts\n"
 				"case \\$(wc -l <$PWD/starts) in 1) exec sleep 1000;; 2) exit 1;; esac\n"
-				"exec $(command -v " PROCESSOR_QEMU ") \"\\$@\"\n"
+				"echo the last attempt\n"
 				"END\n"
 				"chmod +x stand-in; mv stand-in " PROCESSOR_QEMU));
 	setenv("PATH", path, true);
-	assert_ok(sandbox_start(&sandbox, &site.options, &err), err);
-	assert_prints(sandbox, "head\n", "cat src/a");
+	assert_int_equal(sandbox_start(&sandbox, &site.options, &err), -1);
+	assert_contains(err.message, "stopped: the last attempt");
 	free(shell(site.folder, "test $(wc -l <tools/starts) = 3"));
 }
 
