@@ -17,6 +17,7 @@ from support.slow import slow
 
 needs_docker = pytest.mark.skipif(not images.DOCKER, reason="Docker's client is not installed")
 ENGINES = ["podman", pytest.param("docker", marks=needs_docker)]
+PODMAN_OR_SLOW = ["podman", pytest.param("docker", marks=[needs_docker, slow])]
 
 # `python3` is in the image alone, and only its PATH leads there.
 PROJECT = {
@@ -101,7 +102,7 @@ def test_a_container_is_confined_and_does_not_outlive_sigkill(assay, shop, model
         assert time.monotonic() < end
 
 
-@pytest.mark.parametrize("kind", ENGINES)
+@pytest.mark.parametrize("kind", PODMAN_OR_SLOW)
 def test_sigkill_leaves_no_container_that_was_about_to_start(assay, shop, model, engine, kind):
     with start_sleeping(assay, engine, kind) as review:
         _, name = review.wait_until(lambda: client_of(review))
@@ -113,7 +114,7 @@ def test_sigkill_leaves_no_container_that_was_about_to_start(assay, shop, model,
 
 
 @pytest.mark.parametrize("fault", ["interrupt", "client", "container"])
-@pytest.mark.parametrize("kind", ENGINES)
+@pytest.mark.parametrize("kind", PODMAN_OR_SLOW)
 def test_a_review_that_loses_its_container_is_incomplete(assay, shop, model, engine, kind, fault):
     model.script([call("shell", command="sleep 600")], [finish()])
 
@@ -131,7 +132,7 @@ def test_a_review_that_loses_its_container_is_incomplete(assay, shop, model, eng
     assert not engine.has_container(name)
 
 
-@pytest.mark.parametrize("kind", ENGINES)
+@pytest.mark.parametrize("kind", PODMAN_OR_SLOW)
 def test_an_engine_is_given_a_copy_of_an_archive_or_of_what_only_root_may_read(
     assay, shop, engine, kind, tmp_path
 ):
@@ -161,7 +162,7 @@ def test_an_engine_is_given_a_copy_of_an_archive_or_of_what_only_root_may_read(
     engine("rmi", *loaded, *(f"localhost/assay-image:{image[:32]}" for image in loaded))
 
 
-@pytest.mark.parametrize("kind", ENGINES)
+@pytest.mark.parametrize("kind", PODMAN_OR_SLOW)
 def test_nothing_is_spent_or_pulled_without_the_image(assay, shop, model, engine, kind):
     assert "needs an image" in assay("review", "--sandbox", kind, status=2).stderr
     absent = assay("review", "--sandbox", kind, "--image", "localhost/absent", status=2).stderr
