@@ -54,7 +54,7 @@ struct config {
 	size_t priority; /* for commands: their nice value plus NZERO */
 	size_t layer_use, layer_count;
 	struct sandbox_limits limits;
-	struct strvec below_tmp; /* mounts that a fresh /tmp would hide */
+	struct strvec below_tmp; /* mounts that a fresh /tmp or /var/tmp would hide */
 	struct strvec whole;	 /* the paths in the view that hide all that an image has there */
 	struct buf seed;
 };

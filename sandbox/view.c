@@ -132,6 +132,11 @@ static void add_public(struct view *view, const char *path)
 	}
 }
 
+static bool is_temporary(const char *path)
+{
+	return path_is_within(path, "/tmp") || path_is_within(path, "/var/tmp");
+}
+
 static int clean_mount(struct strvec *out, const char *path, struct error *err)
 {
 	AUTO_FREE char *relative = NULL;
@@ -145,7 +150,7 @@ static int clean_mount(struct strvec *out, const char *path, struct error *err)
 
 	for (size_t i = 0; i < COUNT(mount_points); i++)
 		if (path_is_within(mount_points[i], clean) ||
-		    (path_is_within(clean, mount_points[i]) && !path_is_within(clean, "/tmp")))
+		    (path_is_within(clean, mount_points[i]) && !is_temporary(clean)))
 			return error_set(
 				err, ERROR_INPUT,
 				"cannot mount %s in the sandbox, which has its own %s; mount a folder elsewhere",
@@ -166,7 +171,7 @@ static int add_mounts(struct view *view, const struct sandbox_options *options, 
 		if (!file_exists(*path))
 			observer_notice(options->observer,
 					"%s is not shown to the sandbox: it does not exist", *path);
-		else if (add(view, VIEW_HOST, *path, *path) && path_is_within(*path, "/tmp"))
+		else if (add(view, VIEW_HOST, *path, *path) && is_temporary(*path))
 			strvec_push(&view->below_tmp, *path);
 	}
 	return 0;

@@ -21,7 +21,7 @@ struct view_item {
 struct view {
 	struct view_item *items;
 	size_t len;
-	struct strvec below_tmp; /* the mounts that lie below /tmp */
+	struct strvec below_tmp; /* the mounts that lie below /tmp or /var/tmp */
 	const char *image;	 /* the folder that holds it; NULL if there is none */
 };
 

@@ -124,8 +124,13 @@ static int make_temporary_folders(const struct guest *guest, struct error *err)
 		return -1;
 	EACH(path, &guest->config.below_tmp) {
 		AUTO_FREE char *source = xformat(GUEST_VIEW "%s", *path);
+		const struct workspace_area *area = workspace_areas;
 
-		if (mount_bind(source, *path + 1, err) < 0 || mount_make_read_only(*path + 1, err) < 0)
+		while (!path_is_within(*path, area->path))
+			area++;
+		AUTO_FREE char *target = xformat("%s%s", area->name, *path + strlen(area->path));
+
+		if (mount_bind(source, target, err) < 0 || mount_make_read_only(target, err) < 0)
 			return -1;
 	}
 	return 0;

@@ -238,8 +238,11 @@ TEST(refuses_what_it_cannot_do)
 		assert_int_equal(err.kind, ERROR_INPUT);
 		assert_contains(err.message, "cannot mount");
 	}
-	site.options.mounts = STRINGS("/no/such/toolchain");
+	AUTO_SCRATCH lasting = shell("/", "f=$(mktemp -p /var/tmp); echo shown >$f; printf $f");
+
+	site.options.mounts = STRINGS("/no/such/toolchain", lasting);
 	assert_ok(sandbox_start(&sandbox, &site.options, &err), err);
+	assert_prints(sandbox, "shown\n", "cat /var/tmp/*; touch /var/tmp/new");
 	buf_printf(&command, "%*s", (int)(127 * KIB), "true");
 	assert_prints(sandbox, "", command.data);
 	buf_putc(&command, ' ');
