@@ -92,7 +92,7 @@ format: $(VENV)/ready
 	@clang-format -i $(C_FILES)
 	@$(VENV)/bin/ruff format --quiet $(PYTHON_FILES)
 
-# The analyser's own budget of 225,000 steps for each function takes many times as long, which CI cannot spare.
+# The analyser's own budget of 225,000 steps for each function takes many times as long.
 TIDY_STEPS ?= 10000
 # These checks are for other languages and systems, but slow every step. The compiler's own warning finds the
 # same reserved identifiers as the check for them, at a fraction of the cost.

@@ -2,6 +2,7 @@
 
 from support.changes import numbered, review
 from support.model import call
+from support.slow import slow
 
 TOKEN = "ghp_" + "a1B2" * 9
 # Enough other source that the project is not a small one.
@@ -144,6 +145,7 @@ def test_a_user_is_shown_whole_and_a_long_docstring_is_not(repo, model):
     assert "Sentence 50" not in context(model) and "idle30" not in context(model)
 
 
+@slow
 def test_the_context_is_bounded_and_says_so(repo, model):
     users = {f"far/user{n}.py": f"def user{n}():\n    return tax({n})\n" for n in range(3050)}
     near = {"near/tax.py": "def tax(x):\n    return 1\n", "near/zone.py": "def zone():\n    return tax(0)\n"}

@@ -7,12 +7,15 @@ def rows(text):
     return {line[6:18].strip(): (line[:4].strip(), line[18:]) for line in text.splitlines()}
 
 
-def test_doctor_passes_a_working_machine_and_spends_nothing(assay, shop, model, microvm):
+def test_doctor_passes_a_working_machine_and_spends_nothing(assay, shop, model, microvm, tmp_path):
+    """The project is tried under bwrap, which spares a second boot."""
     model.pages["/v1/models"] = {"data": [{"id": "anthropic/claude-sonnet-5.5"}]}
-    found = rows(assay("doctor", status=0).stdout)
-    for name in "git", "QEMU", "kernel", "bubblewrap", "endpoint", "key", "model", "price", "test", "cache":
+    found = rows(assay("doctor", cwd=tmp_path, status=0).stdout)
+    for name in "git QEMU kernel confinement bubblewrap endpoint key model price cache".split():
         assert found[name][0] == "ok", found[name]
-    assert "KVM" in found and "$2 in and $10 out" in found["price"][1] and not model.requests
+    assert "KVM" in found and "$2 in and $10 out" in found["price"][1]
+    assert rows(assay("doctor", "--sandbox", "bwrap", status=0).stdout)["test"][0] == "ok"
+    assert not model.requests
 
 
 def test_doctor_tells_a_keys_limit_from_credit_and_finds_the_protocol(assay, model, tmp_path):

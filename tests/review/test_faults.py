@@ -54,9 +54,10 @@ PHASES = {
     "challenge": (BOTH, False),
     "combined": (BOTH, False),
 }
+ENDINGS = [signal.SIGINT, pytest.param(signal.SIGTERM, marks=slow), signal.SIGKILL]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name)
+@pytest.mark.parametrize("ending", ENDINGS, ids=lambda s: s.name)
 @pytest.mark.parametrize("phase", PHASES)
 def test_a_signal_loses_nothing(assay, shop, model, holds, phase, ending):
     left, converses = PHASES[phase]

@@ -165,6 +165,7 @@ def test_an_engine_is_given_a_copy_of_an_archive_or_of_what_only_root_may_read(
 @pytest.mark.parametrize("kind", PODMAN_OR_SLOW)
 def test_nothing_is_spent_or_pulled_without_the_image(assay, shop, model, engine, kind):
     assert "needs an image" in assay("review", "--sandbox", kind, status=2).stderr
+    assert "needs an image" in assay("doctor", "--sandbox", kind, status=1).stdout
     absent = assay("review", "--sandbox", kind, "--image", "localhost/absent", status=2).stderr
     assert f"does not have it. assay pulls nothing: build it, or run `{kind} pull localhost/absent`" in absent
     assert not model.requests
@@ -199,3 +200,8 @@ def test_nothing_is_spent_on_a_sandbox_that_cannot_run(assay, shop, model, tmp_p
     assert ("No permissions" if fault == "start" else "/bin/bash") in report["reason"]
     assert not model.requests and not report["usage"]["requests"]
     assert assay("init", *flags[2:]).returncode == 3 and not model.requests
+
+
+def test_doctor_starts_a_container(assay, engine, tmp_path):
+    said = assay("doctor", "--sandbox", "podman", "--image", engine.image, cwd=tmp_path, status=0).stdout
+    assert f"ok    image       {engine.image} (" in said and "; a container starts" in said

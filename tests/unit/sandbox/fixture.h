@@ -30,6 +30,12 @@ static inline void use_lasting_cache(void)
 	setenv("XDG_CACHE_HOME", cache, true);
 }
 
+/* As tests/support/slow.py. */
+static inline bool wants_slow_tests(void)
+{
+	return getenv("ASSAY_SLOW_TESTS");
+}
+
 /* Turns both clients to the tests' own Podman, and gives the name of its image. */
 static inline const char *use_test_engine(void)
 {

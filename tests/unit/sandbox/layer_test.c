@@ -132,7 +132,8 @@ static void stacks_layers(enum sandbox_kind kind)
 TEST(layers_merge_with_the_first_on_top)
 {
 	stacks_layers(SANDBOX_BWRAP);
-	stacks_layers(SANDBOX_MICROVM);
+	if (wants_slow_tests())
+		stacks_layers(SANDBOX_MICROVM);
 }
 
 /* Returns whether the recipe had to run. */

@@ -612,9 +612,12 @@ int main(int count, char **arguments)
 	setenv("ASSAY_API_KEY", CANARY, true);
 	if (count > 1 && streq(arguments[1], "again"))
 		return cmocka_run_group_tests_name("bwrap as nobody", all, with_bwrap, world_release) ||
-		       cmocka_run_group_tests_name("spilling as nobody", all, with_spill, world_release) ||
-		       cmocka_run_group_tests_name("microvm as nobody", ownership, with_microvm,
-						   world_release);
+		       cmocka_run_group_tests_name("spilling as nobody", ownership, with_spill,
+						   world_release) ||
+		       (wants_slow_tests() && (cmocka_run_group_tests_name("all spilling as nobody", all,
+									   with_spill, world_release) ||
+					       cmocka_run_group_tests_name("microvm as nobody", ownership,
+									   with_microvm, world_release)));
 	use_lasting_cache();
 	return cmocka_run_group_tests_name("image", of_image, with_image, world_release) ||
 	       cmocka_run_group_tests_name("podman's image", of_image, with_podman, world_release) ||
