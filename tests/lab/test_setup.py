@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from support.assay import ROOT
 from support.shop import finding
+from support.slow import cases
 
 WHEEL = "rates-1.0-py3-none-any.whl"
 PIP = "python3 -m pip install -q --target libs -r requirements.txt"
@@ -116,7 +117,7 @@ MIRRORS = {
 }
 
 
-@pytest.mark.parametrize("name", MIRRORS)
+@pytest.mark.parametrize("name", cases(MIRRORS, "maven"))
 def test_other_clients_ask_their_mirror_too(assay, repo, env, index, name):
     client, file, text, wanted = MIRRORS[name]
     if not shutil.which(client):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from support.model import call, finish, v4a
+from support.slow import slow
 
 DEBIAN_PATH = "/usr/bin:/usr/sbin"
 needs_postgres = pytest.mark.skipif(
@@ -127,6 +128,7 @@ def test_two_projects_share_a_port_and_keep_their_own_data(assay, repo):
 
 
 @needs_postgres
+@slow
 def test_an_edit_to_the_schema_makes_the_data_anew(assay, repo):
     base = {**SHOP, "schema/2.sh": "cat /only/in/the/image\n"}
     repo.branch(base, {"schema/1.sql": SHOP["schema/1.sql"].replace("total", "cents")})

@@ -133,7 +133,7 @@ def finding(bug, line):
     )
 
 
-@pytest.mark.parametrize("project", cases(BUGS, "maven"))
+@pytest.mark.parametrize("project", cases(BUGS, "maven", "go"))
 def test_a_planted_bug_is_confirmed_and_patched(assay, repo, model, project):
     bug = BUGS[project]
     if not shutil.which(bug.program):

@@ -5,6 +5,7 @@ import re
 
 from support.changes import numbered, reasons, refusal, review
 from support.model import Raw, finish
+from support.slow import slow
 
 NOISE = random.Random(1).randbytes(4000)
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 3\n"
@@ -172,6 +173,7 @@ def test_source_that_cannot_be_shown_makes_the_review_incomplete(repo):
     assert len(files) == 4 and all("assay.skip" in reason for reason in files.values())
 
 
+@slow
 def test_a_large_change_is_split_and_no_line_is_lost(repo, model):
     head = {f"pkg{n // 100}/file{n}.py": numbered(f"file{n}_" + LINE, 8) for n in range(400)}
     head["one/huge.py"] = numbered(LINE, 4000)

@@ -9,6 +9,7 @@ from support.github import TOKEN, GitHub, Refusal
 from support.markdown import HOSTILE, assert_inert
 from support.model import Raw, finish, v4a
 from support.shop import BASE, HEAD, PRICES, TOTAL_BUG, finding, postage_finding
+from support.slow import slow
 
 POSTAGE_BUG = PRICES.replace("-ge", "-gt")
 PADDING = "".join(f"# {number}\n" for number in range(9))
@@ -247,6 +248,7 @@ def test_rate_limits_are_waited_out_and_a_lost_answer_repeats_nothing(shop, gith
     assert "rate limit is spent" in post(status=3).stderr
 
 
+@slow
 def test_many_huge_hostile_findings_fit_and_stay_text(shop, github, review, post, tmp_path):
     report = review(finding())
     noise = " ".join(HOSTILE) + "@ ` é" * 2500

@@ -115,6 +115,7 @@ def test_qemu_is_killed_in_a_gate(assay, shop, model, holds, microvm):
     resume_and_apply(assay, shop, "--sandbox", "bwrap")
 
 
+@slow
 def test_resuming_passes_over_finished_parts_and_survives_itself(assay, repo, model):
     filler = "".join(f"echo 'line {n} of a script that is long enough to fill a part'\n" for n in range(2000))
     repo.branch(BASE, {**HEAD, "a/long.sh": filler, "b/long.sh": filler + "true\n"})
