@@ -16,6 +16,9 @@ from support.shop import finding
 from support.slow import slow
 
 needs_docker = pytest.mark.skipif(not images.DOCKER, reason="Docker's client is not installed")
+needs_root = pytest.mark.skipif(
+    os.geteuid() != 0, reason="rootless Podman may have no limits, and its client is two processes"
+)
 ENGINES = ["podman", pytest.param("docker", marks=needs_docker)]
 PODMAN_OR_SLOW = ["podman", pytest.param("docker", marks=[needs_docker, slow])]
 
@@ -79,6 +82,7 @@ def test_a_bug_is_confirmed_and_patched_with_the_toolchain_of_an_image(
     assert repo.read("mean.py") == PROJECT["mean.py"]
 
 
+@needs_root
 @pytest.mark.parametrize("kind", ENGINES)
 def test_a_container_is_confined_and_does_not_outlive_sigkill(assay, shop, model, engine, kind):
     assay.env["ASSAY_API_KEY"] = "canary-5e1f0c-0123456789"
@@ -113,7 +117,7 @@ def test_sigkill_leaves_no_container_that_was_about_to_start(assay, shop, model,
         assert time.monotonic() < end
 
 
-@pytest.mark.parametrize("fault", ["interrupt", "client", "container"])
+@pytest.mark.parametrize("fault", ["interrupt", pytest.param("client", marks=needs_root), "container"])
 @pytest.mark.parametrize("kind", PODMAN_OR_SLOW)
 def test_a_review_that_loses_its_container_is_incomplete(assay, shop, model, engine, kind, fault):
     model.script([call("shell", command="sleep 600")], [finish()])
