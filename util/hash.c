@@ -15,9 +15,9 @@ void hasher_add(struct hasher *hasher, struct span field)
 {
 	uint64_t len = field.len;
 
-	sha256_update(&hasher->state, sizeof(len), (const uint8_t *)&len);
+	hasher_extend(hasher, (struct span){(const char *)&len, sizeof(len)});
 	if (field.len)
-		sha256_update(&hasher->state, field.len, (const uint8_t *)field.data);
+		hasher_extend(hasher, field);
 }
 
 void hasher_add_all(struct hasher *hasher, const char *const *fields)

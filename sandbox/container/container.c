@@ -41,25 +41,21 @@ static const char *const plumbing[] = {
 
 int podman_check(struct error *err)
 {
-	AUTO_FREE char *program = engine_find(&podman_engine, err);
-
-	return program ? 0 : -1;
+	return engine_check(&podman_engine, err);
 }
 
 int docker_check(struct error *err)
 {
-	AUTO_FREE char *program = engine_find(&docker_engine, err);
-
-	return program ? 0 : -1;
+	return engine_check(&docker_engine, err);
 }
 
 /* Backstops: above what the supervisors allow all the jobs together, since those explain what they stop. */
-static void add_limits(struct boot *boot, size_t memory)
+static void add_limits(struct boot *boot)
 {
 	size_t processes = boot->config.limits.processes * 5 / 4 * (boot->slots + 1) + OWN_PROCESSES;
 
-	strvec_pushf(&boot->launch.argv, "--memory=%zu", memory);
-	strvec_pushf(&boot->launch.argv, "--memory-swap=%zu", memory);
+	strvec_pushf(&boot->launch.argv, "--memory=%zu", boot->memory);
+	strvec_pushf(&boot->launch.argv, "--memory-swap=%zu", boot->memory);
 	strvec_pushf(&boot->launch.argv, "--pids-limit=%zu", processes);
 }
 
@@ -99,7 +95,7 @@ static int prepare_launch(struct boot *boot, const struct engine *engine, const 
 	strvec_push_all(&launch->argv, plumbing);
 	strvec_push_all(&launch->argv, confinement);
 	allow_namespaces(&launch->argv, facts);
-	add_limits(boot, boot->memory);
+	add_limits(boot);
 	/* As under bubblewrap, an overlay cannot keep its changes in memory before Linux 6.6. */
 	add_command(&launch->argv, plan->options->image->in_engine,
 		    plan->options->spill || strverscmp(facts->kernel, "6.6") < 0);

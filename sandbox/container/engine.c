@@ -42,6 +42,13 @@ char *engine_find(const struct engine *engine, struct error *err)
 	return program;
 }
 
+int engine_check(const struct engine *engine, struct error *err)
+{
+	AUTO_FREE char *program = engine_find(engine, err);
+
+	return program ? 0 : -1;
+}
+
 static void add_variables(struct strvec *out, const char *const *starts)
 {
 	for (; *starts; starts++)
@@ -162,8 +169,7 @@ void engine_forget(const struct engine *engine)
 
 int engine_check_afresh(const struct engine *engine, const struct halt *halt, struct error *err)
 {
-	AUTO_FREE char *program = engine_find(engine, err);
-
 	engine_forget(engine);
-	return program ? engine_learn(&(struct engine_facts){0}, engine, halt, err) : -1;
+	return engine_check(engine, err) < 0 ? -1
+					     : engine_learn(&(struct engine_facts){0}, engine, halt, err);
 }

@@ -14,6 +14,9 @@ extern const struct engine podman_engine, docker_engine;
 /* The path of its client, for the caller to free; or NULL, with `err` filled. */
 char *engine_find(const struct engine *engine, struct error *err);
 
+/* Whether its client is installed. */
+int engine_check(const struct engine *engine, struct error *err);
+
 /* Appends those of our variables by which a client finds its engine. No key is among them. */
 void engine_environment(struct strvec *out);
 

@@ -101,10 +101,9 @@ static int find_in(struct image_source *out, const char *name, const struct engi
 		   const struct halt *halt, struct error *err)
 {
 	struct halt limit = {.deadline = clock_seconds() + INSPECT_SECONDS, .parent = halt};
-	AUTO_FREE char *program = engine_find(engine, err);
 	AUTO_BUF answer = {0};
 
-	if (!program)
+	if (engine_check(engine, err) < 0)
 		return -1;
 	if (engine_ask(&answer, engine,
 		       STRINGS("image", "inspect", "--format", "{{.Id}} {{.Size}}", "--", name), &limit,

@@ -81,12 +81,10 @@ static void pack_export(struct packer *packer, const char *path, const char *sou
 
 static int pack_item(struct packer *packer, const struct view_item *item, struct error *err)
 {
-	static const mode_t modes[] = {
-		[VIEW_LINK] = S_IFLNK | 0777, [VIEW_TEXT] = S_IFREG | 0644, [VIEW_FOLDER] = S_IFDIR | 0755};
 	struct stat info;
 
 	if (item->kind != VIEW_HOST) {
-		pack(packer, item->path, modes[item->kind], span_of(item->source));
+		pack(packer, item->path, view_item_mode(item), span_of(item->source));
 		return 0;
 	}
 	/* A file cannot be exported alone, and /etc has many small folders. */
